@@ -1,0 +1,69 @@
+// Package result defines the row that every analysis prints.
+package result
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Row is one estimate. A number that does not apply is NaN, so rows are made with New.
+type Row struct {
+	Group     []string // the values of the grouping columns
+	Statistic string
+	Term      string  // the score, arm or contrast
+	At        float64 // the dose or σ
+	Estimate  float64
+	SE        float64
+	Low, High float64
+	P         float64
+	PAdjusted float64
+	N         float64
+	Verdict   string
+	Method    string
+	Notes     Notes
+}
+
+// New returns a row in which every other number does not apply.
+func New(statistic, term string, estimate float64) Row {
+	nan := math.NaN()
+	return Row{
+		Statistic: statistic, Term: term, Estimate: estimate,
+		At: nan, SE: nan, Low: nan, High: nan, P: nan, PAdjusted: nan, N: nan,
+	}
+}
+
+// A Note is a warning that says what to do about it. A sound analysis has none.
+type Note struct {
+	Code string // a stable short name, in snake case
+	Text string
+}
+
+// Notes are the warnings on one row.
+type Notes []Note
+
+// Add appends a note. It never writes into storage that another row's notes share.
+func (n *Notes) Add(code, format string, args ...any) {
+	*n = append(slices.Clip(*n), Note{code, fmt.Sprintf(format, args...)})
+}
+
+// Codes returns the content of the code column: the distinct codes, joined by commas.
+func (n Notes) Codes() string {
+	var codes []string
+	for _, note := range n {
+		if !slices.Contains(codes, note.Code) {
+			codes = append(codes, note.Code)
+		}
+	}
+	return strings.Join(codes, ",")
+}
+
+// Text returns the content of the note column.
+func (n Notes) Text() string {
+	texts := make([]string, len(n))
+	for i, note := range n {
+		texts[i] = note.Text
+	}
+	return strings.Join(texts, "; ")
+}

@@ -1,0 +1,74 @@
+package table
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// IsMissing reports whether text is one of the ways in which pandas, R, Excel and databases write
+// that there is no value.
+func IsMissing(text string) bool {
+	if len(text) > len("#value!") {
+		return false
+	}
+	switch strings.ToLower(text) {
+	case "", "na", "n/a", "nan", "-nan", "none", "null", "<na>", "#n/a", "#div/0!", "#num!", "#value!":
+		return true
+	}
+	return false
+}
+
+// ParseNumber reads a cell as a number. A missing value is NaN. Infinities, a Unicode minus and a
+// percent sign ("45%" is 0.45) are understood. Hexadecimal, digit separators and numbers too large
+// for a float64 are not.
+func ParseNumber(text string) (x float64, ok bool) {
+	if x, ok := parseDecimal(text); ok {
+		return x, true
+	}
+	text = strings.TrimSpace(text)
+	if IsMissing(text) {
+		return math.NaN(), true
+	}
+	text = strings.NewReplacer("−", "-", "∞", "inf").Replace(text)
+	if digits, percent := strings.CutSuffix(text, "%"); percent {
+		// Moving the point in the text rounds once, where dividing by 100 would round twice.
+		return parseDecimal(strings.TrimSpace(digits) + "e-2")
+	}
+	return parseDecimal(text)
+}
+
+func parseDecimal(text string) (float64, bool) {
+	x, err := strconv.ParseFloat(text, 64)
+	return x, err == nil && !strings.ContainsAny(text, "_xX")
+}
+
+// ParseOutcome is ParseNumber, and also reads true/false, yes/no and C/I as 1/0.
+func ParseOutcome(text string) (x float64, ok bool) {
+	if text != "" && text[0] > '9' || strings.HasPrefix(text, " ") {
+		switch strings.ToLower(strings.TrimSpace(text)) {
+		case "true", "yes", "c":
+			return 1, true
+		case "false", "no", "i":
+			return 0, true
+		}
+	}
+	return ParseNumber(text)
+}
+
+// FormatNumber writes x in the shortest form that reads back as x. NaN is empty.
+func FormatNumber(x float64) string {
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return ""
+	case x == 0:
+		return "0"
+	case math.IsInf(x, 1):
+		return "inf"
+	case math.IsInf(x, -1):
+		return "-inf"
+	case size < 1e-5 || size >= 1e21:
+		return strconv.FormatFloat(x, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
+}

@@ -1,0 +1,155 @@
+package table
+
+import (
+	"math"
+	"strings"
+	"unsafe"
+)
+
+// Use says how a column will be used, which decides how its cells are stored.
+type Use uint8
+
+// A Text column serves every use. The other two are faster and smaller where only numbers are needed.
+const (
+	Text    Use = iota // cells are kept as written
+	Number             // cells go through ParseNumber
+	Outcome            // cells go through ParseOutcome
+)
+
+// A Column collects one column's cells, in row order. It is not safe for concurrent use: a reader
+// that works in parallel fills one Column for each piece and joins them with Concat.
+type Column struct {
+	Name string
+	use  Use
+
+	// Text: row i holds levels[codes[i]].
+	codes  []int32
+	levels []string
+	index  map[string]int32
+	single [256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
+
+	// Number and Outcome. A cell that is no number is an error only if its row is used, so it is
+	// NaN here and its text is kept in bad, in row order.
+	numbers []float64
+	bad     []badCell
+}
+
+type badCell struct {
+	row  int
+	text string
+}
+
+// NewColumn returns an empty column with room for capacity cells.
+func NewColumn(name string, use Use, capacity int) *Column {
+	if use == Text {
+		return &Column{Name: name, codes: make([]int32, 0, capacity), index: map[string]int32{}}
+	}
+	return &Column{Name: name, use: use, numbers: make([]float64, 0, capacity)}
+}
+
+// TextColumn returns a column that holds cells.
+func TextColumn(name string, cells []string) *Column {
+	c := NewColumn(name, Text, len(cells))
+	for _, cell := range cells {
+		c.Add(cell)
+	}
+	return c
+}
+
+// NumberColumn returns a column that holds values, which it does not copy. NaN is missing.
+func NumberColumn(name string, values []float64) *Column {
+	return &Column{Name: name, use: Number, numbers: values}
+}
+
+// Use returns how the column stores its cells.
+func (c *Column) Use() Use { return c.use }
+
+// Len returns the number of cells.
+func (c *Column) Len() int { return len(c.codes) + len(c.numbers) }
+
+// Add appends a cell as it was written. An empty cell is missing. The column keeps no reference to text.
+func (c *Column) Add(text string) {
+	if c.use == Text {
+		c.codes = append(c.codes, c.code(text))
+		return
+	}
+	x, ok := c.use.parse(text)
+	if !ok {
+		x = math.NaN()
+		c.bad = append(c.bad, badCell{len(c.numbers), strings.Clone(clip(text))})
+	}
+	c.numbers = append(c.numbers, x)
+}
+
+// AddBytes is Add for a cell in a buffer, which the caller may reuse at once.
+func (c *Column) AddBytes(cell []byte) {
+	c.Add(unsafe.String(unsafe.SliceData(cell), len(cell)))
+}
+
+// AddNumber appends a cell that the file stores as a number. NaN is missing.
+func (c *Column) AddNumber(x float64) {
+	if c.use == Text {
+		c.Add(FormatNumber(x))
+		return
+	}
+	c.numbers = append(c.numbers, x)
+}
+
+func (u Use) parse(text string) (float64, bool) {
+	if u == Outcome {
+		return ParseOutcome(text)
+	}
+	return ParseNumber(text)
+}
+
+func (c *Column) code(text string) int32 {
+	if len(text) == 1 && c.single[text[0]] > 0 {
+		return c.single[text[0]] - 1
+	}
+	code, seen := c.index[text]
+	if !seen {
+		text = strings.Clone(text)
+		code = int32(len(c.levels))
+		c.levels = append(c.levels, text)
+		c.index[text] = code
+		if len(text) == 1 {
+			c.single[text[0]] = code + 1
+		}
+	}
+	return code
+}
+
+// Concat joins pieces of one column, which share a Use and must not be used afterwards.
+func Concat(pieces ...*Column) *Column {
+	if len(pieces) == 1 {
+		return pieces[0]
+	}
+	total := 0
+	for _, p := range pieces {
+		total += p.Len()
+	}
+	c := NewColumn(pieces[0].Name, pieces[0].use, total)
+	for _, p := range pieces {
+		for _, b := range p.bad {
+			c.bad = append(c.bad, badCell{len(c.numbers) + b.row, b.text})
+		}
+		c.numbers = append(c.numbers, p.numbers...)
+		recode := make([]int32, len(p.levels))
+		for i, level := range p.levels {
+			recode[i] = c.code(level)
+		}
+		for _, code := range p.codes {
+			c.codes = append(c.codes, recode[code])
+		}
+	}
+	return c
+}
+
+// clip shortens text for a message.
+func clip(text string) string {
+	const most = 60
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}

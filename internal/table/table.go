@@ -1,0 +1,160 @@
+// Package table holds the columns that an analysis needs, and selects, groups and aligns their rows.
+package table
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+)
+
+// A Table is an immutable view of some rows of a set of columns.
+type Table struct {
+	// Whole, if set, returns the same input with every column read as Text. It is called only to
+	// explain an error, since a table normally holds just the columns that were named.
+	Whole func() (*Table, error)
+
+	columns []*Column
+	places  *Places
+	rows    []int32 // the rows in view; nil for all
+	n       int
+}
+
+// New returns a table of columns, which must be equally long. places may be nil for a table that
+// was not read from files.
+func New(places *Places, columns ...*Column) *Table {
+	if places == nil {
+		places = &Places{}
+	}
+	t := &Table{columns: columns, places: places, n: places.Len()}
+	if len(columns) > 0 {
+		t.n = columns[0].Len()
+	}
+	for _, c := range columns {
+		if c.Len() != t.n {
+			panic(fmt.Sprintf("table: column %q has %d rows, not %d", c.Name, c.Len(), t.n))
+		}
+	}
+	return t
+}
+
+// Len returns the number of rows in view.
+func (t *Table) Len() int { return t.n }
+
+// Names returns the names of the columns.
+func (t *Table) Names() []string {
+	names := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Origin returns the position of row i among all rows read, before any selection.
+func (t *Table) Origin(i int) int {
+	if t.rows == nil {
+		return i
+	}
+	return int(t.rows[i])
+}
+
+// Place names where row i came from, as "file:line" or "file: row n".
+func (t *Table) Place(i int) string { return t.places.of(t.Origin(i)) }
+
+// Take returns a view of the given rows, in that order.
+func (t *Table) Take(rows []int) *Table {
+	view := *t
+	view.rows, view.n = make([]int32, len(rows)), len(rows)
+	for i, row := range rows {
+		view.rows[i] = int32(t.Origin(row))
+	}
+	return &view
+}
+
+func (t *Table) column(name string) (*Column, error) {
+	names := t.Names()
+	i, err := Resolve(names, name)
+	if err != nil {
+		return nil, err
+	}
+	if i < 0 {
+		return nil, UnknownColumn(names, name)
+	}
+	return t.columns[i], nil
+}
+
+// Cell returns the text in row i of the column at index col.
+func (t *Table) Cell(i, col int) string {
+	c, row := t.columns[col], t.Origin(i)
+	if c.use == Text {
+		return c.levels[c.codes[row]]
+	}
+	if text, bad := c.badAt(row); bad {
+		return text
+	}
+	return FormatNumber(c.numbers[row])
+}
+
+func (c *Column) badAt(row int) (string, bool) {
+	j := sort.Search(len(c.bad), func(j int) bool { return c.bad[j].row >= row })
+	if j < len(c.bad) && c.bad[j].row == row {
+		return c.bad[j].text, true
+	}
+	return "", false
+}
+
+// Texts returns a column's cells as written.
+func (t *Table) Texts(name string) ([]string, error) {
+	c, err := t.column(name)
+	if err != nil {
+		return nil, err
+	}
+	col := slices.Index(t.columns, c)
+	texts := make([]string, t.n)
+	for i := range texts {
+		texts[i] = t.Cell(i, col)
+	}
+	return texts, nil
+}
+
+// Numbers returns a column through ParseNumber, with NaN for a missing value. The caller must not
+// change the slice.
+func (t *Table) Numbers(name string) ([]float64, error) { return t.floats(name, Number) }
+
+// Outcomes is Numbers through ParseOutcome.
+func (t *Table) Outcomes(name string) ([]float64, error) { return t.floats(name, Outcome) }
+
+func (t *Table) floats(name string, use Use) ([]float64, error) {
+	c, err := t.column(name)
+	if err != nil {
+		return nil, err
+	}
+	if c.use != Text && t.rows == nil && len(c.bad) == 0 {
+		return c.numbers, nil
+	}
+	values := make([]float64, t.n)
+	for i := range values {
+		row, ok := t.Origin(i), true
+		var text string
+		if c.use == Text {
+			text = c.levels[c.codes[row]]
+			values[i], ok = use.parse(text)
+		} else if values[i] = c.numbers[row]; values[i] != values[i] {
+			var bad bool
+			text, bad = c.badAt(row)
+			ok = !bad
+		}
+		if !ok {
+			return nil, t.notNumber(i, name, text, use)
+		}
+	}
+	return values, nil
+}
+
+func (t *Table) notNumber(i int, name, text string, use Use) error {
+	wanted := "a number"
+	if use == Outcome {
+		wanted = "a number, true/false, yes/no or C/I"
+	}
+	return fmt.Errorf("%s: column %q: %q is not %s; correct the cell, or leave it empty if it is missing",
+		t.Place(i), name, clip(text), wanted)
+}
