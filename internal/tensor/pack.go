@@ -1,0 +1,90 @@
+package tensor
+
+import "github.com/sbstat/sbstat/internal/parallel"
+
+// Packed holds equally long vectors in the order in which the kernel reads them: panels of
+// tileCols vectors, interleaved value by value, the last panel filled up with zeros.
+// It is safe for concurrent use.
+type Packed struct {
+	count, width int
+	data         []float32
+}
+
+func newPacked(count, width int) *Packed {
+	return &Packed{count, width, make([]float32, blocks(count, tileCols)*tileCols*width)}
+}
+
+// Pack packs count vectors of the given width. It calls fill, from several goroutines, to write
+// vector i into dst, so vectors that are computed need no second copy.
+func Pack(count, width int, fill func(i int, dst []float32)) *Packed {
+	p := newPacked(count, width)
+	parallel.Workers(blocks(count, tileCols), func() func(int) {
+		rows := NewMatrix(tileCols, width)
+		return func(panel int) {
+			for j := range tileCols {
+				if i := panel*tileCols + j; i < count {
+					fill(i, rows.Row(j))
+				} else {
+					clear(rows.Row(j))
+				}
+			}
+			interleave(p.panel(panel), rows)
+		}
+	})
+	return p
+}
+
+// interleave transposes rows into panel, four rows at a time, since rows a power of two apart
+// would otherwise evict each other from the cache.
+func interleave(panel []float32, rows Matrix) {
+	const stretch = 256
+	for from := 0; from < rows.Cols; from += stretch {
+		to := min(from+stretch, rows.Cols)
+		for j := 0; j < tileCols; j += 4 {
+			a := rows.Row(j)[from:to]
+			b, c, d := rows.Row(j + 1)[from:][:len(a)], rows.Row(j + 2)[from:][:len(a)], rows.Row(j + 3)[from:][:len(a)]
+			for k := range a {
+				out := (*[4]float32)(panel[(from+k)*tileCols+j:])
+				out[0], out[1], out[2], out[3] = a[k], b[k], c[k], d[k]
+			}
+		}
+	}
+}
+
+// PackRows packs the rows of m.
+func PackRows(m Matrix) *Packed {
+	return Pack(m.Rows, m.Cols, func(i int, dst []float32) { copy(dst, m.Row(i)) })
+}
+
+// PackColumns packs the columns of a rows × cols matrix. It calls fill, from several goroutines,
+// to write row i into dst.
+func PackColumns(rows, cols int, fill func(i int, dst []float32)) *Packed {
+	p := newPacked(cols, rows)
+	const batch = 16 // neighbouring rows share pages of the result
+	parallel.Workers(blocks(rows, batch), func() func(int) {
+		row := make([]float32, cols)
+		return func(b int) {
+			for i := b * batch; i < min((b+1)*batch, rows); i++ {
+				fill(i, row)
+				for j := 0; j < cols; j += tileCols {
+					copy(p.panel(j / tileCols)[i*tileCols:][:tileCols], row[j:])
+				}
+			}
+		}
+	})
+	return p
+}
+
+// Len returns the number of vectors.
+func (p *Packed) Len() int { return p.count }
+
+// Width returns the length of each vector.
+func (p *Packed) Width() int { return p.width }
+
+func (p *Packed) panel(i int) []float32 {
+	size := tileCols * p.width
+	return p.data[i*size : (i+1)*size]
+}
+
+// blocks returns how many blocks of the given size it takes to cover n.
+func blocks(n, size int) int { return (n + size - 1) / size }
