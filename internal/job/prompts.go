@@ -1,0 +1,80 @@
+package job
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+)
+
+// promptColumns are the columns of prompts.arrow that are not tags.
+var promptColumns = []string{"messages", "text", "options", "span", "target"}
+
+// encodePrompts returns prompts as a compressed Arrow stream.
+func encodePrompts(prompts []Prompt) ([]byte, error) {
+	text := func(name string) arrow.Field {
+		return arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true}
+	}
+	fields := []arrow.Field{
+		{Name: "messages", Type: arrow.ListOf(arrow.StructOf(text("role"), text("content")))},
+		{Name: "options", Type: arrow.ListOf(arrow.BinaryTypes.String)},
+		text("span"),
+		text("target"),
+	}
+	tags, firstTag := tagNames(prompts), len(fields)
+	for _, name := range tags {
+		fields = append(fields, text(name))
+	}
+	schema := arrow.NewSchema(fields, nil)
+	b := array.NewRecordBuilder(memory.DefaultAllocator, schema)
+	defer b.Release()
+	for _, p := range prompts {
+		appendMessages(b.Field(0).(*array.ListBuilder), p.Messages)
+		options := b.Field(1).(*array.ListBuilder)
+		options.Append(true)
+		options.ValueBuilder().(*array.StringBuilder).AppendValues(p.Options, nil)
+		appendText(b.Field(2), p.Span)
+		appendText(b.Field(3), p.Target)
+		for i, name := range tags {
+			appendText(b.Field(firstTag+i), p.Tags[name])
+		}
+	}
+	record := b.NewRecord()
+	defer record.Release()
+	var buf bytes.Buffer
+	w := ipc.NewWriter(&buf, ipc.WithSchema(schema), ipc.WithZstd())
+	err := errors.Join(w.Write(record), w.Close())
+	return buf.Bytes(), err
+}
+
+func tagNames(prompts []Prompt) []string {
+	all := Tags{}
+	for _, p := range prompts {
+		maps.Copy(all, p.Tags)
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+func appendMessages(list *array.ListBuilder, messages []Message) {
+	list.Append(true)
+	turn := list.ValueBuilder().(*array.StructBuilder)
+	for _, m := range messages {
+		turn.Append(true)
+		turn.FieldBuilder(0).(*array.StringBuilder).Append(m.Role)
+		turn.FieldBuilder(1).(*array.StringBuilder).Append(m.Content)
+	}
+}
+
+// appendText stores empty text as null.
+func appendText(b array.Builder, text string) {
+	if text == "" {
+		b.AppendNull()
+		return
+	}
+	b.(*array.StringBuilder).Append(text)
+}
