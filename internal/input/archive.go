@@ -1,0 +1,80 @@
+package input
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// zip returns the source as a zip archive. Its members may be deflated or in zstd, and together
+// they are within the expansion limit; archive/zip holds each to its declared size and checksum.
+func (src *source) zip() (*zip.Reader, error) {
+	if src.archive != nil {
+		return src.archive, nil
+	}
+	if !src.startsWith("PK") {
+		return nil, zip.ErrFormat
+	}
+	archive, err := zip.NewReader(src, src.size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no member is ever written to disk
+		return nil, fmt.Errorf("the zip archive is damaged or cut short (%w); copy the file again", err)
+	}
+	room := uint64(expansionLimit(src.given.Size()))
+	for _, member := range archive.File {
+		if member.UncompressedSize64 > room {
+			return nil, tooLarge(expansionLimit(src.given.Size()))
+		}
+		room -= member.UncompressedSize64
+	}
+	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return flate.NewReader(r) })
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, newZstdReader)
+	src.archive = archive
+	return archive, nil
+}
+
+// hasMember reports whether the source is a zip archive with a member whose name matches.
+func (src *source) hasMember(match func(name string) bool) bool {
+	archive, err := src.zip()
+	return err == nil && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return match(f.Name) })
+}
+
+// onlyMember returns the table in an archive that merely compresses one, or nil.
+func (src *source) onlyMember() *zip.File {
+	archive, err := src.zip()
+	if err != nil {
+		return nil
+	}
+	members := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool {
+		return strings.HasSuffix(f.Name, "/") || strings.HasPrefix(path.Base(f.Name), ".")
+	})
+	if len(members) != 1 || path.Ext(members[0].Name) == ".npy" || strings.HasPrefix(members[0].Name, "_journal/") || members[0].Name == "header.json" {
+		return nil
+	}
+	return members[0]
+}
+
+// refuseZip explains an archive that no format claims.
+func (src *source) refuseZip() error {
+	archive, err := src.zip()
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, member := range archive.File {
+		names = append(names, member.Name)
+	}
+	if slices.Contains(names, "content.xml") || slices.Contains(names, "xl/workbook.bin") {
+		return errors.New("this kind of workbook (.ods or .xlsb) is not read; save it as .xlsx or CSV")
+	}
+	return fmt.Errorf("this zip archive is neither a workbook nor an Inspect log, or it is damaged; unpack it and name the table. It holds %s",
+		table.List(names, 5))
+}

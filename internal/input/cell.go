@@ -1,0 +1,47 @@
+package input
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// cleanCell puts a cell of delimited text into UTF-8, and takes off its padding and any guard
+// against formulas.
+func cleanCell(cell []byte) []byte {
+	if !utf8.Valid(cell) {
+		cell = fromWindows1252(cell)
+	}
+	cell = trimPadding(cell)
+	if bytes.IndexByte(cell, '\r') >= 0 {
+		cell = bytes.ReplaceAll(cell, []byte("\r\n"), []byte("\n"))
+	}
+	if len(cell) > 1 && cell[0] == '\'' {
+		if rest := bytes.TrimLeft(cell, "'"); len(rest) > 0 && bytes.IndexByte([]byte("=+-@\t\r\n"), rest[0]) >= 0 {
+			return cell[1:]
+		}
+	}
+	return cell
+}
+
+// isPlain reports, cheaply, that cleanCell would leave the ends of cell alone.
+func isPlain(cell []byte) bool {
+	return len(cell) > 0 && cell[0]-'(' <= '~'-'(' && cell[len(cell)-1]-'!' <= '~'-'!'
+}
+
+func trimPadding(cell []byte) []byte {
+	if isPlain(cell) {
+		return cell
+	}
+	return bytes.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
+}
+
+func fromWindows1252(text []byte) []byte {
+	decoded := make([]byte, 0, len(text)+8)
+	for _, b := range text {
+		decoded = utf8.AppendRune(decoded, charmap.Windows1252.DecodeByte(b))
+	}
+	return decoded
+}

@@ -1,0 +1,228 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// chunkSize is the size of the pieces in which text is read in parallel. Tests shrink it.
+var chunkSize int64 = 512 << 10
+
+var errLongRecord = fmt.Errorf("a row is longer than %s, the limit; look for a quote or a bracket that is never closed", byteSize(maxRecord))
+
+// A csvReader reads the rows below the header of CSV, TSV and the like.
+//
+// Each chunk is read on the guess that its first line starts a record. That is wrong only inside a
+// quoted cell, and then the chunk before ends somewhere else, and this one is read again from there.
+type csvReader struct {
+	src     *source
+	q       *query
+	dialect dialect
+	width   int
+	columns []csvColumn
+	body    int64 // where the first chunk starts
+
+	offset int64 // how far chunks have been committed
+	line   int   // the number of the line at offset
+}
+
+type csvColumn struct {
+	*table.Column
+	cell     int
+	notation notation
+}
+
+func readDelimited(src *source, q *query) (*part, error) {
+	s, err := sniffDelimited(src)
+	if err != nil {
+		return nil, err
+	}
+	l := findLayout(s.rows)
+	r := &csvReader{src: src, q: q, dialect: s.dialect, width: l.width, body: int64(s.ends[l.row]), line: s.lines[l.row] + 1}
+	r.offset = r.body
+	p, err := q.pick(l.header, 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", src.name, s.lines[l.row], err)
+	}
+	notations, marks := findNotations(s.rows[l.row+1:], l, s.delimiter, q.Decimal)
+	for i, c := range p.columns {
+		if c == nil {
+			continue
+		}
+		if notations[i] == ambiguous {
+			return nil, fmt.Errorf("%s: %w", src.name, marks[i].ambiguity(c.Name))
+		}
+		r.columns = append(r.columns, csvColumn{c, l.cells[i], notations[i]})
+	}
+	chunks := (src.size - r.body + chunkSize - 1) / chunkSize
+	return p, inOrder(int(chunks), r.newChunk)
+}
+
+// A csvChunk is a worker's scratch space.
+type csvChunk struct {
+	*csvReader
+	splitter
+	pieces     []csvColumn
+	start, end int64 // the records read lie between these offsets
+	runs       []lineRun
+	err        error // met at lines
+	scratch    [64]byte
+}
+
+// A lineRun is n rows on consecutive lines.
+type lineRun struct{ line, n int }
+
+func addLine(runs []lineRun, line int) []lineRun {
+	if last := len(runs) - 1; last >= 0 && runs[last].line+runs[last].n == line {
+		runs[last].n++
+		return runs
+	}
+	return append(runs, lineRun{line, 1})
+}
+
+func (r *csvReader) newChunk() worker {
+	c := &csvChunk{csvReader: r, splitter: splitter{dialect: r.dialect}}
+	for _, column := range r.columns {
+		column.Column = table.NewColumn(column.Name, column.Use(), 0)
+		c.pieces = append(c.pieces, column)
+	}
+	return c
+}
+
+func (c *csvChunk) limit(i int) int64 { return min(c.body+int64(i+1)*chunkSize, c.src.size) }
+
+func (c *csvChunk) prepare(i int) {
+	if i == 0 {
+		c.read(c.body, c.limit(i), false)
+		return
+	}
+	c.read(c.limit(i-1)-1, c.limit(i), true)
+}
+
+func (c *csvChunk) commit(i int) error {
+	if c.offset >= c.limit(i) {
+		return nil // the chunk lies within one long record
+	}
+	if c.start != c.offset {
+		c.read(c.offset, c.limit(i), false)
+	}
+	if c.err != nil {
+		return fmt.Errorf("%s:%d: %w", c.src.name, c.line+c.lines, c.err)
+	}
+	for _, run := range c.runs {
+		c.q.places.AddLines(c.src.name, c.line+run.line, run.n)
+	}
+	if c.q.places.Len() > maxRows {
+		return fmt.Errorf("%s: %w", c.src.name, errTooManyRows)
+	}
+	for k, piece := range c.pieces {
+		if i == 0 && c.end < c.src.size {
+			// Room for the whole file, if the rest is like this chunk, spares copies as it grows.
+			c.columns[k].Grow(int(1.03 * float64(piece.Len()) * float64(c.src.size) / float64(c.end-c.start)))
+		}
+		c.columns[k].Append(piece.Column)
+	}
+	c.q.advance(c.end - c.start)
+	c.offset, c.line = c.end, c.line+c.lines
+	return nil
+}
+
+// read reads the records that start in [from, limit). A guess starts after the first line end, and
+// gives up on a long record, since that is what a wrong guess looks like.
+func (c *csvChunk) read(from, limit int64, guess bool) {
+	for _, piece := range c.pieces {
+		piece.Reset()
+	}
+	c.buf, c.pos, c.lines, c.runs, c.start = c.buf[:0], 0, 0, c.runs[:0], -1
+	if c.err = c.extend(from, limit-from+chunkSize/32); c.err != nil {
+		return
+	}
+	if guess {
+		if c.pos = bytes.IndexAny(c.buf, "\r\n") + 1; c.pos == 0 {
+			return
+		}
+		if bytes.HasPrefix(c.buf[c.pos-1:], []byte("\r\n")) {
+			c.pos++
+		}
+	}
+	start := from + int64(c.pos)
+	for c.err == nil && int64(c.pos) < limit-from {
+		line := c.lines
+		switch c.err = c.next(); {
+		case c.err == nil:
+			if c.err = c.addRecord(line); c.err != nil {
+				c.lines = line
+			}
+		case !errors.Is(c.err, errShortBuffer):
+		case guess && int64(len(c.buf)) > 2*chunkSize:
+			return
+		case len(c.buf)-c.pos > maxRecord:
+			c.err = errLongRecord
+		default:
+			c.err = c.extend(from, int64(min(len(c.buf), maxRecord/4)))
+		}
+	}
+	c.start, c.end = start, from+int64(c.pos)
+}
+
+// extend reads up to n more bytes into the buffer, which starts at from.
+func (c *csvChunk) extend(from, n int64) error {
+	var err error
+	c.buf, err = c.src.extend(c.buf, from, n)
+	c.final = from+int64(len(c.buf)) == c.src.size
+	return err
+}
+
+func (c *csvChunk) addRecord(line int) error {
+	if first := c.fields[0]; !isPlain(c.buf[first.start:first.end]) && c.isBlank() {
+		return nil
+	}
+	if len(c.fields) != c.width {
+		if err := c.checkWidth(); err != nil {
+			return err
+		}
+	}
+	for i := range c.pieces {
+		piece := &c.pieces[i]
+		f := c.fields[piece.cell]
+		cell := c.buf[f.start:f.end]
+		if len(cell) > maxCell {
+			return fmt.Errorf("column %q: %w", piece.Name, errLongCell)
+		}
+		// Cleaning the inside of a cell would not make a number of it.
+		if !isPlain(cell) || len(cell) > 1 && piece.Use() == table.Text {
+			cell = c.cell(f)
+		}
+		if piece.notation != asWritten {
+			cell = piece.notation.normalise(c.scratch[:], cell)
+		}
+		piece.AddBytes(cell)
+	}
+	c.runs = addLine(c.runs, line)
+	return nil
+}
+
+func (c *csvChunk) checkWidth() error {
+	if len(c.fields) < c.width {
+		return fmt.Errorf("the row has %d of the header's %d cells; the file may be cut short. Complete the row or remove it", len(c.fields), c.width)
+	}
+	for _, f := range c.fields[c.width:] {
+		if len(c.cell(f)) > 0 {
+			return fmt.Errorf("the row has %d cells and the header %d; put quotes around any cell that holds %q", len(c.fields), c.width, c.delimiter)
+		}
+	}
+	return nil
+}
+
+// isBlank reports whether the last record holds nothing. DOS ends a file with Ctrl-Z.
+func (s *splitter) isBlank() bool {
+	for _, f := range s.fields {
+		if cell := s.cell(f); len(cell) > 0 && string(cell) != "\x1a" {
+			return false
+		}
+	}
+	return true
+}

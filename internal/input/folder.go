@@ -1,0 +1,132 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A shard is one file of a table that is split over a folder.
+type shard struct {
+	path      string
+	partition []constant // from folders named key=value, as pyarrow and polars write them
+}
+
+// listShards finds the shards under a folder, in natural order.
+func listShards(folder string) ([]shard, error) {
+	var names []string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case isSideFile(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case !isSideFile(entry.Name()) && !entry.IsDir():
+			names = append(names, name)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", folder, err)
+	}
+	if names, err = oneKind(names); err != nil {
+		return nil, fmt.Errorf("%s: %w", folder, err)
+	}
+	slices.SortFunc(names, compareNaturally)
+	shards := make([]shard, len(names))
+	for i, name := range names {
+		shards[i] = shard{filepath.Join(folder, filepath.FromSlash(name)), partitionOf(name)}
+	}
+	return shards, nil
+}
+
+func isSideFile(name string) bool {
+	name = strings.ToLower(name)
+	if strings.ContainsAny(name[:1], "._~") && !strings.Contains(name, "=") || strings.HasSuffix(name, "~") {
+		return true
+	}
+	stem, _, _ := strings.Cut(name, ".")
+	return slices.Contains([]string{"readme", "license", "licence", "thumbs", "desktop"}, stem) ||
+		slices.Contains([]string{".md", ".crc", ".lock", ".log", ".tmp", ".partial", ".sha256", ".yaml", ".yml", ".toml", ".py", ".html", ".pdf", ".png", ".svg"}, path.Ext(name))
+}
+
+// oneKind keeps the shards' kind of file. Beside any other kind, .json and .txt files are taken for
+// metadata. Two other kinds are refused, as they are often the same rows twice.
+func oneKind(names []string) ([]string, error) {
+	byKind := map[string][]string{}
+	var kinds []string
+	for _, name := range names {
+		plain := strings.ToLower(name)
+		for _, compressed := range []string{".gz", ".zst", ".bz2"} {
+			plain = strings.TrimSuffix(plain, compressed)
+		}
+		kind := path.Ext(plain)
+		if byKind[kind] == nil {
+			kinds = append(kinds, kind)
+		}
+		byKind[kind] = append(byKind[kind], name)
+	}
+	for _, side := range []string{".txt", ".json"} {
+		if i := slices.Index(kinds, side); i >= 0 && len(kinds) > 1 {
+			kinds = slices.Delete(kinds, i, i+1)
+		}
+	}
+	switch len(kinds) {
+	case 0:
+		return nil, fmt.Errorf("the folder holds no table; name a file or a folder of shards")
+	case 1:
+		return byKind[kinds[0]], nil
+	}
+	return nil, fmt.Errorf("the folder holds files of several kinds, such as %s and %s; name the files that you mean",
+		byKind[kinds[0]][0], byKind[kinds[1]][0])
+}
+
+func partitionOf(name string) []constant {
+	var partition []constant
+	for folder := range strings.SplitSeq(path.Dir(name), "/") {
+		key, value, ok := strings.Cut(folder, "=")
+		if !ok {
+			continue
+		}
+		if value == "__HIVE_DEFAULT_PARTITION__" {
+			value = ""
+		} else if plain, err := url.PathUnescape(value); err == nil {
+			value = plain
+		}
+		partition = append(partition, constant{key, value})
+	}
+	return partition
+}
+
+// compareNaturally orders runs of digits by their value, so that part-2 comes before part-10.
+func compareNaturally(a, b string) int {
+	x, y := a, b
+	for x != "" && y != "" {
+		m, n := digitRun(x), digitRun(y)
+		order := cmp.Compare(x[0], y[0])
+		if m > 0 && n > 0 {
+			p, q := strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
+			order = cmp.Or(cmp.Compare(len(p), len(q)), strings.Compare(p, q))
+		}
+		if order != 0 {
+			return order
+		}
+		x, y = x[max(m, 1):], y[max(n, 1):]
+	}
+	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
+}
+
+// digitRun returns the number of digits that text starts with.
+func digitRun[T string | []byte](text T) int {
+	n := 0
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,19 @@
+package input
+
+// The limits on any input. They lie well above real files, and docs/input.md states them.
+const (
+	maxBytes   = 16 << 30  // of a stream, and of what one file decompresses to
+	maxRecord  = 512 << 20 // bytes in one line of a table or one sample of a log
+	maxCell    = 16 << 20  // bytes in one cell that is read
+	maxColumns = 100_000
+	maxDepth   = 200       // levels of nesting
+	maxRows    = 1<<31 - 1 // a table counts rows in an int32
+
+	// Beyond freeBytes, a file may decompress to maxRatio times its own size. This refuses a small
+	// file that would fill the disk long before maxBytes does.
+	freeBytes = 256 << 20
+	maxRatio  = 500
+)
+
+// expansionLimit returns the most that size compressed bytes may decompress to.
+func expansionLimit(size int64) int64 { return min(maxBytes, freeBytes+maxRatio*size) }

@@ -1,0 +1,169 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// fileColumn holds each row's path as it was typed, unless the data has a column of that name.
+const fileColumn = "file"
+
+// A constant is a column with one value for a whole source.
+type constant struct{ name, value string }
+
+// stack joins the parts into the columns that req asks for.
+func stack(parts []*part, req Request, several bool) ([]*table.Column, error) {
+	withFile := req.All && several || req.names(fileColumn)
+	for _, p := range parts {
+		for _, c := range p.source.constants {
+			p.addConstant(c, req.All || req.names(c.name))
+		}
+		if withFile {
+			p.addConstant(constant{fileColumn, p.source.typed}, true)
+		}
+	}
+	if !req.All {
+		return stackWanted(parts, req.Columns)
+	}
+	names, positions := union(parts)
+	for _, want := range req.Columns {
+		if i, err := table.Resolve(names, want.Name); err == nil && i < 0 {
+			return nil, table.UnknownColumn(names, want.Name)
+		}
+	}
+	if len(names) > maxColumns {
+		return nil, errTooManyColumns
+	}
+	columns := make([]*table.Column, len(names))
+	for i, name := range names {
+		pieces := make([]*table.Column, len(parts))
+		for j, p := range parts {
+			if k, ok := positions[j][i]; ok {
+				pieces[j] = p.columns[k]
+			} else {
+				pieces[j] = repeated(name, "", p.rows)
+			}
+		}
+		columns[i] = join(name, pieces)
+	}
+	return columns, nil
+}
+
+func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
+	columns := make([]*table.Column, len(wants))
+	for i, want := range wants {
+		var pieces []*table.Column
+		var lacking *part
+		for _, p := range parts {
+			switch k, err := table.Resolve(p.header, want.Name); {
+			case err != nil:
+				return nil, fmt.Errorf("%s: %w", p.source.name, err)
+			case k >= 0:
+				pieces = append(pieces, p.columns[k])
+			case lacking == nil && (p.rows > 0 || len(p.header) > 0):
+				lacking = p
+			}
+		}
+		if len(pieces) == 0 {
+			names, _ := union(parts)
+			return nil, table.UnknownColumn(names, want.Name)
+		}
+		if lacking != nil {
+			return nil, fmt.Errorf("%s: no column %q, which the other files have; rename it or leave the file out. Its columns are %s",
+				lacking.source.name, want.Name, table.List(lacking.header, 60))
+		}
+		columns[i] = join(want.Name, pieces)
+	}
+	return columns, nil
+}
+
+// names reports whether the request names a column.
+func (r Request) names(column string) bool {
+	return slices.ContainsFunc(r.Columns, func(w Want) bool { return looseName(w.Name) == looseName(column) })
+}
+
+func looseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// addConstant adds c unless the part has a column of that name.
+func (p *part) addConstant(c constant, wanted bool) {
+	if slices.Contains(p.header, c.name) {
+		return
+	}
+	var column *table.Column
+	if wanted {
+		column = repeated(c.name, c.value, p.rows)
+	}
+	p.header, p.columns = append(slices.Clip(p.header), c.name), append(p.columns, column)
+}
+
+func repeated(name, value string, n int) *table.Column {
+	c := table.NewColumn(name, table.Text, n)
+	for range n {
+		c.Add(value)
+	}
+	return c
+}
+
+// join stacks pieces under a name. They may be pieces of another spelling's column too, so it
+// leaves them as they are.
+func join(name string, pieces []*table.Column) *table.Column {
+	if slices.ContainsFunc(pieces, func(c *table.Column) bool { return c.Use() != pieces[0].Use() }) {
+		for i, piece := range pieces {
+			pieces[i] = piece.AsText()
+		}
+	}
+	joined := *table.Concat(pieces...)
+	joined.Name = name
+	return &joined
+}
+
+// union lists the columns of all parts, and for each part maps a place in that list to the place
+// in its header. Across parts, names that differ only in case and padding are one column.
+func union(parts []*part) (names []string, positions []map[int]int) {
+	exact, loose := map[string]int{}, map[string]int{}
+	for _, p := range parts {
+		header, position := distinct(p.header), map[int]int{}
+		for k, name := range header {
+			if i, ok := exact[name]; ok {
+				position[i] = k
+			}
+		}
+		for k, name := range header {
+			if _, ok := exact[name]; ok {
+				continue
+			}
+			i, ok := loose[looseName(name)]
+			if _, taken := position[i]; !ok || taken {
+				i, names = len(names), append(names, name)
+				exact[name], loose[looseName(name)] = i, i
+			}
+			position[i] = k
+		}
+		positions = append(positions, position)
+	}
+	return names, positions
+}
+
+// distinct renames the repeats of a name, as pandas does: a, a.1, a.2.
+func distinct(header []string) []string {
+	taken, repeats := map[string]bool{}, map[string]int{}
+	for _, name := range header {
+		taken[name] = true
+	}
+	names := slices.Clone(header)
+	for i, name := range header {
+		if repeats[name] == 0 {
+			repeats[name] = 1
+			continue
+		}
+		for ; taken[names[i]]; repeats[name]++ {
+			names[i] = name + "." + strconv.Itoa(repeats[name])
+		}
+		taken[names[i]] = true
+	}
+	return names
+}
