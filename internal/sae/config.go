@@ -1,0 +1,136 @@
+package sae
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+)
+
+// A config is the union of the cfg.json of sparsify and of SAELens, before and since its version 6.
+type config struct {
+	Architecture string `json:"architecture"`
+	K            int    `json:"k"`
+	Centred      bool   `json:"apply_b_dec_to_input"`
+	Normalise    any    `json:"normalize_activations"`
+	Rescale      bool   `json:"rescale_acts_by_decoder_norm"`
+	Metadata     struct {
+		Hook string `json:"hook_name"`
+	} `json:"metadata"`
+
+	// SAELens before version 6.
+	Hook         string `json:"hook_name"`
+	HookPoint    string `json:"hook_point"`
+	Function     string `json:"activation_fn"`
+	FunctionName string `json:"activation_fn_str"`
+	Arguments    struct {
+		K int `json:"k"`
+	} `json:"activation_fn_kwargs"`
+
+	// sparsify.
+	Activation string `json:"activation"`
+	Transcode  bool   `json:"transcode"`
+	Skip       bool   `json:"skip_connection"`
+	Signed     bool   `json:"signed"`
+}
+
+// The architectures, as SAELens names them.
+const (
+	relu     = "standard"
+	topK     = "topk"
+	jumpReLU = "jumprelu"
+	gated    = "gated"
+)
+
+func readConfig(path string) (config, error) {
+	c := config{Centred: true}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return c, fmt.Errorf("%w; the weights mean nothing without the cfg.json that came with them", err)
+	}
+	// Python writes Infinity and NaN, which JSON lacks, in training settings that do not matter here.
+	text = regexp.MustCompile(`([:,\[]\s*)(-?Infinity|NaN)\b`).ReplaceAll(text, []byte("${1}null"))
+	if err := json.Unmarshal(text, &c); err != nil {
+		return c, fmt.Errorf("%s: not an autoencoder's configuration: %w", path, err)
+	}
+	return c, nil
+}
+
+// A variant is what a configuration asks for.
+type variant struct {
+	architecture string
+	top          int
+	centred      bool
+	rescale      bool
+	normalise    string
+	hook         string
+}
+
+func (c config) saeLens() (variant, error) {
+	v := variant{
+		architecture: cmp.Or(c.Architecture, relu),
+		centred:      c.Centred,
+		hook:         cmp.Or(c.Metadata.Hook, c.Hook, c.HookPoint),
+	}
+	switch function := cmp.Or(c.FunctionName, c.Function, "relu"); {
+	case function == topK && v.architecture == relu:
+		v.architecture = topK
+	case function != "relu" && function != v.architecture:
+		return v, unsupported(fmt.Sprintf("the activation function %q", function))
+	}
+	switch v.architecture {
+	case topK:
+		v.top, v.rescale = cmp.Or(c.Arguments.K, c.K), c.Rescale
+	case relu, jumpReLU, gated:
+	default:
+		return v, unsupported(fmt.Sprintf("the architecture %q", v.architecture))
+	}
+	if c.Rescale && !v.rescale {
+		return v, unsupported("rescale_acts_by_decoder_norm without TopK")
+	}
+
+	switch v.normalise = fmt.Sprint(c.Normalise); v.normalise {
+	case "<nil>", "false":
+		v.normalise = "none"
+	case "true", "expected_average_only_in", "covariance_whitening":
+		return v, fmt.Errorf("normalize_activations is %v, whose scale is not stored with the weights; "+
+			`fold the scale into them with SAELens and save them again, or if that has been done, set it to "none"`, c.Normalise)
+	}
+	if normalisers[v.normalise] == nil {
+		return v, unsupported(fmt.Sprintf("normalize_activations = %q", v.normalise))
+	}
+	return v, nil
+}
+
+func (c config) sparsify(folder string) (variant, error) {
+	v := variant{architecture: topK, top: c.K, centred: true, normalise: "none", hook: folder}
+	switch {
+	case c.Transcode || c.Skip:
+		return v, unsupported("a transcoder or skip connection")
+	case c.Signed:
+		return v, unsupported("signed TopK")
+	case cmp.Or(c.Activation, topK) != topK:
+		return v, unsupported(fmt.Sprintf("the activation %q", c.Activation))
+	}
+	return v, nil
+}
+
+func unsupported(what string) error {
+	return fmt.Errorf("%s is not implemented; use a ReLU, TopK, JumpReLU or gated autoencoder", what)
+}
+
+// layer turns the name of a hook on the residual stream into the number of blocks below it, and
+// any other into -1.
+func (v variant) layer() int {
+	m := regexp.MustCompile(`^(?:blocks|(?:model\.)?layers)\.(\d{1,4})(\.hook_resid_post|\.hook_resid_pre)?$`).FindStringSubmatch(v.hook)
+	if m == nil {
+		return -1
+	}
+	block, _ := strconv.Atoi(m[1]) // four digits at most
+	if m[2] == ".hook_resid_pre" {
+		return block
+	}
+	return block + 1
+}
