@@ -1,0 +1,138 @@
+// Package numeric holds the floating-point routines that several statistics share.
+package numeric
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Ties is the share of the data's scale within which two statistics count as equal. It is far above
+// rounding error and far below any difference that a sample can resolve.
+const Ties = 1e-10
+
+// Rounding is the share of the data's scale below which a mean or a spread is only rounding error.
+const Rounding = 1e-13
+
+// Sum adds x with Neumaier's compensation. A sum that is zero on paper, such as 0.1 + 0.2 − 0.3, is 0.
+func Sum(x []float64) float64 {
+	var sum, lost, size float64
+	for _, v := range x {
+		next := sum + v
+		if math.Abs(sum) >= math.Abs(v) {
+			lost += (sum - next) + v
+		} else {
+			lost += (v - next) + sum
+		}
+		sum, size = next, size+math.Abs(v)
+	}
+	if math.Abs(sum+lost) < Rounding*size {
+		return 0
+	}
+	return sum + lost
+}
+
+// Mean returns the mean of x by Sum.
+func Mean(x []float64) float64 { return Sum(x) / float64(len(x)) }
+
+// Difference returns b − a, or 0 where they differ by rounding alone.
+func Difference(a, b float64) float64 {
+	if math.Abs(b-a) < 2e-15*math.Abs(a) {
+		return 0
+	}
+	return b - a
+}
+
+// Largest returns the largest finite magnitude in x.
+func Largest(x []float64) float64 {
+	largest := 0.0
+	for _, v := range x {
+		if size := math.Abs(v); size > largest && size <= math.MaxFloat64 {
+			largest = size
+		}
+	}
+	return largest
+}
+
+// Spread returns √Σ(x − x̄)² without overflow or underflow. It is 0 where x differ by rounding alone.
+func Spread(x []float64) float64 {
+	scale, mean := Largest(x), Mean(x)
+	if scale == 0 {
+		return 0
+	}
+	squares := 0.0
+	for _, v := range x {
+		d := (v - mean) / scale
+		squares += d * d
+	}
+	if squares < Rounding*Rounding*float64(len(x)) {
+		return 0
+	}
+	return scale * math.Sqrt(squares)
+}
+
+// Quantile interpolates linearly between the sorted values, as numpy and R do by default.
+func Quantile(sorted []float64, q float64) float64 {
+	at := q * float64(len(sorted)-1)
+	i := int(at)
+	if at == float64(i) || sorted[i] == sorted[i+1] {
+		return sorted[i]
+	}
+	return sorted[i] + (at-float64(i))*(sorted[i+1]-sorted[i])
+}
+
+// Boundary returns the point between inside and outside at which holds stops being true.
+func Boundary(inside, outside float64, holds func(float64) bool) float64 {
+	for range 64 {
+		if mid := (inside + outside) / 2; holds(mid) {
+			inside = mid
+		} else {
+			outside = mid
+		}
+	}
+	return inside
+}
+
+// Ceil rounds up, but not a value that is whole on paper.
+func Ceil(x float64) float64 { return math.Ceil(x * (1 - 1e-12)) }
+
+// Critical returns the t quantile that leaves (1 − level)/2 in each tail. Infinite df is the normal.
+func Critical(level, df float64) float64 {
+	if !(level > 0 && level < 1 && df > 0) {
+		return math.NaN()
+	}
+	tail := (1 - level) / 2
+	z := -distuv.UnitNormal.Quantile(tail)
+	if df > 1e5 { // where the incomplete beta function loses digits and this expansion has none to lose
+		return z + (z*z*z+z)/(4*df)
+	}
+	return -distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(tail)
+}
+
+// Z is Critical for the normal distribution.
+func Z(level float64) float64 { return Critical(level, math.Inf(1)) }
+
+// UpperTail returns P(T ≥ t) on df degrees of freedom, to full relative precision far into the tail.
+func UpperTail(t, df float64) float64 {
+	switch {
+	case math.IsNaN(t) || !(df > 0):
+		return math.NaN()
+	case math.IsInf(df, 1):
+		return math.Erfc(t/math.Sqrt2) / 2
+	case t < 0:
+		return 1 - UpperTail(-t, df)
+	}
+	return mathext.RegIncBeta(df/2, 0.5, df/(df+t*t)) / 2
+}
+
+// Satterthwaite returns the degrees of freedom of a sum of independent variances, each with its own.
+func Satterthwaite(variances, dfs []float64) float64 {
+	total, weight := Sum(variances), 0.0
+	for i, v := range variances {
+		if v > 0 {
+			weight += (v / total) * (v / total) / dfs[i]
+		}
+	}
+	return 1 / weight
+}
