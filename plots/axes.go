@@ -1,0 +1,133 @@
+package plots
+
+import (
+	"math"
+	"strings"
+)
+
+const (
+	tickLength = 2.5
+	tickRoom   = 4.5 // from an axis to its labels
+	rowsHeight = 8 * inch
+)
+
+// A tickText is a tick with its label set.
+type tickText struct {
+	value float64
+	text  block
+}
+
+func tickTexts(ticks []tick) []tickText {
+	texts := make([]tickText, len(ticks))
+	for i, t := range ticks {
+		texts[i] = tickText{t.value, small.wrap(t.label, math.Inf(1), 1)}
+	}
+	return texts
+}
+
+// categoryTexts labels every category, or evenly spaced ones if a slot is too small for a line.
+func categoryTexts(names []string, slot, width float64, maxLines int) (texts []tickText) {
+	every := int(math.Ceil(small.lineHeight() / slot))
+	for i := 0; i < len(names); i += every {
+		texts = append(texts, tickText{float64(i), small.wrap(names[i], width, maxLines)})
+	}
+	return texts
+}
+
+func widest(ticks []tickText) (width float64) {
+	for _, t := range ticks {
+		width = max(width, t.text.width())
+	}
+	return width
+}
+
+func tallest(ticks []tickText) (height float64) {
+	for _, t := range ticks {
+		height = max(height, t.text.height())
+	}
+	return height
+}
+
+// measureRows sets the categories of Y, and the height that they need.
+func (f *frame) measureRows(cell float64) {
+	names, n := f.Y.Categories, float64(len(f.Y.Categories))
+	most := rowsHeight / n
+	if f.Square {
+		most = f.height / n
+	}
+	f.notes = categoryTexts(f.Y.Notes, most, 0.4*cell, 1)
+	f.yTicks = categoryTexts(names, most, 0.45*cell-0.5*widest(f.notes), min(max(int(most/small.lineHeight()), 1), 3))
+	row := max(tallest(f.yTicks)+3, 16, dodge*float64(f.dodged())+6)
+	switch {
+	case f.Square:
+		return
+	case f.Counts != nil:
+		row = max(tallest(f.yTicks)+3, min(40, 0.7*cell/n))
+	case n > 12:
+		row = max(tallest(f.yTicks)+2, dodge*float64(f.dodged())+4)
+	}
+	f.height = max(n*min(row, most), 36)
+}
+
+// measureColumns sets the categories of X: level if their words fit, or else turned.
+func (f *frame) measureColumns() {
+	names := f.X.Categories
+	slot := f.box.width() / float64(len(names))
+	for _, name := range names {
+		lines := small.wrap(name, slot-3, anyLines).lines
+		wordsWhole := strings.Join(lines, " ") == strings.Join(small.wrap(name, math.Inf(1), anyLines).lines, " ")
+		if len(lines) > 3 || !wordsWhole && slot < 45 || small.width(name) > slot-2 && slot < 18 {
+			f.turned = true
+			f.xTicks = categoryTexts(names, slot, 80, min(max(int(slot/small.lineHeight()), 1), 3))
+			return
+		}
+	}
+	f.xTicks = categoryTexts(names, math.MaxFloat64, slot-3, 3)
+}
+
+func (f *frame) xTicksHeight() float64 {
+	if f.turned {
+		return tickRoom + widest(f.xTicks)
+	}
+	return tickRoom - 1 + tallest(f.xTicks)
+}
+
+func (f *frame) drawAxes(c canvas) {
+	box := f.box
+	lines := polyline(pt(box.left, box.top), pt(box.left, box.bottom), pt(box.right, box.bottom))
+	for _, t := range f.xTicks {
+		x := f.x.at(t.value)
+		lines = append(lines, segment(x, box.bottom, x, box.bottom+t.length())...)
+		if width := t.text.width(); f.turned {
+			t.text.drawUpwards(c, x-t.text.height()/2, box.bottom+tickRoom, flushRight)
+		} else {
+			t.text.draw(c, f.centre(x, width)+width/2, box.bottom+tickRoom-1, centred)
+		}
+	}
+	for _, t := range f.yTicks {
+		y := f.y.at(t.value)
+		lines = append(lines, segment(box.left-t.length(), y, box.left, y)...)
+		t.text.draw(c, box.left-tickRoom, y-t.text.height()/2, flushRight)
+	}
+	for _, t := range f.notes {
+		t.text.draw(c, box.right+6+widest(f.notes), f.y.at(t.value)-t.text.height()/2, flushRight)
+	}
+	if f.Counts == nil {
+		c.stroke(lines, axisPen)
+	}
+	width := f.xLabel.width()
+	f.xLabel.draw(c, f.centre((box.left+box.right)/2, width)+width/2, box.bottom+f.xTicksHeight()+2, centred)
+	middle := max((box.top+box.bottom)/2, f.cell.top+f.yLabel.width()/2)
+	left := box.left - tickRoom - widest(f.yTicks) - f.yLabel.spaced(3)
+	if left-f.cell.left < 8 { // near enough to line up with the labels above and below
+		left = f.cell.left
+	}
+	f.yLabel.drawUpwards(c, left, middle, centred)
+}
+
+func (t tickText) length() float64 {
+	if len(t.text.lines) == 0 {
+		return 0.55 * tickLength
+	}
+	return tickLength
+}

@@ -1,0 +1,198 @@
+package plots
+
+import "slices"
+
+// A frame is a panel on a page. It is measured sides first, then above, then below, as each needs
+// the room that the one before leaves.
+type frame struct {
+	Panel
+	letter  string
+	looks   []look // of the series
+	bins    bins
+	entries []entry
+
+	cell, box rect    // the whole panel, and the part within the axes
+	height    float64 // that the box asks for
+	x, y      scale
+
+	title, caption block
+	xLabel, yLabel block
+	xTicks, yTicks []tickText
+	notes          []tickText
+	turned         bool // the labels of X read upwards
+	flags          []flag
+	legend         legend
+}
+
+// A flag is the name of a vertical rule, above the box.
+type flag struct {
+	text block
+	left float64
+	lane int // counted upwards
+}
+
+const letterWidth = 11.0
+
+// measureSides returns the room needed to the left and right of the box in a cell about this wide.
+func (f *frame) measureSides(cell float64, yLabel string) (left, right float64) {
+	f.height = min(max(0.58*cell, 78), 165)
+	if f.Square {
+		f.height = min(cell-36, 200)
+	}
+	if f.isForest() {
+		f.measureRows(cell)
+	} else {
+		f.yTicks = tickTexts(f.y.ticks(f.height, func(string) float64 { return 10 }))
+	}
+	f.yLabel = normal.wrap(yLabel, f.height+12, 3)
+	left = f.yLabel.spaced(3) + widest(f.yTicks) + tickRoom
+	if len(f.notes) > 0 {
+		return left, widest(f.notes) + 6
+	}
+	return left, 4
+}
+
+// measureAbove settles the width of the box, and returns the room needed above it.
+func (f *frame) measureAbove() float64 {
+	switch {
+	case f.Square:
+		f.height = min(f.box.width(), 200)
+		f.box.right = f.box.left + f.height
+	case f.Counts != nil:
+		f.box.right = f.box.left + min(f.box.width(), 80*float64(len(f.X.Categories)))
+	}
+	f.x.from, f.x.to = f.box.left, f.box.right
+	f.title = normal.wrap(f.Title, f.cell.right-f.titleLeft(), 8)
+	above := f.title.spaced(3)
+	if f.letter != "" {
+		above = max(above, heading.lineHeight()+2)
+	}
+	return above + f.placeFlags() + 2
+}
+
+// titleLeft is over the y axis, unless the title needs more room.
+func (f *frame) titleLeft() float64 {
+	left := f.cell.left
+	if f.letter != "" {
+		left += letterWidth + 5*float64(len(f.letter)-1)
+	}
+	if f.box.left-f.cell.left < 50 && normal.width(f.Title) <= f.cell.right-f.box.left {
+		return max(left, f.box.left)
+	}
+	return left
+}
+
+// placeFlags puts each name in the lowest lane that has room, and returns the height of the lanes.
+func (f *frame) placeFlags() (height float64) {
+	for _, r := range f.Rules {
+		if !r.Vertical || r.Name == "" {
+			continue
+		}
+		next := flag{text: small.wrap(r.Name, f.cell.right-f.box.left, 1)}
+		width := next.text.width()
+		next.left = max(min(f.x.at(r.At)-width/2, f.cell.right-width), f.cell.left)
+		for slices.ContainsFunc(f.flags, func(o flag) bool {
+			return o.lane == next.lane && o.left < next.left+width+3 && next.left < o.left+o.text.width()+3
+		}) {
+			next.lane++
+		}
+		f.flags = append(f.flags, next)
+		height = max(height, float64(next.lane+1)*small.lineHeight())
+	}
+	return height
+}
+
+// measureBelow returns the room needed below the box.
+func (f *frame) measureBelow() float64 {
+	if len(f.X.Categories) > 0 {
+		f.measureColumns()
+	} else {
+		f.xTicks = tickTexts(f.x.ticks(f.box.width(), func(label string) float64 { return max(small.width(label)+4, 12) }))
+	}
+	f.xLabel = normal.wrap(f.X.Label, f.cell.width(), 3)
+	f.legend = newLegend(f.entries, f.cell.width())
+	f.caption = small.wrap(f.Caption, f.cell.width(), anyLines)
+	return f.xTicksHeight() + f.xLabel.spaced(2) + f.legend.spaced() + f.caption.spaced(textGap)
+}
+
+// centre returns the left edge of something this wide that is centred on x but stays in the cell.
+func (f *frame) centre(x, width float64) float64 {
+	return max(min(x-width/2, f.cell.right-width), f.cell.left)
+}
+
+func (f *frame) draw(c canvas) {
+	f.drawRanges(c)
+	f.drawCounts(c)
+	f.bins.draw(c, &f.x, &f.y)
+	series := f.placeSeries()
+	for _, s := range series {
+		s.drawShade(c)
+	}
+	f.drawRules(c)
+	for _, s := range slices.Backward(series) { // the first is the subject, so it goes on top
+		s.draw(c)
+	}
+	f.drawAxes(c)
+
+	if f.letter != "" {
+		c.text(f.letter, heading, f.cell.left, f.cell.top+block{face: normal}.baseline(0), false)
+	}
+	f.title.draw(c, f.titleLeft(), f.cell.top, flushLeft)
+	for _, fl := range f.flags {
+		fl.text.draw(c, fl.left, f.box.top-1-float64(fl.lane+1)*small.lineHeight(), flushLeft)
+	}
+	y := f.box.bottom + f.xTicksHeight() + f.xLabel.spaced(2)
+	f.legend.draw(c, f.centre((f.box.left+f.box.right)/2, f.legend.width), y+textGap)
+	f.caption.draw(c, f.cell.left, y+f.legend.spaced()+textGap, flushLeft)
+}
+
+func (f *frame) drawRanges(c canvas) {
+	for _, r := range f.Ranges {
+		strip := f.box
+		if r.Vertical {
+			strip.left, strip.right = thicken(f.x.at(r.Low), f.x.at(r.High))
+		} else {
+			strip.top, strip.bottom = thicken(f.y.at(r.Low), f.y.at(r.High))
+		}
+		c.fill(strip.path(), r.fill())
+	}
+}
+
+// thicken orders two places and keeps them far enough apart that what lies between can be seen.
+func thicken(a, b float64) (low, high float64) {
+	middle := (a + b) / 2
+	return min(a, b, middle-0.4), max(a, b, middle+0.4)
+}
+
+func (f *frame) drawRules(c canvas) {
+	for i, r := range f.Rules {
+		if r.Vertical {
+			c.stroke(segment(f.x.at(r.At), f.box.bottom, f.x.at(r.At), f.box.top), f.rulePen(i))
+		} else {
+			c.stroke(segment(f.box.left, f.y.at(r.At), f.box.right, f.y.at(r.At)), f.rulePen(i))
+		}
+	}
+}
+
+// rulePen gives each rule that is named in the legend its own dashes. An unnamed grey rule is a
+// plain thin line, and a vertical one with a colour marks a value.
+func (f *frame) rulePen(i int) pen {
+	r := f.Rules[i]
+	grey := r.Style.isGrey()
+	p := pen{palette[r.Style], 0.7, ruleDashes[0]}
+	switch {
+	case grey && r.Name == "":
+		return pen{colour: palette[Grey], width: 0.4}
+	case r.Vertical && !grey:
+		return pen{colour: palette[r.Style], width: lineWidth}
+	case !r.Vertical:
+		earlier := 0
+		for _, other := range f.Rules[:i] {
+			if !other.Vertical && other.Name != "" {
+				earlier++
+			}
+		}
+		p.dashes = ruleDashes[earlier%len(ruleDashes)]
+	}
+	return p
+}

@@ -1,0 +1,192 @@
+package plots
+
+import (
+	"image/color"
+	"slices"
+)
+
+// An entry is a name and the key that stands for it. Entries that are equal look the same.
+type entry struct {
+	name  string
+	kind  keyKind
+	look  look
+	shape Shape
+	shade color.NRGBA // behind the key
+	pen   [5]float64  // of a rule: its width, then its dashes
+}
+
+type keyKind int
+
+const (
+	seriesKey keyKind = iota
+	shadeKey
+	barKey
+	levelBarKey
+	broadBarKey
+	ruleKey
+)
+
+const (
+	keyWidth  = 15.0
+	keyGap    = 3.5
+	entryGap  = 9.0
+	entryLead = 1.5
+)
+
+func (f *frame) legendEntries() (entries []entry) {
+	add := func(e entry) {
+		if e.name != "" && !slices.Contains(entries, e) {
+			entries = append(entries, e)
+		}
+	}
+	addRules := func(grey bool) {
+		for i, r := range f.Rules {
+			if p := f.rulePen(i); !r.Vertical && r.Style.isGrey() == grey {
+				e := entry{name: r.Name, kind: ruleKey, look: look{colour: p.colour}, pen: [5]float64{p.width}}
+				copy(e.pen[1:], p.dashes)
+				add(e)
+			}
+		}
+	}
+	for i, s := range f.Series {
+		if s.Y != nil {
+			add(entry{name: s.Name, look: f.looks[i], shape: f.shapeOf(s)})
+		}
+	}
+	addRules(false) // they belong to the series
+	for i, s := range f.Series {
+		if s.Y != nil && s.Low != nil {
+			add(f.intervalEntry(i))
+		}
+	}
+	for i, s := range f.Series {
+		if colour := f.looks[i].colour; s.Y == nil && f.banded(s) {
+			add(entry{name: s.Name, kind: shadeKey, shade: translucent(colour, bandOpacity)})
+		} else if s.Y == nil {
+			add(entry{name: s.Name, kind: broadBarKey, shade: translucent(colour, broadOpacity)})
+		}
+	}
+	if f.Histogram != nil {
+		add(entry{name: f.Histogram.Name, kind: shadeKey, shade: binColour})
+	}
+	for _, r := range f.Ranges {
+		add(entry{name: r.Name, kind: shadeKey, shade: r.fill()})
+	}
+	addRules(true)
+	return entries
+}
+
+func (r Range) fill() color.NRGBA { return translucent(palette[r.Style], 0.16) }
+
+// intervalEntry is in the series' colour, or in grey if it stands for several colours.
+func (f *frame) intervalEntry(i int) entry {
+	s, colour := f.Series[i], f.looks[i].colour
+	for j, other := range f.Series {
+		if other.Y != nil && other.Interval == s.Interval && f.looks[j].colour != f.looks[i].colour {
+			colour = palette[Grey]
+		}
+	}
+	switch {
+	case f.banded(s):
+		return entry{name: s.Interval, kind: shadeKey, shade: translucent(colour, bandOpacity)}
+	case f.isForest():
+		return entry{name: s.Interval, kind: levelBarKey, look: look{colour: colour}}
+	}
+	return entry{name: s.Interval, kind: barKey, look: look{colour: colour}}
+}
+
+// shareLegend takes the entries out of the frames and returns them, if there are several frames
+// and one of them has every entry of the others.
+func shareLegend(frames []*frame) []entry {
+	fullest := slices.MaxFunc(frames, func(a, b *frame) int { return len(a.entries) - len(b.entries) }).entries
+	users := 0
+	for _, f := range frames {
+		if slices.ContainsFunc(f.entries, func(e entry) bool { return !slices.Contains(fullest, e) }) {
+			return nil
+		}
+		users += min(len(f.entries), 1)
+	}
+	if users < 2 {
+		return nil
+	}
+	for _, f := range frames {
+		f.entries = nil
+	}
+	return fullest
+}
+
+// A legend is a grid of entries, filled row by row.
+type legend struct {
+	entries       []entry
+	texts         []block
+	lefts, tops   []float64 // of each column and row
+	width, height float64
+}
+
+// newLegend uses as few rows as fit in width.
+func newLegend(entries []entry, width float64) legend {
+	l := legend{entries: entries, texts: make([]block, len(entries))}
+	widths := make([]float64, len(entries))
+	for i, e := range entries {
+		l.texts[i] = small.wrap(e.name, width-keyWidth-keyGap, 3)
+		widths[i] = keyWidth + keyGap + l.texts[i].width()
+	}
+	for rows := 1; rows <= len(entries); rows++ {
+		columns := (len(entries) + rows - 1) / rows
+		l.lefts, l.width = make([]float64, columns), -entryGap
+		for c := range columns {
+			l.lefts[c] = l.width + entryGap
+			for i := c; i < len(entries); i += columns {
+				l.width = max(l.width, l.lefts[c]+widths[i])
+			}
+		}
+		if l.width <= width {
+			break
+		}
+	}
+	for row := range slices.Chunk(l.texts, max(len(l.lefts), 1)) {
+		l.tops = append(l.tops, l.height)
+		l.height += slices.MaxFunc(row, func(a, b block) int { return len(a.lines) - len(b.lines) }).height() + entryLead
+	}
+	return l
+}
+
+// spaced is the height of the legend and the gap above it, or 0 if it is empty.
+func (l legend) spaced() float64 {
+	if len(l.entries) == 0 {
+		return 0
+	}
+	return textGap + l.height - entryLead
+}
+
+func (l legend) draw(c canvas, left, top float64) {
+	for i, e := range l.entries {
+		x, y := left+l.lefts[i%len(l.lefts)], top+l.tops[i/len(l.lefts)]
+		e.drawKey(c, x, y+small.lineHeight()/2)
+		l.texts[i].draw(c, x+keyWidth+keyGap, y, flushLeft)
+	}
+}
+
+func (e entry) drawKey(c canvas, left, y float64) {
+	right, x := left+keyWidth, left+keyWidth/2
+	switch e.kind {
+	case seriesKey:
+		if e.shape != Points {
+			c.stroke(segment(left, y, right, y), e.look.linePen(e.shape))
+		}
+		if e.shape != Line {
+			e.look.drawMarker(c, x, y, markerSize)
+		}
+	case shadeKey:
+		c.fill(rect{left, y - 3, right, y + 3}.path(), e.shade)
+	case broadBarKey:
+		c.fill(rect{x - broadWidth/2, y - 4, x + broadWidth/2, y + 4}.path(), e.shade)
+	case barKey:
+		c.stroke(errorBar(span{x, y + 3.5, y - 3.5}, false, true, true), pen{colour: e.look.colour, width: barWidth})
+	case levelBarKey:
+		c.stroke(errorBar(span{y, left + 1, right - 1}, true, true, true), pen{colour: e.look.colour, width: barWidth})
+	case ruleKey:
+		dashes := slices.DeleteFunc(e.pen[1:], func(d float64) bool { return d == 0 })
+		c.stroke(segment(left, y, right, y), pen{e.look.colour, e.pen[0], dashes})
+	}
+}

@@ -1,0 +1,166 @@
+// Package plots draws figures for papers from plain values.
+//
+// A [Figure] describes what to show, and [Figure.Write] lays it out as PDF, SVG or PNG. The look is
+// fixed: text of 7 to 9 points in an embedded font, round ticks, legends outside the axes, and
+// colours that come with markers and dashes of their own, so that a figure reads in grey and to
+// colour-blind readers. Axes always reach as far as the data, so nothing is cut off. The same
+// figure gives the same bytes.
+//
+// Text is plain Unicode. The font covers Latin, Greek, Cyrillic and the common mathematical signs;
+// any other character is spelled out, as in <U+4E2D>. Long text wraps, except at a no-break space.
+package plots
+
+import (
+	"fmt"
+	"io"
+)
+
+// A Figure is a grid of panels, lettered in reading order if there are several. Its height follows
+// from what it holds. Panels whose legends agree share one.
+type Figure struct {
+	Title   string // in bold, above the panels
+	Caption string // below the panels
+	Panels  []Panel
+
+	Width   Width
+	Columns int // panels in a row, at most 2 in a Narrow figure and 4 in a Wide one; 0 chooses
+
+	// ShareX and ShareY give every panel's numeric axis the same range.
+	ShareX, ShareY bool
+}
+
+// Width is the width of a figure. The zero value is Narrow for one panel and Wide for more.
+type Width int
+
+// The widths of a figure.
+const (
+	Narrow Width = iota + 1 // 3.3 inches: one column of a paper
+	Wide                    // 6.9 inches: both columns
+)
+
+// A Panel is a pair of axes and what is drawn on them.
+type Panel struct {
+	Title   string // above the axes
+	Caption string // below the axes and the legend
+	X, Y    Axis
+	Square  bool // as high as it is wide, as for a ROC curve
+
+	Series    []Series
+	Rules     []Rule
+	Ranges    []Range
+	Histogram *Histogram
+
+	// Counts makes the panel a shaded table. Counts[i][j] is the cell of Y.Categories[i] and
+	// X.Categories[j].
+	Counts [][]int
+}
+
+// An Axis is linear unless it is Log or has Categories.
+type Axis struct {
+	Label   string
+	Log     bool      // every value must be above 0; show a level at 0 as a Rule
+	Include []float64 // values that the axis reaches even if the data do not
+
+	// Categories name the positions 0, 1, 2 and so on, from the left or from the top. Categories on
+	// Y make a forest plot: intervals run along X and points are not joined.
+	Categories []string
+	// Notes, one for each category of Y, are printed to the right of the panel.
+	Notes []string
+}
+
+// A Series is a set of points, with or without intervals. NaN is a missing value: it leaves out a
+// point or an interval, and breaks a line. Very many points are thinned to what print can show.
+type Series struct {
+	Name string // in the legend, unless empty
+	X, Y []float64
+
+	// Low and High are each point's interval, or both nil. An infinite limit runs to the edge of the
+	// panel. With a nil Y the intervals are drawn alone, as broad bars or as a Band.
+	Low, High []float64
+	Interval  string // names the intervals in the legend, as in "95% CI"
+	Band      bool   // a translucent band in place of bars
+
+	Shape Shape
+	Style Style
+}
+
+// Shape says how the points of a series are drawn. Lines join them in order of X, and points with
+// equal X in the order given, so the corners of a ROC curve draw its steps.
+type Shape int
+
+// The shapes of a series.
+const (
+	LinePoints Shape = iota // markers, joined by a line
+	Line
+	Points
+)
+
+// A Rule is a reference line across a panel. The name of a horizontal rule goes in the legend, and
+// that of a vertical one above the panel.
+type Rule struct {
+	Name     string
+	At       float64
+	Vertical bool // At is on X, not Y
+	Style    Style
+}
+
+// A Range is a shaded strip across a panel. An infinite limit runs to the edge.
+type Range struct {
+	Name      string // in the legend, unless empty
+	Low, High float64
+	Vertical  bool // the limits are on X, not Y
+	Style     Style
+}
+
+// A Histogram counts Values, along X, in bins of a round width. NaN is left out. A vertical Rule
+// marks a value against it.
+type Histogram struct {
+	Name   string // in the legend, unless empty
+	Values []float64
+}
+
+// Style is a colour with its own marker and dashes. The colours are Okabe and Ito's.
+type Style int
+
+// The styles. Auto is Grey for a rule or a range. Series that are Auto take the styles from Blue to
+// Black that the panel's other series leave free, or, if those are too few, a ramp from dark to light.
+const (
+	Auto Style = iota
+	Blue
+	Orange
+	Green
+	Pink
+	Sky
+	Red
+	Black
+	Grey
+)
+
+// Format is a file format, spelled as its usual extension.
+type Format string
+
+// The formats. A PNG has 300 dots an inch.
+const (
+	PDF Format = "pdf"
+	SVG Format = "svg"
+	PNG Format = "png"
+)
+
+// Write draws the figure to w. If the figure cannot be drawn, the error says why and nothing is
+// written. Write changes nothing in f and may be called concurrently.
+func (f Figure) Write(w io.Writer, format Format) error {
+	open, known := map[Format]func(width, height float64) canvas{PDF: newPDF, SVG: newSVG, PNG: newPNG}[format]
+	if !known {
+		return fmt.Errorf("unknown figure format %q; use pdf, svg or png", string(format))
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	p := layOut(f)
+	if p.height > maxHeight {
+		return fmt.Errorf("the figure would be %.0f inches high; draw fewer panels or series", p.height/inch)
+	}
+	c := open(p.width, p.height)
+	p.draw(c)
+	return c.writeTo(w)
+}

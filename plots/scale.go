@@ -1,0 +1,115 @@
+package plots
+
+import "math"
+
+// An extent is the range of the finite values seen so far.
+type extent struct {
+	low, high  float64
+	fractional bool // some value is no whole number
+}
+
+func extentOf(values []float64) extent {
+	e := extent{low: math.Inf(1), high: math.Inf(-1)}
+	e.add(values...)
+	return e
+}
+
+func (e *extent) add(values ...float64) {
+	for _, v := range values {
+		if math.Abs(v) <= math.MaxFloat64 {
+			e.low, e.high = min(e.low, v), max(e.high, v)
+			e.fractional = e.fractional || v != math.Trunc(v)
+		}
+	}
+}
+
+func (e *extent) merge(other extent) {
+	e.add(other.low, other.high)
+	e.fractional = e.fractional || other.fractional
+}
+
+func (e extent) empty() bool { return e.low > e.high }
+
+// flat reports whether the range is too small for ticks to divide.
+func (e extent) flat() bool {
+	return e.high-e.low <= max(1e-12*max(-e.low, e.high), 1/maxValue)
+}
+
+// extents returns the ranges that the panel's axes must cover, its histogram aside.
+func (p Panel) extents() (x, y extent) {
+	x, y = extentOf(p.X.Include), extentOf(p.Y.Include)
+	on := func(vertical bool) *extent {
+		if vertical {
+			return &x
+		}
+		return &y
+	}
+	for _, s := range p.Series {
+		x.add(s.X...)
+		y.add(s.Y...)
+		on(p.isForest()).add(s.Low...)
+		on(p.isForest()).add(s.High...)
+	}
+	// A series of whole numbers, such as layers, keeps whole ticks whatever is marked between them.
+	mark := func(e *extent, values ...float64) {
+		fractional := e.fractional || e.empty() || e.high-e.low < 2
+		e.add(values...)
+		e.fractional = fractional
+	}
+	for _, r := range p.Rules {
+		mark(on(r.Vertical), r.At)
+	}
+	for _, r := range p.Ranges {
+		mark(on(r.Vertical), r.Low, r.High)
+	}
+	return x, y
+}
+
+func (p Panel) isForest() bool { return len(p.Y.Categories) > 0 }
+
+// axis returns the axis on which a vertical line, or else a horizontal one, has its position.
+func (p *Panel) axis(vertical bool) *Axis {
+	if vertical {
+		return &p.X
+	}
+	return &p.Y
+}
+
+// A scale maps an axis's values to the page.
+type scale struct {
+	log       bool
+	whole     bool    // ticks are whole numbers
+	low, high float64 // the ends, as logarithms on a log scale
+	from, to  float64 // where they lie on the page
+}
+
+func newScale(a Axis, e extent) scale {
+	if n := len(a.Categories); n > 0 {
+		return scale{low: -0.5, high: float64(n) - 0.5}
+	}
+	if e.empty() {
+		e.add(1)
+	}
+	whole := !e.fractional && !a.Log && e.high-e.low >= 2
+	if a.Log {
+		e.low, e.high = math.Log10(e.low), math.Log10(e.high)
+	}
+	pad := 0.045 * (e.high - e.low)
+	switch {
+	case a.Log && pad < 1e-9:
+		pad = 0.5
+	case e.flat() && math.Abs(e.high) < 1e6/maxValue:
+		pad = 1
+	case e.flat():
+		pad = 0.1 * math.Abs(e.high)
+	}
+	return scale{log: a.Log, whole: whole, low: e.low - pad, high: e.high + pad}
+}
+
+// at returns the place of v on the page. An infinite v lies at the edge.
+func (s *scale) at(v float64) float64 {
+	if s.log && !math.IsInf(v, 0) {
+		v = math.Log10(v)
+	}
+	return s.from + (s.to-s.from)*min(max((v-s.low)/(s.high-s.low), 0), 1)
+}
