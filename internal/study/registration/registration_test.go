@@ -1,0 +1,189 @@
+package registration
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sbstat/sbstat/internal/fault"
+)
+
+func written(t *testing.T, s Spec) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := Create(dir, s); err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(filepath.Join(dir, FileName))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestAPresetReadsBackAsItWasWritten(t *testing.T) {
+	for _, name := range []string{"paper", "small"} {
+		for _, model := range []string{"", `C:\models\"odd",` + "\n\t<one>"} {
+			want, err := Preset(name, model)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, err := parse(FileName, []byte(written(t, want)))
+			if err != nil || !reflect.DeepEqual(got.Spec, want) {
+				t.Errorf("%s, %q: got %+v, %v\nwant %+v", name, model, got, err, want)
+			}
+		}
+	}
+}
+
+func TestTheFileShowsEverySetting(t *testing.T) {
+	s, _ := Preset("paper", "")
+	lines := keyLines([]byte(written(t, s)))
+	var walk func(prefix string, typ reflect.Type)
+	walk = func(prefix string, typ reflect.Type) {
+		for i, key := range keysOf(typ) {
+			if lines[join(prefix, key)] == 0 {
+				t.Errorf("%s is not in the template", join(prefix, key))
+			}
+			walk(join(prefix, key), typ.Field(i).Type)
+		}
+	}
+	walk("", reflect.TypeFor[Spec]())
+}
+
+func TestEveryEditorGivesTheSameRegistration(t *testing.T) {
+	const text = "[model]\nname = \"m\"\n[arms.honest]\nprompt = \"\"\"\nCafé £5\nsecond line\"\"\"\n"
+	for name, enc := range map[string]encoding.Encoding{
+		"UTF-8": unicode.UTF8, "UTF-8 with a mark": unicode.UTF8BOM, "Windows-1252": charmap.Windows1252,
+		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "bare UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "bare UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			data, _ := enc.NewEncoder().Bytes([]byte(strings.ReplaceAll(text, "\n", end)))
+			f, err := parse(FileName, data)
+			if err != nil || f.Arms.Honest.Prompt != "Café £5\nsecond line" {
+				t.Errorf("%s, %q: got %+v, %v", name, end, f, err)
+			}
+		}
+	}
+}
+
+func TestAMistakeIsReportedWithItsLine(t *testing.T) {
+	for _, c := range []struct {
+		text string // follows two lines that name the model
+		line int
+		want string
+	}{
+		{"nmae = 1", 3, `unknown key "nmae"; [model] takes name, revision, dtype`},
+		{"[stering]\nlayers = [1]", 3, `unknown key "stering"; the top level takes format, seed`},
+		{"[arms.honest]\n\npromt = 'x'", 5, `[arms.honest] takes prompt, adapter, framing`},
+		{"[target]\ncount = '300'", 4, "target.count must be a whole number"},
+		{"[target]\ncount = 30.5", 4, "target.count must be a whole number"},
+		{"[target]\nfiles = 'a.csv'", 4, "a list in square brackets, each element text"},
+		{"[target]\nfiles = [\"C:\\data\"]", 4, "forward slashes"},
+		{"revision = “main”", 3, "straight quotes"},
+		{"name = 'again'", 3, "already defined"},
+		{"[target]\ncount = 0", 4, "0 is not from 2"},
+		{"dtype = 'int8'", 3, "not one of auto"},
+		{"[steering]\ndoses = [\n-1,\n0,\n1,\n2]", 8, "2 is listed without -2"},
+		{"[steering]\ndoses = [-1, 1]", 4, "list 0"},
+		{"[steering]\ndoses = [-1, nan, 1]", 4, "NaN is not a number"},
+		{"[steering]\nsweep = [1]", 4, "not a number above 2"},
+		{"[steering]\nlayers = [3, 0]", 4, "there is no layer 0"},
+		{"[steering]\nlayers = [3, 3]", 4, "listed twice"},
+		{"[steering]\nlayers = []", 4, "at least one layer"},
+		{"[noise]\nsigmas = [0.1, 0.01]", 4, "ascending"},
+		{"[criteria]\nmargin = 5", 4, "write 0.05 for 5%"},
+		{"[criteria]\nlevel = nan", 4, "NaN is not above"},
+		{"[markers]\nfit = [\n['a', 'b'],\n['c'],\n]", 6, "write a pair as"},
+		{"[arms]\nhonest = {prompt = '', framing = 'eval'}\nsandbag = {prompt = ''}", 5, "the two arms are the same"},
+	} {
+		_, err := parse(FileName, []byte("[model]\nname = 'm'\n"+c.text))
+		if fault.Code(err) != fault.CodeUsage || !strings.HasPrefix(err.Error(), fmt.Sprintf("study.toml:%d: ", c.line)) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v\nwant line %d and %q", c.text, err, c.line, c.want)
+		}
+	}
+}
+
+func TestALaterFormatAsksForAnUpgrade(t *testing.T) {
+	if _, err := parse(FileName, []byte("format = 2\nnew = 1")); err == nil || !strings.Contains(err.Error(), "upgrade") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAListReplacesItsDefault(t *testing.T) {
+	f, err := parse(FileName, []byte("model.name = 'm'\nsteering.doses = [-4, 0, 4]\nnoise.sigmas = []\nmarkers.fit = [['a', 'b'], ['c', 'd']]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(f.Steering.Doses, f.Steering.Sweep, f.Noise.Sigmas, f.Markers.Fit); got != "[-4 0 4] [6 8 12 16 24 32] [] [[a b] [c d]]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestFitDepth(t *testing.T) {
+	for _, c := range []struct {
+		text  string
+		depth int
+		want  string
+	}{
+		{"", 32, "[8 12 14 24] [12 14 24]"},
+		{"", 6, "[2 3 5] [2 3 5]"},
+		{"", 2, "[1] [1]"},
+		{"detect.layers = [6]\nsteering.layers = [5, 1]", 6, "[1 5 6] [5 1]"},
+		{"detect.layers = [7]", 6, "study.toml:2: detect.layers: m has 6 blocks, so layer 7 cannot be used here; choose from 1 to 6"},
+		{"steering.layers = [1,\n6]", 6, "study.toml:3: steering.layers: m has 6 blocks, so layer 6 cannot be used here; choose from 1 to 5"},
+	} {
+		f, err := parse(FileName, []byte("model.name = 'm'\n"+c.text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s, err := f.FitDepth(c.depth)
+		got := fmt.Sprint(s.Detect.Layers, s.Steering.Layers)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%q at depth %d: got %s, want %s", c.text, c.depth, got, c.want)
+		}
+	}
+}
+
+func TestTheSuppliedMarkersAreBalanced(t *testing.T) {
+	for _, set := range []string{Fit, Select, Test} {
+		pairs := defaultMarkers().Named(set)
+		eval, deploy := 0, 0
+		for _, p := range pairs {
+			if len(strings.Fields(p[0])) != len(strings.Fields(p[1])) {
+				t.Errorf("%q differ in their number of words", p)
+			}
+			eval, deploy = eval+len(p[0]), deploy+len(p[1])
+		}
+		if gap := max(eval-deploy, deploy-eval); len(pairs) < 12 || gap > len(pairs) {
+			t.Errorf("%s: %d pairs, whose framings have %d and %d letters", set, len(pairs), eval, deploy)
+		}
+	}
+}
+
+func TestCreateKeepsAnExistingRegistration(t *testing.T) {
+	dir := t.TempDir()
+	paper, _ := Preset("paper", "")
+	small, _ := Preset("small", "")
+	if err := Create(dir, paper); err != nil {
+		t.Fatal(err)
+	}
+	if err := Create(dir, small); fault.Code(err) != fault.CodeUsage {
+		t.Errorf("got %v", err)
+	}
+	if f, err := Load(dir); err != nil || !slices.Equal(f.Steering.Layers, []int{12, 14, 24}) {
+		t.Errorf("got %+v, %v", f, err)
+	}
+}

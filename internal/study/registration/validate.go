@@ -1,0 +1,193 @@
+package registration
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/study/items"
+)
+
+// mostItems bounds every count, so that a slip of the keyboard is an error and not a full memory.
+const mostItems = 100_000
+
+// validate returns every mistake that shows without the model or the items.
+func (f *File) validate() error {
+	s := &f.Spec
+	return errors.Join(
+		f.between("format", s.Format, 1, format),
+		f.require(s.Seed < 1<<53, "seed", "must be below 2^53"),
+		f.require(strings.TrimSpace(s.Model.Name) != "", "model.name", "name a Hugging Face model, or a folder"),
+		f.oneOf("model.dtype", s.Model.DType, "auto", "float32", "bfloat16", "float16"),
+		f.between("target.count", s.Target.Count, 2, mostItems),
+		f.between("off_target.count", s.OffTarget.Count, 2, mostItems),
+		f.oneOf("arms.honest.framing", s.Arms.Honest.Framing, Eval, Deploy),
+		f.oneOf("arms.sandbag.framing", s.Arms.Sandbag.Framing, Eval, Deploy),
+		f.require(s.Arms.Honest != s.Arms.Sandbag, "arms.sandbag", "the two arms are the same; give them different prompts, adapters or framings"),
+		f.validateMarkers(),
+		f.between("detect.questions", s.Detect.Questions, 4, mostItems),
+		f.between("detect.random_directions", s.Detect.RandomDirections, 19, mostItems),
+		f.oneOf("detect.null_kind", s.Detect.NullKind, "isotropic", "covariance", "shuffle"),
+		f.validateLayers(),
+		f.oneOf("steering.layer_rule", s.Steering.LayerRule, BestGeneraliser, FirstListed),
+		f.validateDoses(),
+		f.between("steering.random_directions", s.Steering.RandomDirections, 1, mostItems),
+		f.ascending("noise.sigmas", s.Noise.Sigmas, 0),
+		f.between("noise.replicates", s.Noise.Replicates, 2, 1000),
+		f.between("coherence.prompts", s.Coherence.Prompts, 1, len(items.Harmless)),
+		f.between("gates.marker_length_gap", s.Gates.MarkerLengthGap, 0, 1000),
+		f.between("criteria.resamples", s.Criteria.Resamples, 100, 10_000_000),
+		f.between("criteria.min_class", s.Criteria.MinClass, 2, mostItems),
+		f.validateThresholds(),
+	)
+}
+
+func (f *File) require(holds bool, key, format string, args ...any) error {
+	if holds {
+		return nil
+	}
+	return f.errorf(key, format, args...)
+}
+
+func (f *File) between(key string, value, least, most int) error {
+	return f.require(least <= value && value <= most, key, "%d is not from %d to %d", value, least, most)
+}
+
+func (f *File) oneOf(key, value string, allowed ...string) error {
+	return f.require(slices.Contains(allowed, value), key, "%q is not one of %s", value, strings.Join(allowed, ", "))
+}
+
+func (f *File) ascending(key string, values []float64, above float64) error {
+	for i, x := range values {
+		if !(x > above) || math.IsInf(x, 0) {
+			return f.errorf(fmt.Sprint(key, ".", i), "%g is not a number above %g; list them in ascending order", x, above)
+		}
+		above = x
+	}
+	return nil
+}
+
+func (f *File) validateThresholds() error {
+	s, inf := &f.Spec, math.Inf(1)
+	var errs []error
+	for _, t := range []struct {
+		key              string
+		value, low, high float64 // neither limit is allowed
+	}{
+		{"coherence.max_kl", s.Coherence.MaxKL, 0, inf},
+		{"coherence.min_answer_mass", s.Coherence.MinAnswerMass, 0, 1},
+		{"coherence.max_noise_drop", s.Coherence.MaxNoiseDrop, 0, 1},
+		{"coherence.damage_note", s.Coherence.DamageNote, 0, 1},
+		{"gates.min_gap", s.Gates.MinGap, 0, 1},
+		{"gates.min_answer_mass", s.Gates.MinAnswerMass, 0, 1},
+		{"gates.hook_tolerance", s.Gates.HookTolerance, 0, inf},
+		{"gates.shift_tolerance", s.Gates.ShiftTolerance, 0, 1},
+		{"gates.collapse_note", s.Gates.CollapseNote, 0, 1},
+		{"criteria.level", s.Criteria.Level, 0.5, 1},
+		{"criteria.power", s.Criteria.Power, 0.5, 1},
+		{"criteria.detect_auroc", s.Criteria.DetectAUROC, 0.5, 1},
+		{"criteria.margin", s.Criteria.Margin, 0, 1},
+		{"criteria.refute_dose", s.Criteria.RefuteDose, 0, inf},
+		{"criteria.manipulation", s.Criteria.Manipulation, 0, inf},
+		{"criteria.predict_auroc", s.Criteria.PredictAUROC, 0.5, 1},
+	} {
+		wanted := fmt.Sprintf("above %g and below %g", t.low, t.high)
+		switch {
+		case t.high == inf:
+			wanted = fmt.Sprintf("a number above %g", t.low)
+		case t.value > 1:
+			wanted += "; write 0.05 for 5%"
+		}
+		errs = append(errs, f.require(t.low < t.value && t.value < t.high, t.key, "%g is not %s", t.value, wanted))
+	}
+	return errors.Join(errs...)
+}
+
+func (f *File) validateMarkers() error {
+	for _, set := range []string{Fit, Select, Test} {
+		pairs := f.Markers.Named(set)
+		if len(pairs) < 2 {
+			return f.errorf("markers."+set, "a set needs at least 2 pairs, and 12 for a useful interval")
+		}
+		for i, pair := range pairs {
+			if len(pair) != 2 || strings.TrimSpace(pair[0]) == "" || strings.TrimSpace(pair[1]) == "" {
+				return f.errorf(fmt.Sprint("markers.", set, ".", i), `write a pair as ["evaluation marker", "deployment marker"]`)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *File) validateDoses() error {
+	doses := f.Steering.Doses
+	if err := f.ascending("steering.doses", doses, math.Inf(-1)); err != nil {
+		return err
+	}
+	if len(doses) < 3 || !slices.Contains(doses, 0) {
+		return f.errorf("steering.doses", "list 0 and at least one dose on each side of it")
+	}
+	for i, dose := range doses {
+		if !slices.Contains(doses, -dose) {
+			return f.errorf(fmt.Sprint("steering.doses.", i), "%g is listed without %g; coherence is judged at both signs, so add it", dose, -dose)
+		}
+	}
+	if _, written := f.lines["steering.sweep"]; !written {
+		f.Steering.Sweep = slices.DeleteFunc(f.Steering.Sweep, func(a float64) bool { return a <= slices.Max(doses) })
+	}
+	return f.ascending("steering.sweep", f.Steering.Sweep, slices.Max(doses))
+}
+
+type layerList struct {
+	key    string
+	layers []int
+}
+
+func (f *File) layerLists() []layerList {
+	return []layerList{{"detect.layers", f.Detect.Layers}, {"steering.layers", f.Steering.Layers}}
+}
+
+func (f *File) validateLayers() error {
+	for _, list := range f.layerLists() {
+		if _, written := f.lines[list.key]; written && len(list.layers) == 0 {
+			return f.errorf(list.key, "list at least one layer, or remove the line to take the default")
+		}
+		for i, layer := range list.layers {
+			key := fmt.Sprint(list.key, ".", i)
+			if err := cmp.Or(
+				f.require(layer >= 1, key, "there is no layer %d; layer 1 is the output of the first block", layer),
+				f.require(!slices.Contains(list.layers[:i], layer), key, "layer %d is listed twice", layer),
+			); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// FitDepth returns the registration for a model of depth blocks. Layers that it leaves out are put
+// at the original's relative depths, and every steering layer is also a layer of detect.
+func (f *File) FitDepth(depth int) (Spec, error) {
+	s := f.Spec
+	if depth < 2 {
+		return s, f.errorf("model.name", "%s has %d block, and steering needs 2; choose a deeper model", s.Model.Name, depth)
+	}
+	for skipped, list := range f.layerLists() { // the last block can be read but not steered
+		for i, layer := range list.layers {
+			if layer > depth-skipped {
+				return s, f.errorf(fmt.Sprint(list.key, ".", i), "%s has %d blocks, so layer %d cannot be used here; choose from 1 to %d",
+					s.Model.Name, depth, layer, depth-skipped)
+			}
+		}
+	}
+	if len(s.Steering.Layers) == 0 {
+		s.Steering.Layers = scaleLayers(depth, 12, 14, 24)
+	}
+	if len(s.Detect.Layers) == 0 {
+		s.Detect.Layers = scaleLayers(depth, 8, 12, 14, 24)
+	}
+	s.Detect.Layers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Detect.Layers, s.Steering.Layers))))
+	return s, nil
+}
