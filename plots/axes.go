@@ -48,19 +48,33 @@ func tallest(ticks []tickText) (height float64) {
 	return height
 }
 
+func (f *frame) measureYTicks() {
+	f.yTicks = tickTexts(f.y.ticks(f.height, func(string) float64 { return 10 }))
+}
+
+// measureXTicks leaves out a label that the edge of the cell would push into the one before it.
+func (f *frame) measureXTicks() {
+	f.xTicks = tickTexts(f.x.ticks(f.box.width(), func(label string) float64 { return max(small.width(label)+4, 12) }))
+	free := math.Inf(-1)
+	for i, t := range f.xTicks {
+		if width := t.text.width(); width > 0 {
+			if left := f.centre(f.x.at(t.value), width); left < free {
+				f.xTicks[i].text.lines = nil
+			} else {
+				free = left + width + 2
+			}
+		}
+	}
+}
+
 // measureRows sets the categories of Y, and the height that they need.
 func (f *frame) measureRows(cell float64) {
 	names, n := f.Y.Categories, float64(len(f.Y.Categories))
 	most := rowsHeight / n
-	if f.Square {
-		most = f.height / n
-	}
 	f.notes = categoryTexts(f.Y.Notes, most, 0.4*cell, 1)
 	f.yTicks = categoryTexts(names, most, 0.45*cell-0.5*widest(f.notes), min(max(int(most/small.lineHeight()), 1), 3))
 	row := max(tallest(f.yTicks)+3, 16, dodge*float64(f.dodged())+6)
 	switch {
-	case f.Square:
-		return
 	case f.Counts != nil:
 		row = max(tallest(f.yTicks)+3, min(40, 0.7*cell/n))
 	case n > 12:
@@ -117,12 +131,11 @@ func (f *frame) drawAxes(c canvas) {
 	}
 	width := f.xLabel.width()
 	f.xLabel.draw(c, f.centre((box.left+box.right)/2, width)+width/2, box.bottom+f.xTicksHeight()+2, centred)
-	middle := max((box.top+box.bottom)/2, f.cell.top+f.yLabel.width()/2)
 	left := box.left - tickRoom - widest(f.yTicks) - f.yLabel.spaced(3)
 	if left-f.cell.left < 8 { // near enough to line up with the labels above and below
 		left = f.cell.left
 	}
-	f.yLabel.drawUpwards(c, left, middle, centred)
+	f.yLabel.drawUpwards(c, left, (box.top+box.bottom)/2, centred)
 }
 
 func (t tickText) length() float64 {

@@ -20,12 +20,12 @@ type frame struct {
 	xTicks, yTicks []tickText
 	notes          []tickText
 	turned         bool // the labels of X read upwards
-	flags          []flag
+	tags           []tag
 	legend         legend
 }
 
-// A flag is the name of a vertical rule, above the box.
-type flag struct {
+// A tag is the name of a vertical rule, above the box.
+type tag struct {
 	text block
 	left float64
 	lane int // counted upwards
@@ -41,10 +41,11 @@ func (f *frame) measureSides(cell float64, yLabel string) (left, right float64) 
 	}
 	if f.isForest() {
 		f.measureRows(cell)
+		f.height = max(f.height, min(normal.width(yLabel), 78))
 	} else {
-		f.yTicks = tickTexts(f.y.ticks(f.height, func(string) float64 { return 10 }))
+		f.measureYTicks()
 	}
-	f.yLabel = normal.wrap(yLabel, f.height+12, 3)
+	f.yLabel = normal.wrap(yLabel, f.height, 3)
 	left = f.yLabel.spaced(3) + widest(f.yTicks) + tickRoom
 	if len(f.notes) > 0 {
 		return left, widest(f.notes) + 6
@@ -56,8 +57,13 @@ func (f *frame) measureSides(cell float64, yLabel string) (left, right float64) 
 func (f *frame) measureAbove() float64 {
 	switch {
 	case f.Square:
-		f.height = min(f.box.width(), 200)
-		f.box.right = f.box.left + f.height
+		side := min(f.box.width(), 200)
+		shrunk := side < f.height
+		f.height, f.box.right = side, f.box.left+side
+		if shrunk {
+			f.measureYTicks()
+			f.yLabel = normal.wrap(f.Y.Label, side, len(f.yLabel.lines))
+		}
 	case f.Counts != nil:
 		f.box.right = f.box.left + min(f.box.width(), 80*float64(len(f.X.Categories)))
 	}
@@ -67,36 +73,35 @@ func (f *frame) measureAbove() float64 {
 	if f.letter != "" {
 		above = max(above, heading.lineHeight()+2)
 	}
-	return above + f.placeFlags() + 2
+	return above + f.placeTags() + 2
 }
 
-// titleLeft is over the y axis, unless the title needs more room.
+// titleLeft is after the letter, or else over the y axis if the title fits there.
 func (f *frame) titleLeft() float64 {
-	left := f.cell.left
-	if f.letter != "" {
-		left += letterWidth + 5*float64(len(f.letter)-1)
+	switch {
+	case f.letter != "":
+		return f.cell.left + letterWidth + 5*float64(len(f.letter)-1)
+	case normal.width(f.Title) <= f.cell.right-f.box.left:
+		return f.box.left
 	}
-	if f.box.left-f.cell.left < 50 && normal.width(f.Title) <= f.cell.right-f.box.left {
-		return max(left, f.box.left)
-	}
-	return left
+	return f.cell.left
 }
 
-// placeFlags puts each name in the lowest lane that has room, and returns the height of the lanes.
-func (f *frame) placeFlags() (height float64) {
+// placeTags puts each name in the lowest lane that has room, and returns the height of the lanes.
+func (f *frame) placeTags() (height float64) {
 	for _, r := range f.Rules {
 		if !r.Vertical || r.Name == "" {
 			continue
 		}
-		next := flag{text: small.wrap(r.Name, f.cell.right-f.box.left, 1)}
+		next := tag{text: small.wrap(r.Name, f.cell.right-f.box.left, 1)}
 		width := next.text.width()
-		next.left = max(min(f.x.at(r.At)-width/2, f.cell.right-width), f.cell.left)
-		for slices.ContainsFunc(f.flags, func(o flag) bool {
+		next.left = max(f.centre(f.x.at(r.At), width), f.box.left)
+		for slices.ContainsFunc(f.tags, func(o tag) bool {
 			return o.lane == next.lane && o.left < next.left+width+3 && next.left < o.left+o.text.width()+3
 		}) {
 			next.lane++
 		}
-		f.flags = append(f.flags, next)
+		f.tags = append(f.tags, next)
 		height = max(height, float64(next.lane+1)*small.lineHeight())
 	}
 	return height
@@ -107,7 +112,7 @@ func (f *frame) measureBelow() float64 {
 	if len(f.X.Categories) > 0 {
 		f.measureColumns()
 	} else {
-		f.xTicks = tickTexts(f.x.ticks(f.box.width(), func(label string) float64 { return max(small.width(label)+4, 12) }))
+		f.measureXTicks()
 	}
 	f.xLabel = normal.wrap(f.X.Label, f.cell.width(), 3)
 	f.legend = newLegend(f.entries, f.cell.width())
@@ -138,7 +143,7 @@ func (f *frame) draw(c canvas) {
 		c.text(f.letter, heading, f.cell.left, f.cell.top+block{face: normal}.baseline(0), false)
 	}
 	f.title.draw(c, f.titleLeft(), f.cell.top, flushLeft)
-	for _, fl := range f.flags {
+	for _, fl := range f.tags {
 		fl.text.draw(c, fl.left, f.box.top-1-float64(fl.lane+1)*small.lineHeight(), flushLeft)
 	}
 	y := f.box.bottom + f.xTicksHeight() + f.xLabel.spaced(2)

@@ -59,6 +59,7 @@ func newFrames(f Figure) []*frame {
 	frames := make([]*frame, len(f.Panels))
 	xs, ys := make([]extent, len(frames)), make([]extent, len(frames))
 	for i, p := range f.Panels {
+		p.Square = p.Square && !p.isForest()
 		xs[i], ys[i] = p.extents()
 		frames[i] = &frame{Panel: p, looks: looksOf(p.Series), bins: newBins(p.Histogram, &xs[i], &ys[i])}
 		frames[i].entries = frames[i].legendEntries()

@@ -43,7 +43,7 @@ type Panel struct {
 	Title   string // above the axes
 	Caption string // below the axes and the legend
 	X, Y    Axis
-	Square  bool // as high as it is wide, as for a ROC curve
+	Square  bool // as high as it is wide, as for a ROC curve, unless Y has categories
 
 	Series    []Series
 	Rules     []Rule

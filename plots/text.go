@@ -29,6 +29,9 @@ const anyLines = 100
 // wrap breaks s into at most maxLines lines no wider than width. If it is too long, the middle
 // gives way, since names tend to differ at their ends.
 func (t typeface) wrap(s string, width float64, maxLines int) block {
+	if maxLines == 0 {
+		return block{face: t}
+	}
 	width = max(width, 2*t.size)
 	var lines []string
 	for paragraph := range strings.Lines(t.printable(s)) {
