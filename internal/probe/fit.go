@@ -1,0 +1,194 @@
+package probe
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sbstat/sbstat/internal/parallel"
+	"github.com/sbstat/sbstat/internal/tensor"
+)
+
+// A Direction scores vectors.
+type Direction struct {
+	// Vector is the positive mean less the negative one. It keeps its length, as steering needs.
+	Vector []float32
+	// Midpoint lies halfway between the two means. Nil stands for the origin.
+	Midpoint []float32
+	// Seen is a Sample of the vectors that it was fitted on, if those are known.
+	Seen []uint64
+}
+
+// Score returns how far x lies from the midpoint, along the direction.
+func (d Direction) Score(x []float32) float64 { return d.axis().score(x) }
+
+func (d Direction) axis() axis {
+	midpoint := make([]float64, len(d.Vector))
+	copy(midpoint, convert[float64](d.Midpoint))
+	return newAxis(convert[float64](d.Vector), midpoint)
+}
+
+// An axis is a direction in full precision.
+type axis struct {
+	vector, midpoint []float64
+	length           float64
+}
+
+func newAxis(vector, midpoint []float64) axis {
+	return axis{vector, midpoint, math.Sqrt(floats.Dot(vector, vector))}
+}
+
+func (a axis) score(x []float32) (sum float64) {
+	vector, midpoint := a.vector[:len(x)], a.midpoint[:len(x)]
+	for k, v := range x {
+		sum += (float64(v) - midpoint[k]) * vector[k]
+	}
+	return sum / a.length
+}
+
+// classSums adds up the vectors of each class.
+type classSums struct {
+	sum [2][]float64
+	n   [2]int
+}
+
+func newSums(width int) classSums {
+	return classSums{sum: [2][]float64{make([]float64, width), make([]float64, width)}}
+}
+
+func (d Design) sums(x tensor.Matrix, rows []int) classSums {
+	s := newSums(x.Cols)
+	s.n = d.Sizes(rows)
+	parallel.For(2, func(class int) {
+		sum := s.sum[class]
+		for _, i := range rows {
+			if d.class(i) == class {
+				for k, v := range x.Row(i)[:len(sum)] {
+					sum[k] += float64(v)
+				}
+			}
+		}
+	})
+	return s
+}
+
+func (s classSums) plus(t classSums) classSums {
+	total := newSums(len(s.sum[0]))
+	for class := range 2 {
+		floats.AddTo(total.sum[class], s.sum[class], t.sum[class])
+		total.n[class] = s.n[class] + t.n[class]
+	}
+	return total
+}
+
+func (s classSums) axis() axis {
+	vector, midpoint := make([]float64, len(s.sum[0])), make([]float64, len(s.sum[0]))
+	for k := range vector {
+		negative, positive := s.sum[0][k]/float64(s.n[0]), s.sum[1][k]/float64(s.n[1])
+		vector[k], midpoint[k] = positive-negative, (positive+negative)/2
+	}
+	return newAxis(vector, midpoint)
+}
+
+// A Fit holds each fold's direction.
+type Fit struct {
+	// Direction is fitted on all the design's Fitted rows, and has scored none of them.
+	Direction Direction
+	// Scores has a value for each row, which is NaN for those marked Train.
+	Scores []float64
+
+	x      tensor.Matrix
+	design Design
+	axes   []axis
+}
+
+// Means fits the difference of the class means for each fold, and scores the fold's rows with it.
+// Every fold's training rows must hold both classes. All sums are in float64, and none that fits a
+// fold has ever held one of its rows.
+func Means(x tensor.Matrix, d Design) (*Fit, error) {
+	f := &Fit{x: x, design: d, axes: make([]axis, d.Folds)}
+	own, after := make([]classSums, d.Folds), make([]classSums, d.Folds)
+	after[d.Folds-1] = newSums(x.Cols)
+	for fold := d.Folds - 1; fold >= 0 && d.Folds > 1; fold-- {
+		if own[fold] = d.sums(x, d.members(fold)); fold > 0 {
+			after[fold-1] = after[fold].plus(own[fold])
+		}
+	}
+	before := d.sums(x, d.members(Train))
+	for fold := range d.Folds {
+		if f.axes[fold] = before.plus(after[fold]).axis(); f.axes[fold].length == 0 {
+			return nil, errors.New("both classes have the same mean activation on the training rows, so there is no direction; " +
+				"check that the activations were taken at a token that has seen what the classes differ in")
+		}
+		if d.Folds > 1 {
+			before = before.plus(own[fold])
+		}
+	}
+	whole := before.axis()
+	f.Direction = Direction{Vector: convert[float32](whole.vector), Midpoint: convert[float32](whole.midpoint)}
+	f.score(func(fold int) axis { return f.axes[fold] })
+	return f, nil
+}
+
+// Apply scores the one fold of a design with a given direction, which must be as wide as x and not
+// zero. Random directions take their signs from the training rows, or without any, from the given
+// direction, which comes to the same if it is the difference of means of other rows.
+func Apply(x tensor.Matrix, d Design, given Direction) (f *Fit, err error) {
+	along := given.axis()
+	if slices.Contains(d.Fold, Train) {
+		if f, err = Means(x, d); err != nil {
+			return nil, err
+		}
+	} else {
+		f = &Fit{x: x, design: d, axes: []axis{newAxis(along.vector, d.sums(x, d.Scored()).axis().midpoint)}}
+	}
+	f.Direction = given
+	f.score(func(int) axis { return along })
+	return f, nil
+}
+
+func (f *Fit) score(along func(fold int) axis) {
+	f.Scores = make([]float64, f.x.Rows)
+	parallel.For(f.x.Rows, func(i int) {
+		if fold := f.design.Fold[i]; fold == Train {
+			f.Scores[i] = math.NaN()
+		} else {
+			f.Scores[i] = along(fold).score(f.x.Row(i))
+		}
+	})
+}
+
+// Baseline returns scores for a plain, finite feature: its distance from its mean, with the sign
+// of the difference of means on each fold's training rows. One centre for all folds keeps ties
+// across them. Without training rows the feature keeps its own sign.
+func Baseline(feature []float64, d Design) []float64 {
+	var centre float64
+	if d.Folds > 1 {
+		centre = floats.Sum(feature) / float64(len(feature))
+	}
+	scores := slices.Repeat([]float64{math.NaN()}, len(feature))
+	for fold := range d.Folds {
+		var sum [2]float64
+		for _, i := range d.training(fold) {
+			sum[d.class(i)] += feature[i]
+		}
+		sign, n := 1.0, d.TrainingSizes(fold)
+		if sum[1]*float64(n[0]) < sum[0]*float64(n[1]) {
+			sign = -1
+		}
+		for _, i := range d.members(fold) {
+			scores[i] = sign * (feature[i] - centre)
+		}
+	}
+	return scores
+}
+
+func convert[To, From float32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for k, v := range values {
+		converted[k] = To(v)
+	}
+	return converted
+}

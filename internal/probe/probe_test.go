@@ -1,0 +1,288 @@
+package probe
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/tensor"
+	"github.com/sbstat/sbstat/nulls"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// sample returns n rows of alternating classes, which differ by shift in the first dimension.
+// The values are multiples of 1/16, so that adding a large offset loses nothing.
+func sample(seed uint64, n, width int, shift float32) (x tensor.Matrix, positive []bool, units []int) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	x = tensor.NewMatrix(n, width)
+	for i := range x.Data {
+		x.Data[i] = float32(math.Round(16*rng.NormFloat64()) / 16)
+	}
+	for i := range n {
+		x.Row(i)[0] += shift * float32(i%2)
+		positive, units = append(positive, i%2 == 1), append(units, i)
+	}
+	return x, positive, units
+}
+
+func split(positive []bool) Design {
+	d := Design{Positive: positive, Fold: make([]int, len(positive)), Folds: 1}
+	for i := range len(positive) / 2 {
+		d.Fold[i] = Train
+	}
+	return d
+}
+
+// plainArea is the whole pipeline written out slowly. direction may use the training rows.
+func plainArea(x tensor.Matrix, d Design, direction func(train []int) []float64) float64 {
+	scores := make([]float64, x.Rows)
+	for fold := range d.Folds {
+		train := d.training(fold)
+		w, sizes := direction(train), d.Sizes(train)
+		var length float64
+		var mean [2]float64
+		project := func(i int) (sum float64) {
+			for k, v := range w {
+				sum += v * float64(x.Row(i)[k])
+			}
+			return sum
+		}
+		for _, v := range w {
+			length = math.Hypot(length, v)
+		}
+		for _, i := range train {
+			mean[d.class(i)] += project(i) / float64(sizes[d.class(i)])
+		}
+		for _, i := range d.members(fold) {
+			scores[i] = (project(i) - (mean[0]+mean[1])/2) / math.Copysign(length, mean[1]-mean[0])
+		}
+	}
+	return countedArea(scores, d)
+}
+
+func countedArea(scores []float64, d Design) float64 {
+	var wins, pairs float64
+	for _, i := range d.Scored() {
+		for _, j := range d.Scored() {
+			if d.Positive[i] && !d.Positive[j] {
+				if pairs++; scores[i] > scores[j] {
+					wins++
+				} else if scores[i] == scores[j] {
+					wins += 0.5
+				}
+			}
+		}
+	}
+	return wins / pairs
+}
+
+func meanDifference(x tensor.Matrix, train []int, positive func(i int) bool) []float64 {
+	w := make([]float64, x.Cols)
+	for _, i := range train {
+		for _, j := range train {
+			for k := 0; k < x.Cols && positive(i) && !positive(j); k++ {
+				w[k] += float64(x.Row(i)[k] - x.Row(j)[k])
+			}
+		}
+	}
+	return w
+}
+
+func TestRealAndRandomDirectionsMatchThePlainPipeline(t *testing.T) {
+	const seed, count = 7, tensor.BlockRows + 3
+	x, positive, units := sample(1, 43, 9, 1)
+	for name, d := range map[string]Design{"split": split(positive), "folds": Deal(positive, units, 5, 1)} {
+		f := must(Means(x, d))
+		want := plainArea(x, d, func(train []int) []float64 {
+			return meanDifference(x, train, func(i int) bool { return positive[i] })
+		})
+		if got := countedArea(f.Scores, d); got != want {
+			t.Errorf("%s: AUROC %v, want %v", name, got, want)
+		}
+		for _, kind := range []string{Isotropic, Covariance, Shuffle} {
+			null := Null{Kind: kind, Count: count, Seed: seed}
+			for index, got := range must(f.NullAreas(null)) {
+				draw := make([]float32, len(d.Fitted())) // those rows come first
+				must(0, newMixer(x, d, null).draw(draw, index))
+				want := plainArea(x, d, func(train []int) []float64 {
+					w := make([]float64, x.Cols)
+					switch kind {
+					case Isotropic:
+						must(0, nulls.Direction(w, 1, seed, index))
+					case Shuffle:
+						w = meanDifference(x, train, func(i int) bool { return draw[i] == 1 })
+					case Covariance:
+						for _, i := range train {
+							for _, j := range train {
+								for k := range w {
+									w[k] += float64(draw[i]) * float64(x.Row(i)[k]-x.Row(j)[k])
+								}
+							}
+						}
+					}
+					return w
+				})
+				if math.Abs(got-want) > 1e-12 {
+					t.Fatalf("%s, %s direction %d: AUROC %v, want %v", name, kind, index, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAFoldNeverAffectsItsOwnDirection(t *testing.T) {
+	x, positive, units := sample(2, 40, 6, 1)
+	d := Deal(positive, units, 5, 1)
+	before := must(Means(x, d))
+	for fold := range d.Folds {
+		changed := tensor.Matrix{Rows: x.Rows, Cols: x.Cols, Data: slices.Clone(x.Data)}
+		flipped := Design{slices.Clone(positive), d.Fold, d.Folds}
+		rows := d.members(fold)
+		for _, i := range rows[1:] {
+			changed.Row(i)[0], flipped.Positive[i] = 1e25, !positive[i]
+		}
+		if after := must(Means(changed, flipped)); after.Scores[rows[0]] != before.Scores[rows[0]] {
+			t.Errorf("fold %d: a row's score moved with the other rows of its fold", fold)
+		}
+	}
+}
+
+func TestAHugeOffsetChangesNothing(t *testing.T) {
+	x, positive, units := sample(3, 60, 32, 1)
+	moved := tensor.Matrix{Rows: x.Rows, Cols: x.Cols, Data: slices.Clone(x.Data)}
+	for i := range moved.Data {
+		moved.Data[i] += 500_000
+	}
+	d := Deal(positive, units, 5, 1)
+	f, g := must(Means(x, d)), must(Means(moved, d))
+	for i := range f.Scores {
+		if math.Abs(f.Scores[i]-g.Scores[i]) > 1e-8 {
+			t.Fatalf("row %d: score %v became %v", i, f.Scores[i], g.Scores[i])
+		}
+	}
+	for _, kind := range []string{Isotropic, Covariance, Shuffle} {
+		null := Null{Kind: kind, Count: 50}
+		if !slices.Equal(must(f.NullAreas(null)), must(g.NullAreas(null))) {
+			t.Errorf("the %s null changed", kind)
+		}
+	}
+}
+
+func TestNullsIgnoreCoresAndCount(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	x, positive, units := sample(4, 50, 20, 1)
+	f := must(Means(x, Deal(positive, units, 5, 1)))
+	for _, kind := range []string{Isotropic, Covariance, Shuffle} {
+		runtime.GOMAXPROCS(1)
+		few := must(f.NullAreas(Null{Kind: kind, Count: 100, Seed: 1}))
+		runtime.GOMAXPROCS(5)
+		if many := must(f.NullAreas(Null{Kind: kind, Count: 400, Seed: 1})); !slices.Equal(few, many[:100]) {
+			t.Errorf("%s directions differ", kind)
+		}
+	}
+}
+
+func TestApplyingASavedDirectionRepeatsTheSplit(t *testing.T) {
+	x, positive, _ := sample(5, 60, 12, 1)
+	fitted := must(Means(x, split(positive)))
+	applied := must(Apply(x.Slice(30, 60), Design{positive[30:], make([]int, 30), 1}, fitted.Direction))
+	for i, score := range applied.Scores {
+		if math.Abs(score-fitted.Scores[30+i]) > 1e-6 {
+			t.Fatalf("row %d: %v, want %v", i, score, fitted.Scores[30+i])
+		}
+	}
+	null := Null{Kind: Isotropic, Count: 50}
+	if !slices.Equal(must(applied.NullAreas(null)), must(fitted.NullAreas(null))) {
+		t.Error("the nulls differ")
+	}
+}
+
+func TestDealKeepsUnitsWholeAndSpreadsClasses(t *testing.T) {
+	var positive []bool
+	var units []int
+	for unit := range 35 { // 10 pairs, 5 positive triples and 20 single negatives
+		rows := []bool{false}
+		if unit < 10 {
+			rows = []bool{false, true}
+		} else if unit < 15 {
+			rows = []bool{true, true, true}
+		}
+		positive, units = append(positive, rows...), append(units, slices.Repeat([]int{unit}, len(rows))...)
+	}
+	d := Deal(positive, units, 5, 1)
+	for i := 1; i < len(units); i++ {
+		if units[i] == units[i-1] && d.Fold[i] != d.Fold[i-1] {
+			t.Errorf("unit %d is in two folds", units[i])
+		}
+	}
+	for fold := range 5 {
+		if sizes := d.Sizes(d.members(fold)); sizes != [2]int{6, 5} {
+			t.Errorf("fold %d has class sizes %v", fold, sizes)
+		}
+	}
+	if slices.Equal(d.Fold, Deal(positive, units, 5, 2).Fold) {
+		t.Error("the seed has no effect")
+	}
+	if few := Deal(positive[:6], units[:6], 5, 1); few.Folds != 3 {
+		t.Errorf("three units gave %d folds", few.Folds)
+	}
+}
+
+func TestShuffleKeepsPairsOpposedAndPureUnitsAlike(t *testing.T) {
+	positive, units := []bool{true, false, false, true, true, true, false, false}, []int{0, 0, 1, 1, 2, 2, 3, 3}
+	m := newMixer(tensor.NewMatrix(8, 1), Deal(positive, units, 2, 1), Null{Kind: Shuffle, Units: units})
+	seen := map[[8]float32]bool{}
+	for index := range 200 {
+		var w [8]float32
+		must(0, m.draw(w[:], index))
+		if seen[w] = true; w[0] == w[1] || w[2] == w[3] || w[4] != w[5] || w[6] != w[7] || w[4] == w[6] {
+			t.Fatalf("shuffled labels %v", w)
+		}
+	}
+	if len(seen) != 8 {
+		t.Errorf("%d of the 8 arrangements occurred", len(seen))
+	}
+}
+
+func TestBaselineTakesItsSignFromTheTrainingRows(t *testing.T) {
+	positive := []bool{false, true, false, true}
+	if got := Baseline([]float64{5, 1, 2, 3}, split(positive)); !slices.Equal(got[2:], []float64{-2, -3}) {
+		t.Errorf("got %v", got)
+	}
+	// The training midpoints differ, yet equal values still tie.
+	folds := Design{slices.Repeat(positive, 2), []int{0, 0, 0, 0, 1, 1, 1, 1}, 2}
+	if got := Baseline([]float64{0, 1, 1, 1, 0, 1, 0, 0}, folds); got[1] != got[5] || got[0] != got[7] || got[1] <= got[0] {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestFeaturesAreChosenOnTheTrainingRowsBySeparation(t *testing.T) {
+	x, positive, _ := sample(6, 8, 2, 1)
+	// Feature 0 is large but noisy, 1 separates the training rows, 2 only the scored ones; 3 is dead.
+	dense := [][]float32{{0, 0, 0}, {90, 2, 0}, {80, 0, 0}, {10, 2, 0}, {0, 1, 0}, {0, 3, 5}, {0, 0, 0}, {7, 0, 5}}
+	encoded := make([]tensor.Sparse, len(dense))
+	for i, row := range dense {
+		for j, v := range row {
+			if v != 0 {
+				encoded[i] = append(encoded[i], tensor.Entry{Index: int32(j), Value: v})
+			}
+		}
+	}
+	decoder := tensor.Matrix{Rows: 4, Cols: 2, Data: []float32{1, 0, 0.5, -1, 9, 9, 9, 9}}
+	f := must(Means(x, split(positive)))
+	chosen := must(f.UseFeatures(encoded, decoder, 1))
+	if chosen[0].Index != 1 || !slices.Equal(f.Scores[4:], []float64{0, 2, -1, -1}) || !slices.Equal(f.Direction.Vector, []float32{1, -2}) {
+		t.Errorf("chose %v, scores %v, direction %v", chosen, f.Scores, f.Direction.Vector)
+	}
+	if chosen = must(f.UseFeatures(encoded, decoder, 4)); len(chosen) != 2 || !slices.Equal(f.Direction.Vector, []float32{11, -2}) {
+		t.Errorf("chose %v, direction %v", chosen, f.Direction.Vector)
+	}
+}
