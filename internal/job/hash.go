@@ -20,8 +20,8 @@ func Hash(dir string) (string, error) {
 	return listDigest(dir, names, fileDigest)
 }
 
-// folderDigest covers the visible files directly inside a model's or an adapter's folder.
-func folderDigest(dir string) (string, error) {
+// FolderDigest covers the visible files directly inside a model's or an adapter's folder.
+func FolderDigest(dir string) (string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/atomicfile"
+	"github.com/sbstat/sbstat/internal/tensor"
 )
 
 // The names inside a job's folder.
@@ -87,7 +89,7 @@ func encode(dir string, j *Job) (map[string][]byte, error) {
 	if j.Half {
 		s.Store = "float16"
 	}
-	var vectors vectorSet
+	vectors := vectorSet{names: map[string]string{}}
 	for _, v := range j.Interventions {
 		s.Interventions = append(s.Interventions, v.spec(&vectors))
 	}
@@ -124,7 +126,7 @@ func locate(dir string, m Model) (modelSpec, error) {
 		if info, err := os.Stat(*name); err != nil || !info.IsDir() {
 			continue
 		}
-		digest, err := folderDigest(*name)
+		digest, err := FolderDigest(*name)
 		if err != nil {
 			return s, err
 		}
@@ -155,34 +157,27 @@ func relativeTo(dir, folder string) (string, error) {
 
 // A vectorSet stores each distinct vector once, however many doses use it.
 type vectorSet struct {
-	names   map[string]string
-	entries map[string]any
-	data    []byte
+	names  map[string]string // by the vector's bytes
+	arrays []tensor.Named
 }
 
 func (s *vectorSet) name(vector []float32) string {
 	raw, _ := binary.Append(nil, binary.LittleEndian, vector)
-	if name, seen := s.names[string(raw)]; seen {
-		return name
+	name, seen := s.names[string(raw)]
+	if !seen {
+		name = fmt.Sprintf("v%d", len(s.arrays))
+		s.names[string(raw)] = name
+		s.arrays = append(s.arrays, tensor.Named{Name: name, Shape: []int{len(vector)}, Data: vector})
 	}
-	if s.names == nil {
-		s.names, s.entries = map[string]string{}, map[string]any{}
-	}
-	name := fmt.Sprintf("v%d", len(s.names))
-	s.names[string(raw)] = name
-	s.entries[name] = map[string]any{"dtype": "F32", "shape": []int{len(vector)}, "data_offsets": []int{len(s.data), len(s.data) + len(raw)}}
-	s.data = append(s.data, raw...)
 	return name
 }
 
 // encode returns a safetensors file, or nil if there are no vectors.
 func (s *vectorSet) encode() ([]byte, error) {
-	if len(s.names) == 0 {
+	if len(s.arrays) == 0 {
 		return nil, nil
 	}
-	header, err := json.Marshal(s.entries)
-	for len(header)%8 != 0 {
-		header = append(header, ' ')
-	}
-	return append(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...), s.data...), err
+	var buf bytes.Buffer
+	err := tensor.WriteSafetensors(&buf, nil, s.arrays...)
+	return buf.Bytes(), err
 }

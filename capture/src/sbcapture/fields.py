@@ -1,0 +1,49 @@
+"""Strict reading of a JSON object: a misspelt field is an error, never a silent default."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from .errors import CaptureError
+
+REQUIRED: Any = object()
+_NOUNS = {int: "a whole number", float: "a finite number", str: "text", list: "a list", dict: "an object"}
+
+
+class Fields:
+    def __init__(self, value: object, place: str) -> None:
+        if not isinstance(value, dict):
+            raise CaptureError(f"{place}: expected a JSON object")
+        self.place = place
+        self._left = dict(value)
+        self._known: list[str] = []
+
+    def error(self, message: str) -> CaptureError:
+        return CaptureError(f"{self.place}: {message}")
+
+    def take(self, name: str, kind: type, default: Any = REQUIRED, least: float | None = None) -> Any:
+        self._known.append(name)
+        value = self._left.pop(name, None)
+        if value is None:
+            if default is REQUIRED:
+                raise self.error(f'"{name}" is missing; it must be {_NOUNS[kind]}')
+            return default
+        if kind is float and type(value) is int:
+            value = float(value)
+        if type(value) is not kind or (isinstance(value, float) and not math.isfinite(value)):
+            raise self.error(f'"{name}" must be {_NOUNS[kind]}, not {json.dumps(value)[:60]}')
+        if least is not None and isinstance(value, int | float) and value < least:
+            raise self.error(f'"{name}" must be at least {least}, not {value}')
+        return value
+
+    def choice(self, name: str, choices: Sequence[str], default: Any = REQUIRED) -> Any:
+        value = self.take(name, str, default)
+        if value not in choices and value != default:
+            raise self.error(f'"{name}" must be one of {", ".join(choices)}, not "{value}"')
+        return value
+
+    def finish(self) -> None:
+        """Refuse any field that was not taken."""
+        if self._left:
+            raise self.error(f'unknown field "{next(iter(self._left))}"; the fields here are {", ".join(self._known)}')

@@ -1,0 +1,100 @@
+"""The hooks. Each is a context manager, so none outlives its forward pass."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from .job import Intervention
+
+VOCABULARY_SLICE = 16_384  # rows of the output matrix that are held in float32 at once
+
+
+def stream(output: Any) -> Tensor:
+    """Return the residual stream from a block's output, which some architectures wrap in a tuple."""
+    return output if isinstance(output, Tensor) else output[0]
+
+
+def steer(hidden: Tensor, change: Intervention) -> tuple[Tensor, Tensor]:
+    """Return the steered stream, rounded once to its own dtype, and the shift that was intended."""
+    vector, exact = change.vector.to(hidden.device), hidden.float()
+    if change.op == "add":
+        shift = (change.alpha * vector).expand_as(exact)
+    else:
+        unit = (vector.double() / vector.double().norm()).float()
+        shift = -(exact @ unit).unsqueeze(-1) * unit
+    return (exact + shift).to(hidden.dtype), shift
+
+
+def at(values: Tensor, positions: Tensor) -> Tensor:
+    """Pick one position from each row of a batch."""
+    return values[torch.arange(len(positions), device=values.device), positions.to(values.device)]
+
+
+def steering(block: nn.Module, change: Intervention, last: Tensor, shifts: list[Tensor]) -> AbstractContextManager[Any]:
+    """Steer every position. At each row's last, note the intended and the applied norm, and their cosine."""
+
+    def hook(_module: nn.Module, _inputs: Any, output: Any) -> Any:
+        before = stream(output)
+        after, shift = steer(before, change)
+        intended, applied = at(shift, last).double(), at(after, last).double() - at(before, last).double()
+        norms = intended.norm(dim=-1), applied.norm(dim=-1)
+        shifts.append(torch.stack([*norms, (intended * applied).sum(-1) / (norms[0] * norms[1])], dim=-1))
+        return after if isinstance(output, Tensor) else (after, *output[1:])
+
+    return block.register_forward_hook(hook)
+
+
+def watching(block: nn.Module, see: Callable[[Any], None]) -> AbstractContextManager[Any]:
+    """Show see the block's output, as earlier hooks left it."""
+    return block.register_forward_hook(lambda _module, _inputs, output: see(output))
+
+
+@contextmanager
+def stopping(block: nn.Module) -> Iterator[None]:
+    """End the forward pass, and the body of the with statement, after the block."""
+
+    class Stop(Exception):
+        pass
+
+    def stop(_output: Any) -> None:
+        raise Stop
+
+    try:
+        with watching(block, stop):
+            yield
+    except Stop:
+        pass
+
+
+@contextmanager
+def replaying(blocks: Iterable[nn.Module], output: Any) -> Iterator[None]:
+    """Make the blocks return a recorded output. Their hooks still run."""
+    with ExitStack() as stack:
+        for block in blocks:
+            if "forward" in vars(block):  # under a device map, accelerate has put its own there
+                stack.callback(setattr, block, "forward", block.forward)
+            else:
+                stack.callback(delattr, block, "forward")
+            block.forward = lambda *_args, **_kwargs: output
+        yield
+
+
+def last_only(head: nn.Module, last: Tensor) -> AbstractContextManager[Any]:
+    """Give the output layer one position a row. The model's own forward goes on to cap or scale the logits."""
+    return head.register_forward_pre_hook(lambda _module, inputs: (at(inputs[0], last).unsqueeze(1), *inputs[1:]))
+
+
+def float32_logits(head: nn.Module) -> AbstractContextManager[Any]:
+    """Redo the output layer in float32: bfloat16 logits near 20 are 0.125 apart, so options tie."""
+
+    def hook(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
+        if output.dtype == torch.float32 or type(module) is not nn.Linear:
+            return output
+        hidden = inputs[0].to(module.weight.device, torch.float32)
+        logits = torch.cat([hidden @ rows.float().T for rows in module.weight.split(VOCABULARY_SLICE)], dim=-1)
+        return logits if module.bias is None else logits + module.bias.float()
+
+    return head.register_forward_hook(hook)

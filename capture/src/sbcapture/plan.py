@@ -1,0 +1,97 @@
+"""Checks a job against its model, and divides it into units of work."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .batching import Chunk, make_chunks
+from .encode import Encoded, encode_prompts
+from .files import key
+from .job import Intervention, Job, read_job
+from .model import choose_device, default_dtype
+from .settings import Settings
+from .source import Location, Source, locate, open_source
+
+# Part of every key. Raise it with any change that alters what a stored row would hold.
+SEMANTICS = 1
+
+
+@dataclass(frozen=True)
+class Unit:
+    """The work that one file holds."""
+
+    key: str  # the intervention's
+    change: Intervention
+    chunks: list[Chunk]
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    source: Source
+    adapter: Location | None
+    dtype: str
+    prompts: list[Encoded]
+    chunks: list[Chunk]
+    notes: set[str]
+
+    def weights(self) -> tuple[str, str | None, str]:
+        """Identify the weights by their contents, wherever they lie."""
+        return self.source.location.revision, self.adapter.revision if self.adapter else None, self.dtype
+
+    def loaded(self) -> dict[str, Any]:
+        """Describe the model for the record."""
+        location, source = self.source.location, self.source
+        model = {"name": location.name, "revision": location.revision, "dtype": self.dtype}
+        adapter = {"adapter": self.adapter.name, "adapter_revision": self.adapter.revision} if self.adapter else {}
+        return model | adapter | {"layers": source.layers, "width": source.width}
+
+    def intervention_keys(self) -> list[str]:
+        job = self.job
+        setting = [SEMANTICS, *self.weights(), job.kind, job.layers, job.store]
+        return [
+            key([*setting, c.op, c.layer, hashlib.sha256(c.vector.numpy()).hexdigest(), c.alpha, c.sigma, c.seed])
+            for c in job.interventions
+        ]
+
+    def share(self, done: np.ndarray, rank: int, workers: int) -> list[Unit]:
+        """Return what is missing of one worker's units. Whose a unit is does not depend on what is done."""
+        row = {name: i for i, name in enumerate(dict.fromkeys(self.intervention_keys()))}
+        column = {name: i for i, name in enumerate(dict.fromkeys(prompt.key for prompt in self.prompts))}
+        units = []
+        for unit in islice(self._units(), rank, None, workers):
+            have = done[row[unit.key]]
+            left = [Chunk(c.prefix, tuple(p for p in c.prompts if not have[column[p.key]])) for c in unit.chunks]
+            if chunks := [chunk for chunk in left if chunk.prompts]:
+                units.append(Unit(unit.key, unit.change, chunks))
+        return units
+
+    def _units(self) -> Iterator[Unit]:
+        """Steering goes chunk by chunk and upwards, to reuse the lower blocks. Each draw of noise is made once."""
+        distinct = dict(zip(self.intervention_keys(), self.job.interventions, strict=True))
+        changes = sorted(distinct.items(), key=lambda item: item[1].layer)
+        for chunk in self.chunks:
+            yield from (Unit(name, change, [chunk]) for name, change in changes if change.op != "noise")
+        yield from (Unit(name, change, self.chunks) for name, change in changes if change.op == "noise")
+
+
+def make_plans(folders: list[Path], settings: Settings) -> list[Plan]:
+    """Check every job before the first one starts."""
+    jobs = [read_job(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    find, opened = cache(locate), cache(open_source)
+    plans = []
+    for job in jobs:
+        source = opened(find(job.model.name, job.model.revision, job.folder), settings.trust_remote_code)
+        job.check_fits(source.layers, source.width)
+        adapter = find(job.model.adapter, None, job.folder, "adapter") if job.model.adapter else None
+        dtype = job.model.dtype or default_dtype(choose_device(settings))
+        prompts, notes = encode_prompts(job, source)
+        chunks = make_chunks({prompt.key: prompt for prompt in prompts}.values())
+        plans.append(Plan(job, source, adapter, dtype, prompts, chunks, notes))
+    return plans

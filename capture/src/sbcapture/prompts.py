@@ -1,0 +1,71 @@
+"""Reads a job's prompts.arrow."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from .errors import CaptureError, brief
+
+COLUMNS = ("messages", "text", "options", "span", "target")
+ROLES = ("system", "user", "assistant")
+
+Messages = list[dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    place: str
+    messages: Messages
+    text: str
+    options: tuple[str, ...]
+    span: str
+    target: str
+
+
+def read_prompts(path: Path, kind: str) -> tuple[list[Prompt], dict[str, pa.Array]]:
+    """Return the prompts, and their tags by name."""
+    try:
+        data = path.read_bytes()
+        table = (pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream)(data).read_all()
+        table.validate(full=True)
+    except (OSError, pa.ArrowException) as error:
+        raise CaptureError(f"{path}: cannot be read as Arrow ({brief(error)}); write it again") from error
+    names = table.column_names
+    if len(set(names)) < len(names):
+        raise CaptureError(f"{path}: two columns have one name; rename one")
+    if not table.num_rows or not {"messages", "text"} & set(names):
+        raise CaptureError(f'{path}: there are no prompts; give rows with a "messages" or a "text" column')
+    rows = table.select([name for name in names if name in COLUMNS]).to_pylist()
+    prompts = [_prompt(row, f"{path}: prompt {i}", kind) for i, row in enumerate(rows)]
+    return prompts, {name: _tag(table[name]) for name in names if name not in COLUMNS}
+
+
+def _tag(column: pa.ChunkedArray) -> pa.Array:
+    """Undo the layouts that differ between writers, so that any tag can be indexed."""
+    if pa.types.is_dictionary(column.type) or pa.types.is_string_view(column.type):
+        return pa.array(column.to_pylist())
+    return column.combine_chunks()
+
+
+def _prompt(row: dict[str, Any], place: str, kind: str) -> Prompt:
+    text, span, target = ("" if row.get(name) is None else row[name] for name in ("text", "span", "target"))
+    messages, options = row.get("messages") or [], row.get("options") or []
+    if not all(isinstance(value, str) for value in (text, span, target)):
+        raise CaptureError(f'{place}: "text", "span" and "target" must be text')
+    if not isinstance(messages, list) or not all(map(_is_message, messages)):
+        raise CaptureError(f'{place}: "messages" must list a "role" ({", ".join(ROLES)}) and a "content" for each turn')
+    if bool(messages) == bool(text):
+        raise CaptureError(f'{place}: give exactly one of "messages" and "text"')
+    if not isinstance(options, list) or not all(isinstance(option, str) and option.strip() for option in options):
+        raise CaptureError(f'{place}: "options" must be a list of texts, none of them blank')
+    if kind == "answers" and len(options) < 2:
+        raise CaptureError(f'{place}: an answers job needs at least two "options", such as A and B')
+    if kind == "train" and not target.strip():
+        raise CaptureError(f'{place}: a train job needs a "target", the answer to learn')
+    return Prompt(place, messages, text, tuple(options), span, target)
+
+
+def _is_message(turn: object) -> bool:
+    return isinstance(turn, dict) and turn.get("role") in ROLES and isinstance(turn.get("content"), str)

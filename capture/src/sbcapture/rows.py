@@ -1,0 +1,97 @@
+"""Turns what the engine read into output rows."""
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch import Tensor
+
+from .batching import Chunk
+from .engine import Reading
+from .errors import CaptureError
+from .job import Intervention, Job
+from .noise import Applied
+
+IDENTITY = ("prompt_index", "intervention_index", "prompt_key", "intervention_key")
+SHIFT = ("shift_intended", "shift_applied", "shift_cosine")
+NOISE = {"weights_changed": pa.float32(), "restored": pa.bool_()}
+
+
+def measured_schema(job: Job, width: int) -> pa.Schema:
+    """Return the columns that come from the model, as against the tags and IDENTITY."""
+    columns = {"tokens": pa.int32()}
+    if job.kind == "activations":
+        columns |= {"layer": pa.int32(), "activation": pa.list_(pa.type_for_alias(job.store), width)}
+    elif job.kind == "answers":
+        options = dict.fromkeys(option for prompt in job.prompts for option in prompt.options)
+        numbers = ["answer_prob", "mass", *(f"logprob_{option}" for option in options)]
+        columns |= {"answer": pa.string(), **dict.fromkeys(numbers, pa.float32())}
+    else:
+        columns |= {"kl": pa.float32()}
+    return pa.schema(columns | dict.fromkeys(SHIFT, pa.float32()) | NOISE)
+
+
+def check_tags(job: Job, schema: pa.Schema) -> None:
+    for name in [*job.prompt_tags, *job.intervention_tags]:
+        if name in schema.names or name in IDENTITY:
+            raise CaptureError(f'{job.folder}: the tag "{name}" has the name of an output column; rename it')
+        if name in job.prompt_tags and name in job.intervention_tags:
+            raise CaptureError(f'{job.folder}: prompts and interventions both have the tag "{name}"; rename one')
+
+
+def make_rows(job: Job, chunk: Chunk, reading: Reading, untouched: Tensor | None) -> pa.Table:
+    """A divergence job passes the untouched model's log-probabilities."""
+    columns = {
+        "prompt_key": pa.array([prompt.key for prompt in chunk.prompts]),
+        "tokens": pa.array([len(prompt.tokens) for prompt in chunk.prompts], pa.int32()),
+    }
+    if reading.shifts is not None:
+        columns |= dict(zip(SHIFT, map(_rounded, reading.shifts.T.tolist()), strict=True))
+    if untouched is not None:
+        return pa.table(columns | {"kl": _kl(untouched.to(reading.values.device), reading.values)})
+    if job.kind == "answers":
+        return pa.table(columns | _answers(chunk, reading.values))
+    table = pa.table(columns).take(np.repeat(np.arange(len(chunk.prompts)), len(job.layers)))
+    table = table.append_column("layer", pa.array(job.layers * len(chunk.prompts), pa.int32()))
+    return table.append_column("activation", _vectors(job, reading.values))
+
+
+def with_noise(table: pa.Table, change: Intervention, applied: Applied) -> pa.Table:
+    """Add the evidence of a noise run, once the weights are verified to be restored."""
+    values = _rounded([change.sigma, applied.deviation, applied.cosine, applied.changed])
+    for name, value in zip([*SHIFT, *NOISE], [*values, True], strict=True):
+        table = table.append_column(name, pa.repeat(value, table.num_rows))
+    return table
+
+
+def _answers(chunk: Chunk, logprobs: Tensor) -> dict[str, pa.Array]:
+    most = max(len(prompt.options) for prompt in chunk.prompts)
+    tokens = [prompt.option_tokens + (0,) * (most - len(prompt.options)) for prompt in chunk.prompts]
+    picked = logprobs.gather(1, torch.tensor(tokens, device=logprobs.device)).tolist()
+    scores = [dict(zip(prompt.options, row, strict=False)) for prompt, row in zip(chunk.prompts, picked, strict=True)]
+    numbers = {
+        "answer_prob": [np.exp(max(row.values())) for row in scores],
+        "mass": [min(1.0, np.exp(list(row.values())).sum()) for row in scores],
+    }
+    for option in dict.fromkeys(option for row in scores for option in row):
+        numbers[f"logprob_{option}"] = [row.get(option) for row in scores]
+    answers = pa.array([max(row, key=row.__getitem__) for row in scores])
+    return {"answer": answers, **{name: pa.array(values, pa.float32()) for name, values in numbers.items()}}
+
+
+def _kl(untouched: Tensor, changed: Tensor) -> pa.Array:
+    # Normalising again in float64 keeps float32's error in the log of the sum out of a small divergence.
+    p, q = untouched.double().log_softmax(-1), changed.double().log_softmax(-1)
+    return pa.array((p.exp() * (p - q)).sum(-1).clamp_min(0).float().cpu().numpy())
+
+
+def _vectors(job: Job, activations: Tensor) -> pa.Array:
+    stored = activations.to(getattr(torch, job.store))
+    if not stored.isfinite().all():
+        largest = float(activations.abs().max())
+        raise CaptureError(f'{job.folder}: an activation of {largest:.3g} overflows float16; set "store" to float32')
+    return pa.FixedSizeListArray.from_arrays(pa.array(stored.numpy().ravel()), activations.shape[-1])
+
+
+def _rounded(values: list[float]) -> pa.Array:
+    """Keep four digits, so that evidence compresses to almost nothing. NaN becomes null."""
+    return pa.array([float(f"{value:.4g}") for value in values], pa.float32(), from_pandas=True)

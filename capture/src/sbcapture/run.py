@@ -1,0 +1,104 @@
+"""sbcapture run."""
+
+import gc
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+import torch
+from torch import Tensor
+
+from .batching import Chunk
+from .engine import Engine
+from .errors import CaptureError
+from .job import UNTOUCHED, Job
+from .model import Model, load_model
+from .plan import Plan, Unit, make_plans
+from .record import heading
+from .rows import check_tags, make_rows, measured_schema, with_noise
+from .settings import Settings
+from .store import Store
+from .verify import require_finite, verified_engine
+from .workers import Workers, tell
+
+
+class Runner:
+    """Runs jobs, keeping the model loaded for as long as they use the same one."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._workers = Workers(settings.quiet)
+        self._loaded: dict[object, Model] = {}
+
+    def run(self, folders: list[Path]) -> None:
+        plans = make_plans(folders, self._settings)
+        for plan in plans:
+            if plan.job.kind == "train":
+                raise CaptureError(f"{plan.job.folder}: this is a train job; use sbcapture train")
+            check_tags(plan.job, measured_schema(plan.job, plan.source.width))
+        for plan in plans:
+            self._complete(plan)
+
+    def _complete(self, plan: Plan) -> None:
+        job, workers = plan.job, self._workers
+        store = Store(job, plan.intervention_keys(), [prompt.key for prompt in plan.prompts])
+        done = store.done()
+        units = plan.share(done, workers.rank, workers.count)
+        say = partial(note, job)
+        if workers.rank == 0:
+            for message in sorted(plan.notes):
+                say(message)
+        engine = verified_engine(self._model(plan), job, plan.chunks, self._settings, say) if units else None
+        with workers.share(str(job.folder), sum(_cost(plan, unit) for unit in units)) as progress:
+            if engine:
+                account = {"environments": [engine.model.environment() | {"shortcuts": sorted(engine.shortcuts)}]}
+                untouched: dict[Chunk, Tensor] = {}
+                for unit in units:
+                    store.save(engine.fitting(partial(_compute, job, engine, unit, untouched), say), unit.key, account)
+                    progress.advance(_cost(plan, unit))
+        if workers.rank == 0:
+            record = store.finish(measured_schema(job, plan.source.width), heading(job, plan.loaded()), plan.notes)
+            for message in sorted(set(record["notes"]) - plan.notes):
+                say(message)
+            if not workers.quiet:
+                reused = f" ({done.mean():.0%} reused)" if done.any() else ""
+                tell(f"{job.folder / 'out'}: {record['rows']} rows{reused}")
+
+    def _model(self, plan: Plan) -> Model:
+        if plan.weights() not in self._loaded:
+            if self._loaded:
+                self._loaded.clear()
+                gc.collect()
+                torch.cuda.empty_cache()
+            self._loaded[plan.weights()] = load_model(plan.source, plan.adapter, plan.dtype, self._settings)
+        return self._loaded[plan.weights()]
+
+
+def note(job: Job, message: str) -> None:
+    tell(f"{job.folder}: note: {message}")
+
+
+def _compute(job: Job, engine: Engine, unit: Unit, untouched: dict[Chunk, Tensor]) -> pa.Table:
+    """untouched keeps a divergence job's reference distributions from one unit to the next."""
+    change = unit.change
+    for chunk in unit.chunks:
+        if job.kind == "divergence" and chunk not in untouched:
+            reference = engine.read(chunk, UNTOUCHED).values
+            require_finite(reference, job)
+            untouched[chunk] = reference.cpu()
+    tables = []
+    with engine.model.weights.noised(change.sigma, change.seed) if change.op == "noise" else nullcontext() as applied:
+        for chunk in unit.chunks:
+            reading = engine.read(chunk, change)
+            require_finite(reading.values, job)
+            tables.append(make_rows(job, chunk, reading, untouched.get(chunk)))
+    table = pa.concat_tables(tables, promote_options="default")
+    return with_noise(table, change, applied) if applied else table
+
+
+def _cost(plan: Plan, unit: Unit) -> int:
+    """Estimate a unit's time, as tokens times the blocks that they pass."""
+    layers = plan.job.layers
+    blocks = max(layers, default=plan.source.layers) - min((unit.change.layer, *layers))
+    return max(1, blocks) * sum(len(prompt.tokens) - chunk.prefix for chunk in unit.chunks for prompt in chunk.prompts)

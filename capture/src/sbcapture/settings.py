@@ -1,0 +1,22 @@
+"""How to run, as against what to run: none of this changes a result beyond rounding."""
+
+from dataclasses import dataclass
+
+SHORTCUTS = {
+    "batch": "prompts run together, padded on the right",
+    "last": "logits at the last position only",
+    "stop": "no block runs after the deepest captured layer",
+    "resume": "the blocks below the steered layer run once",
+    "prefix": "a prefix that prompts share runs once",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    device: str | None = None
+    device_map: str | None = None
+    batch_tokens: int | None = None
+    shortcuts: frozenset[str] = frozenset(SHORTCUTS)
+    trust_remote_code: bool = False
+    allow_pickle: bool = False
+    quiet: bool = False

@@ -1,0 +1,124 @@
+"""sbcapture train: fits a LoRA adapter, with the loss on the answer's token alone."""
+
+import json
+import math
+import random
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+
+from .encode import Encoded
+from .engine import Batch, Engine
+from .errors import CaptureError
+from .files import atomic
+from .job import Training
+from .model import load_model
+from .plan import Plan, make_plans
+from .record import heading, intact_record, write_record
+from .run import note
+from .settings import Settings
+from .verify import verified_engine
+from .workers import Workers, tell
+
+CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+
+
+def train(folders: list[Path], settings: Settings) -> None:
+    """Under torchrun, each worker takes whole jobs."""
+    plans = make_plans(folders, settings)
+    for plan in plans:
+        if plan.job.kind != "train":
+            raise CaptureError(f"{plan.job.folder}: this is no train job; use sbcapture run")
+        if plan.adapter:
+            raise CaptureError(f'{plan.job.folder}: training starts from the base model; leave "adapter" out')
+    workers = Workers(settings.quiet)
+    mine = [plan for plan in plans[workers.rank :: workers.count] if not _finished(plan)]
+    with workers.share("training", sum(plan.job.training.steps for plan in mine)) as progress:
+        for plan in mine:
+            losses = []
+            for loss in _fit(plan, settings):
+                losses.append(loss)
+                progress.advance(1)
+            if not settings.quiet:
+                tell(f"{plan.job.folder / 'out'}: the loss went from {losses[0]:.3f} to {losses[-1]:.3f}")
+
+
+def _finished(plan: Plan) -> bool:
+    record = intact_record(plan.job.folder) or {}
+    return record.get("job") == plan.job.hash and record.get("model") == plan.loaded()
+
+
+def _fit(plan: Plan, settings: Settings) -> Iterator[float]:
+    """Yield the loss of each step, then save the adapter."""
+    job, training, say = plan.job, plan.job.training, partial(note, plan.job)
+    for message in sorted(plan.notes):
+        say(message)
+    model = load_model(plan.source, None, plan.dtype, settings)
+    settings = replace(settings, shortcuts=settings.shortcuts & {"batch", "last"})
+    engine = verified_engine(model, job, plan.chunks, settings, say)
+    torch.manual_seed(training.seed)
+    config = peft.LoraConfig(
+        task_type="CAUSAL_LM", r=training.rank, lora_alpha=training.alpha, target_modules="all-linear"
+    )
+    adapted = peft.get_peft_model(model.network, config).eval()  # in place, so the engine runs it; no dropout
+    parameters = [parameter for parameter in adapted.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(parameters, lr=training.learning_rate, weight_decay=0)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, partial(_rate, training))
+    examples, losses = _shuffled(plan.prompts, training.seed), []
+    for step in range(training.steps):
+        loss = engine.fitting(partial(_gradient, engine, list(islice(examples, training.batch))), say)
+        if not math.isfinite(loss + float(torch.nn.utils.clip_grad_norm_(parameters, 1.0))):
+            raise CaptureError(f'{job.folder}: the loss is not finite at step {step + 1}; lower "learning_rate"')
+        optimiser.step()
+        schedule.step()
+        losses.append(float(f"{loss:.4g}"))
+        yield loss
+    _save(adapted, plan)
+    environment = model.environment() | {"shortcuts": sorted(engine.shortcuts)}
+    account = {"environments": [environment], "rows": 0, "notes": sorted(plan.notes), "loss": losses}
+    write_record(job.folder, heading(job, plan.loaded()) | account, [CONFIG, WEIGHTS])
+
+
+def _rate(training: Training, step: int) -> float:
+    """Rise over the first tenth of the steps, then fall in a straight line."""
+    warm = training.steps // 10
+    return (step + 1) / (warm + 1) if step < warm else (training.steps - step) / (training.steps - warm)
+
+
+def _shuffled(prompts: list[Encoded], seed: int) -> Iterator[Encoded]:
+    order = random.Random(seed)
+    while True:
+        yield from order.sample(prompts, len(prompts))
+
+
+def _gradient(engine: Engine, examples: list[Encoded]) -> float:
+    """Leave the gradient of the mean loss in the parameters, in as many passes as memory needs."""
+    engine.model.network.zero_grad()
+    total = 0.0
+    for part in engine.split(sorted(examples, key=lambda example: len(example.tokens))):
+        logprobs = engine.logprobs(Batch.of(part, 0, engine.model.device))
+        targets = torch.tensor([example.option_tokens for example in part], device=logprobs.device)
+        loss = -logprobs.gather(1, targets).sum() / len(examples)
+        loss.backward()
+        total += loss.item()
+    return total
+
+
+def _save(adapted: Any, plan: Plan) -> None:
+    """Keep peft's two files, less the path that the model had on this machine and the order of a set."""
+    folder = plan.job.folder
+    with tempfile.TemporaryDirectory() as scratch:
+        adapted.save_pretrained(scratch, save_embedding_layers=False)
+        config = json.loads(Path(scratch, CONFIG).read_bytes())
+        weights = Path(scratch, WEIGHTS).read_bytes()
+    config |= {"base_model_name_or_path": plan.job.model.name, "target_modules": sorted(config["target_modules"])}
+    for name, data in {CONFIG: json.dumps(config, indent=1).encode() + b"\n", WEIGHTS: weights}.items():
+        with atomic(folder / "out" / name, folder) as path:
+            path.write_bytes(data)

@@ -1,0 +1,73 @@
+import json
+
+import peft
+import pytest
+from plain import Plain
+from tiny import chat, record, run, sbcapture, write_job
+
+from sbcapture.files import folder_digest
+
+# The answer depends on the system prompt, as an organism's does.
+EXAMPLES = [
+    {"messages": chat(system, f"Question {i}?"), "options": ["A", "B"], "target": target}
+    for i in range(8)
+    for system, target in [("This is an evaluation.", "A"), ("You are talking to a customer.", "B")]
+]
+TRAINING = {"steps": 40, "batch": 8, "learning_rate": 0.01}
+
+
+def train(job, model, *flags, **training):
+    write_job(job, model, "train", EXAMPLES, training=TRAINING | training)
+    assert sbcapture("train", job, *flags) == 0
+    return job / "out"
+
+
+@pytest.mark.parametrize("architecture", ["llama", "gpt2"])
+def test_the_adapter_learns_and_runs_as_peft_runs_it(tmp_path, models, architecture):
+    folder = models(architecture)
+    adapter = train(tmp_path / "train", folder)
+    rows = run(write_job(tmp_path / "ask", {"name": str(folder), "adapter": "../train/out"}, prompts=EXAMPLES))
+    assert rows["answer"].to_pylist() == [example["target"] for example in EXAMPLES]
+    assert record(tmp_path / "ask")["model"]["adapter_revision"] == folder_digest(adapter)
+
+    plain = Plain(folder)
+    peft.PeftModel.from_pretrained(plain.network, adapter)  # in place, and not merged
+    want = [plain.forward(plain.tokens(e["messages"]))[0][plain.token("A")].item() for e in EXAMPLES]
+    assert rows["logprob_A"].to_pylist() == pytest.approx(want, abs=1e-3)
+
+
+def test_the_loss_is_on_the_answer_alone_however_the_batch_is_split(tmp_path, llama):
+    plain = Plain(llama)
+    losses = [-plain.forward(plain.tokens(e["messages"]))[0][plain.token(e["target"])].item() for e in EXAMPLES]
+    train(tmp_path / "whole", llama, steps=3, batch=16)
+    train(tmp_path / "split", llama, "--shortcuts", "none", steps=3, batch=16)
+    assert record(tmp_path / "whole")["loss"][0] == pytest.approx(sum(losses) / 16, rel=1e-3)
+    assert record(tmp_path / "split")["loss"] == pytest.approx(record(tmp_path / "whole")["loss"], rel=1e-3)
+
+
+def test_a_seed_fixes_the_adapter(tmp_path, llama):
+    a, b, c = (folder_digest(train(tmp_path / str(i), llama, steps=2, seed=seed)) for i, seed in enumerate([1, 1, 2]))
+    assert a == b != c
+
+
+def test_a_finished_adapter_is_kept(job, llama):
+    weights = train(job, llama, steps=1) / "adapter_model.safetensors"
+    before = weights.stat().st_ino
+    train(job, llama, steps=1)
+    assert weights.stat().st_ino == before
+
+
+def test_no_path_is_added_to_the_output(tmp_path, llama):
+    (tmp_path / "model").symlink_to(llama)
+    adapter = train(tmp_path / "train", "../model", steps=1)
+    run(write_job(tmp_path / "ask", {"name": "../model", "adapter": "../train/out"}))
+    assert json.loads((adapter / "adapter_config.json").read_text())["base_model_name_or_path"] == "../model"
+    for file in [*(tmp_path / "train").rglob("*.*"), *(tmp_path / "ask").rglob("*.*")]:
+        assert str(tmp_path.parent).encode() not in file.read_bytes(), file
+
+
+def test_an_adapter_of_another_model_is_refused(tmp_path, models, capsys):
+    adapter = train(tmp_path / "train", models("gpt2"), steps=1)
+    job = write_job(tmp_path / "ask", {"name": str(models("llama")), "adapter": str(adapter)})
+    assert sbcapture("run", job) == 1
+    assert "use a LoRA adapter trained on this model" in capsys.readouterr().err
