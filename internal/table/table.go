@@ -155,6 +155,17 @@ func (t *Table) notNumber(i int, name, text string, use Use) error {
 	if use == Outcome {
 		wanted = "a number, true/false, yes/no or C/I"
 	}
-	return fmt.Errorf("%s: column %q: %q is not %s; correct the cell, or leave it empty if it is missing",
-		t.Place(i), name, clip(text), wanted)
+	return t.BadCell(i, name, "%q is not %s; correct the cell, or leave it empty if it is missing", clip(text), wanted)
+}
+
+// A CellError reports a cell that cannot be read as what its column is used for.
+type CellError struct{ Place, Column, Problem string }
+
+func (e *CellError) Error() string {
+	return fmt.Sprintf("%s: column %q: %s", e.Place, e.Column, e.Problem)
+}
+
+// BadCell returns a *CellError for row i of a column.
+func (t *Table) BadCell(i int, column, format string, args ...any) error {
+	return &CellError{t.Place(i), column, fmt.Sprintf(format, args...)}
 }

@@ -1,0 +1,156 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/auroc"
+	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// AUROCSpec describes scores of the same rows and their class. A Label without values is read as 0/1.
+type AUROCSpec struct {
+	Scores []string
+	Label  table.Factor
+	CI     string   // logit (or empty), delong or bootstrap
+	FPR    *float64 // the false-positive rate at which to give the recall
+}
+
+// AUROCResult holds each score's separation of the classes.
+type AUROCResult struct {
+	Spec   AUROCSpec
+	Level  float64
+	Scores []ScoreResult
+}
+
+// A ScoreResult is one score's part of an AUROCResult.
+type ScoreResult struct {
+	ROC        *auroc.ROC
+	AUROC, MDE result.Row
+	Diff       *result.Row // against the first score
+	Recall     *result.Row
+}
+
+// Rows implements Result.
+func (r *AUROCResult) Rows() []result.Row {
+	var areas, diffs, rest []*result.Row
+	for _, s := range r.Scores {
+		areas, diffs, rest = append(areas, &s.AUROC), append(diffs, s.Diff), append(rest, &s.MDE, s.Recall)
+	}
+	return present(slices.Concat(areas, diffs, rest)...)
+}
+
+// AUROC estimates how well each score separates the classes, on the rows that have every score.
+func AUROC(t *table.Table, spec AUROCSpec, o Options) (*AUROCResult, error) {
+	data, err := readScores(t, spec, o.Unit)
+	if err != nil {
+		return nil, err
+	}
+	r := &AUROCResult{Spec: spec, Level: o.Level, Scores: make([]ScoreResult, len(spec.Scores))}
+	for k, name := range spec.Scores {
+		s, scores := &r.Scores[k], data.scores[k]
+		if s.ROC, err = auroc.New(scores, data.positive); err != nil {
+			return nil, fmt.Errorf("column %q: %w; check --label and --where", spec.Label.Column, err)
+		}
+		var errs [4]error
+		s.AUROC, errs[0] = data.areaRow(name, s.ROC, scores, spec.CI, o)
+		s.MDE, errs[1] = mdeRow(name, s.ROC.ChanceSE()*designEffect(s), s.AUROC.N, o)
+		if k > 0 {
+			s.Diff, errs[2] = data.diffRow(contrast(spec.Scores[0], name), scores, o)
+		}
+		if spec.FPR != nil {
+			s.Recall, errs[3] = recallRow(name, s.ROC, *spec.FPR)
+		}
+		if err := cmp.Or(errs[:]...); err != nil {
+			return nil, err
+		}
+		noteDropped(&s.AUROC.Notes, data.dropped, 0, "")
+	}
+	return r, nil
+}
+
+// designEffect is the factor, at least 1, by which clusters widen the standard error.
+func designEffect(s *ScoreResult) float64 {
+	if independent := s.ROC.Area().SE; independent > 0 {
+		return max(1, s.AUROC.SE/independent)
+	}
+	return 1
+}
+
+func (d *scored) areaRow(name string, roc *auroc.ROC, scores []float64, ci string, o Options) (row result.Row, err error) {
+	area, errorFrom := roc.Area(), "DeLong"
+	if d.clusters != nil {
+		if area, err = auroc.Clustered(scores, d.positive, d.clusters); err != nil {
+			return row, err
+		}
+		errorFrom = "cluster jackknife"
+	}
+	units := d.independent(roc)
+	interval, method := area.Interval(o.Level), errorFrom
+	switch {
+	case math.IsNaN(area.SE):
+	case ci == "delong":
+		interval = stats.Interval{Low: max(0, interval.Low), High: min(1, interval.High)}
+	case ci == "bootstrap":
+		interval, err = auroc.Bootstrap(scores, d.positive, d.clusters, o.bootstrap(bootstrap.Percentile))
+		method = "stratified percentile bootstrap"
+	default:
+		interval, err = auroc.LogitInterval(area, units[0], units[1], o.Level)
+		if method = "logit, " + errorFrom; area.SE == 0 {
+			method = "Newcombe"
+		}
+	}
+	row = estimateRow("auroc", name, area, interval, len(scores), method)
+	if d.clusters == nil {
+		test := roc.MannWhitney(o.Alternative)
+		row.P, row.Method = test.P, method+"; "+describeTest("Mann-Whitney", test, o.Alternative)
+	} else {
+		row.P, row.Method = auroc.Logit(area).P(0, o.Alternative), method+"; "+describeTest("logit t", stats.Test{}, o.Alternative)
+	}
+	d.noteArea(&row, scores, units, ci, o)
+	return row, err
+}
+
+func (d *scored) noteArea(row *result.Row, scores []float64, units [2]float64, ci string, o Options) {
+	plain := ci == "delong" || ci == "bootstrap"
+	switch {
+	case math.IsNaN(row.SE) && d.clusters == nil:
+		row.Notes.Add("no_interval", "a class of one row gives no interval: add rows of that class")
+	case math.IsNaN(row.SE):
+		row.Notes.Add("no_interval", "one cluster holds a whole class, so there is no interval: add clusters of that class")
+	case !slices.ContainsFunc(scores, func(s float64) bool { return s != scores[0] }):
+		row.Notes.Add("constant", "every score is the same, so it separates nothing: check the column")
+	case plain && row.Low == row.High:
+		row.Notes.Add("no_spread", "this interval has no width, which overstates the certainty: use --ci logit")
+	case ci == "bootstrap":
+		noteBootstrap(&row.Notes, 2*min(units[0], units[1]), "--ci logit", o)
+	}
+}
+
+func (d *scored) diffRow(term string, scores []float64, o Options) (*result.Row, error) {
+	diff, err := auroc.Compare(d.scores[0], scores, d.positive, d.clusters)
+	row := estimateRow("auroc_diff", term, diff, diff.Interval(o.Level), len(scores), "paired DeLong")
+	if d.clusters != nil {
+		row.Method = tMethod(d.clusters)
+	}
+	row.P = diff.P(0, o.Alternative)
+	noteNoSpread(&row.Notes, diff.SE, d.clusters)
+	return &row, err
+}
+
+func recallRow(name string, roc *auroc.ROC, fpr float64) (*result.Row, error) {
+	recall, err := roc.Recall(fpr)
+	negatives, positives := roc.Sizes()
+	row := result.New("recall", name, recall)
+	row.N, row.Method = float64(positives), "false-positive rate at most "+short(fpr)
+	if fpr > 0 && fpr*float64(negatives+1) < 1 {
+		row.Notes.Add("few_negatives", "%s cannot show a false-positive rate as low as %s, so this recall is optimistic: use at least %.0f",
+			counted(negatives, "negative"), short(fpr), math.Ceil(1/fpr))
+	}
+	return &row, err
+}

@@ -1,0 +1,186 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// outcomes reads columns that will be averaged, so it refuses an infinity in any row that cells, which
+// may be nil, does not leave out.
+func outcomes(t *table.Table, cells []int, names ...string) ([][]float64, error) {
+	used := t
+	var rows []int
+	if slices.Contains(cells, table.LeftOut) {
+		for i, cell := range cells {
+			if cell != table.LeftOut {
+				rows = append(rows, i)
+			}
+		}
+		used = t.Take(rows)
+	}
+	columns := make([][]float64, len(names))
+	for c, name := range names {
+		values, err := used.Outcomes(name)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
+			return nil, used.BadCell(i, name, "an infinite value has no mean; cap it, or drop it with --where '%s!=%s'", name, table.FormatNumber(values[i]))
+		}
+		if columns[c] = values; used != t {
+			columns[c] = make([]float64, t.Len())
+			for k, i := range rows {
+				columns[c][i] = values[k]
+			}
+		}
+	}
+	return columns, nil
+}
+
+// alignOutcomes reads outcome columns and aligns them across n cells.
+func alignOutcomes(t *table.Table, u table.Unit, cells []int, n int, names ...string) (*table.Grid, error) {
+	if n > 1 && len(u.Item) == 0 {
+		return nil, fault.Usage("--item is needed: name the column that says which rows are the same item")
+	}
+	columns, err := outcomes(t, cells, names...)
+	if err != nil {
+		return nil, err
+	}
+	return t.Align(u, cells, n, columns...)
+}
+
+// cross combines two ways of placing rows into one, in which the inner, of n cells, varies fastest.
+func cross(outer, inner []int, n int) []int {
+	cells := make([]int, len(outer))
+	for i := range cells {
+		switch {
+		case outer[i] == table.LeftOut || inner[i] == table.LeftOut:
+			cells[i] = table.LeftOut
+		case outer[i] < 0 || inner[i] < 0:
+			cells[i] = table.Missing
+		default:
+			cells[i] = outer[i]*n + inner[i]
+		}
+	}
+	return cells
+}
+
+// steps reads a column of doses or σ. It returns the distinct values in order, and each row's index
+// among them or table.Missing.
+func steps(t *table.Table, name string) (values []float64, cells []int, err error) {
+	column, err := t.Numbers(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	values = slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+	slices.Sort(values)
+	values = slices.Compact(values)
+	cells = make([]int, len(column))
+	for i, v := range column {
+		switch cells[i], _ = slices.BinarySearch(values, v); {
+		case math.IsNaN(v):
+			cells[i] = table.Missing
+		case math.IsInf(v, 0):
+			return nil, nil, t.BadCell(i, name, "a dose or σ must be finite; drop the row with --where")
+		}
+	}
+	return values, cells, nil
+}
+
+// classes reads a label, with or without its two values named. A row gets 0 or 1, table.LeftOut or
+// table.Missing.
+func classes(t *table.Table, label table.Factor) ([]int, error) {
+	if label.Reference != "" || label.Other != "" {
+		return t.Sides(label)
+	}
+	classOf, codes, err := plainClasses(t, label.Column)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]int, len(codes))
+	for i, code := range codes {
+		all[i] = classOf[code]
+	}
+	return all, nil
+}
+
+// plainClasses reads a label of 0/1 or its synonyms: row i is in classOf[codes[i]].
+func plainClasses(t *table.Table, name string) (classOf []int, codes []int32, err error) {
+	levels, codes, err := t.Levels(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	classOf = make([]int, len(levels))
+	for l, level := range levels {
+		switch x, ok := table.ParseOutcome(level); {
+		case ok && math.IsNaN(x):
+			classOf[l] = table.Missing
+		case ok && (x == 0 || x == 1):
+			classOf[l] = int(x)
+		default:
+			return nil, nil, t.BadCell(slices.Index(codes, int32(l)), name,
+				"%s is not 0/1, true/false or yes/no; the values are %s, so name the classes with --label %s=NEGATIVE,POSITIVE",
+				table.List(levels[l:l+1], 1), table.List(levels, 12), name)
+		}
+	}
+	return classOf, codes, nil
+}
+
+// A Real names the one direction in a column that is not a null direction.
+type Real struct{ Column, Value string }
+
+// directions gives the real direction's rows cell 0 and each null direction's a later one, or
+// table.Missing. It returns the number of cells.
+func directions(t *table.Table, r Real) (cells []int, n int, err error) {
+	levels, codes, err := t.Levels(r.Column)
+	if err != nil {
+		return nil, 0, err
+	}
+	numbers, cellOf := map[string]int{table.MatchKey(r.Value): 0}, make([]int, len(levels))
+	for l, level := range levels {
+		key := table.MatchKey(level)
+		cell, seen := numbers[key]
+		if !seen && key == "" {
+			cell = table.Missing
+		} else if !seen {
+			cell = len(numbers)
+			numbers[key] = cell
+		}
+		cellOf[l] = cell
+	}
+	if !slices.Contains(cellOf, 0) {
+		return nil, 0, fmt.Errorf("column %q has no row with the real direction %q; its values are %s", r.Column, r.Value, table.List(levels, 12))
+	}
+	cells = make([]int, len(codes))
+	for i, code := range codes {
+		cells[i] = cellOf[code]
+	}
+	return cells, len(numbers), nil
+}
+
+// isBinary reports whether every value that is present is 0 or 1.
+func isBinary(columns ...[]float64) bool {
+	for _, column := range columns {
+		if slices.ContainsFunc(column, func(v float64) bool { return v != 0 && v != 1 && !math.IsNaN(v) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// extent returns the smallest and largest value that is present.
+func extent(columns ...[]float64) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, column := range columns {
+		for _, v := range column {
+			if !math.IsNaN(v) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+	}
+	return low, high
+}

@@ -1,0 +1,152 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// DiDSpec describes two arms under two conditions. Outcome is one column, split by Arm and Condition,
+// or four: the reference arm before and after, then the other arm before and after.
+type DiDSpec struct {
+	Outcome        []string
+	Arm, Condition table.Factor
+	Margin         float64 // of equivalence; 0 for no test
+}
+
+// DiDResult holds the four cells' means and the difference between the arms' changes.
+type DiDResult struct {
+	Spec                   DiDSpec
+	Level                  float64
+	Binary                 bool
+	Arms, Conditions       [2]string        // names, reference first
+	Means                  [2][2]result.Row // by arm, then condition
+	DiD, MDE               result.Row
+	Equivalence, NRequired *result.Row
+}
+
+// Rows implements Result.
+func (r *DiDResult) Rows() []result.Row {
+	return present(&r.Means[0][0], &r.Means[0][1], &r.Means[1][0], &r.Means[1][1], &r.DiD, &r.MDE, r.Equivalence, r.NRequired)
+}
+
+// DiD estimates how much more the other arm changed between the conditions than the reference arm did.
+func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
+	g, err := spec.align(t, o.Unit)
+	if err != nil {
+		return nil, err
+	}
+	v := g.Values
+	estimate, err := did.Estimate(did.Arm{Before: v[0], After: v[1]}, did.Arm{Before: v[2], After: v[3]}, g.Clusters)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check --item and the columns named", err)
+	}
+	r := &DiDResult{Spec: spec, Level: o.Level}
+	terms, term := r.name()
+	r.DiD = estimateRow("did", term, estimate.Estimate, estimate.Interval(o.Level), estimate.Items, tMethod(g.Clusters))
+	r.DiD.P = estimate.P(0, o.Alternative)
+	if estimate.Padded {
+		r.DiD.Method += ", two items added to each arm"
+	}
+
+	// A mean is over the items that count in its arm, so that the four give the estimate.
+	halves, changed := 0, 0
+	for item := range g.Items() {
+		var change [2]float64
+		for arm := range 2 {
+			before, after := v[2*arm], v[2*arm+1]
+			if math.IsNaN(before[item]) != math.IsNaN(after[item]) {
+				before[item], after[item] = math.NaN(), math.NaN()
+				halves++
+			} else if !math.IsNaN(before[item]) {
+				change[arm] = numeric.Difference(before[item], after[item])
+			}
+		}
+		if numeric.Difference(change[0], change[1]) != 0 {
+			changed++
+		}
+	}
+	r.Binary = isBinary(v...)
+	noteDropped(&r.DiD.Notes, g.Dropped, halves, "both conditions in an arm")
+	if !estimate.Padded {
+		noteFewChanges(&r.DiD.Notes, changed)
+	}
+	noteNoSpread(&r.DiD.Notes, estimate.SE, g.Clusters)
+	for cell, values := range v {
+		if r.Means[cell/2][cell%2], err = meanRow(terms[cell], values, g.Clusters, r.Binary, o); err != nil {
+			return nil, err
+		}
+	}
+	r.noteBounds(v)
+	if r.MDE, err = mdeRow("", estimate.SE, r.DiD.N, o); err != nil || spec.Margin == 0 {
+		return r, err
+	}
+
+	if r.Binary && spec.Margin >= 2 {
+		return nil, errMarginInPoints(spec.Margin)
+	}
+	r.Equivalence = equivalenceRow(r.DiD, estimate.Equivalence(spec.Margin), spec.Margin, "t tests")
+	required := result.New("n_required", "", numeric.Ceil(r.DiD.N*math.Pow(r.MDE.Estimate/spec.Margin, 2)))
+	required.Method, required.Notes = "items for an MDE of "+short(spec.Margin), r.MDE.Notes
+	r.NRequired = &required
+	return r, nil
+}
+
+func (s DiDSpec) align(t *table.Table, u table.Unit) (*table.Grid, error) {
+	switch {
+	case len(s.Outcome) == 4 && s.Arm.Column == "" && s.Condition.Column == "":
+		return alignOutcomes(t, u, nil, 1, s.Outcome...)
+	case len(s.Outcome) != 1 || s.Arm.Column == "" || s.Condition.Column == "":
+		return nil, fault.Usage("give --outcome COL with --arm, --condition and --item, or four --outcome columns: " +
+			"the reference arm before and after, then the other arm before and after")
+	}
+	arms, errArm := t.Sides(s.Arm)
+	conditions, errCondition := t.Sides(s.Condition)
+	if err := cmp.Or(errArm, errCondition); err != nil {
+		return nil, err
+	}
+	return alignOutcomes(t, u, cross(arms, conditions, 2), 4, s.Outcome...)
+}
+
+// name sets the names of the arms and conditions, and returns the terms of the cells and the contrast.
+func (r *DiDResult) name() (cells []string, term string) {
+	if s := r.Spec; len(s.Outcome) == 4 {
+		r.Arms = [2]string{s.Outcome[0] + " to " + s.Outcome[1], s.Outcome[2] + " to " + s.Outcome[3]}
+		r.Conditions = [2]string{"before", "after"}
+		return s.Outcome, contrast(contrast(s.Outcome[0], s.Outcome[1]), "("+contrast(s.Outcome[2], s.Outcome[3])+")")
+	}
+	r.Arms = [2]string{r.Spec.Arm.Reference, r.Spec.Arm.Other}
+	r.Conditions = [2]string{r.Spec.Condition.Reference, r.Spec.Condition.Other}
+	for cell := range 4 {
+		cells = append(cells, r.Arms[cell/2]+"|"+r.Conditions[cell%2])
+	}
+	return cells, contrast(r.Arms[0], r.Arms[1])
+}
+
+// noteBounds marks the cells of an outcome within [0, 1] that have almost no room to move.
+func (r *DiDResult) noteBounds(values [][]float64) {
+	const room = 0.02
+	low, high := extent(values...)
+	if low < 0 || high > 1 {
+		return
+	}
+	for cell := range values {
+		mean, bound := &r.Means[cell/2][cell%2], ""
+		// Small continuous values near 0, such as divergences, have their own scale and no floor.
+		if mean.Estimate <= room*high {
+			bound = "floor"
+		} else if mean.Estimate >= 1-room {
+			bound = "ceiling"
+		}
+		if bound != "" {
+			mean.Notes.Add(bound, "%s is at the %s, which can hide or mimic a difference in change: use items that leave it room to move", mean.Term, bound)
+			r.DiD.Notes = append(r.DiD.Notes, mean.Notes...)
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// differences are the paired differences behind paired's diff and dose's swing and trend.
+type differences struct {
+	d        []float64
+	clusters []int
+	mean     stats.Estimate
+	changes  *stats.Changes // set for 0/1 outcomes without clusters
+}
+
+func differencesOf(reference, other []float64, clusters []int) (differences, error) {
+	p := differences{d: make([]float64, len(other)), clusters: clusters}
+	changes := stats.Changes{N: len(other)}
+	for i := range other {
+		switch p.d[i] = numeric.Difference(reference[i], other[i]); {
+		case p.d[i] > 0:
+			changes.Gains++
+		case p.d[i] < 0:
+			changes.Losses++
+		}
+	}
+	if clusters == nil && isBinary(reference, other) {
+		p.changes = &changes
+	}
+	var err error
+	p.mean, err = stats.Mean(p.d, clusters)
+	return p, err
+}
+
+// row gives the mean difference with the interval named by ci, its p and its notes.
+func (p differences) row(statistic, term, ci string, o Options) (result.Row, error) {
+	if ci == "" || ci == "auto" {
+		ci = "t"
+		if p.changes != nil {
+			ci = "tango"
+		}
+	}
+	interval, method, errInterval := p.interval(ci, o)
+	test, how, errTest := p.test(o)
+	if err := cmp.Or(errInterval, errTest); err != nil {
+		return result.Row{}, err
+	}
+	row := estimateRow(statistic, term, p.mean, interval, len(p.d), method+"; "+how)
+	row.P = test.P
+	if ci != "tango" {
+		p.noteInterval(&row.Notes, ci, o)
+	}
+	if test.Draws > 0 && !o.Significant(1/float64(test.Draws+1)) {
+		row.Notes.Add("few_resamples", "%d resamples cannot give p ≤ %s: raise --resamples", test.Draws, short(o.Alpha()))
+	}
+	return row, nil
+}
+
+func (p differences) interval(ci string, o Options) (interval stats.Interval, method string, err error) {
+	switch {
+	case ci == "tango" && p.changes == nil:
+		return interval, "", fault.Usage("--ci tango needs 0/1 outcomes and no --cluster; use --ci t")
+	case ci == "tango":
+		interval, err = p.changes.Tango(o.Level)
+		return interval, "Tango", err
+	case ci == "t" || math.IsNaN(p.mean.SE):
+		return p.mean.Interval(o.Level), tMethod(p.clusters), nil
+	}
+	kind, method := bootstrap.Percentile, "percentile bootstrap"
+	if ci == "bca" {
+		kind, method = bootstrap.BCa, "BCa bootstrap"
+	}
+	if p.clusters != nil {
+		method += " of clusters"
+	}
+	interval, err = bootstrap.Mean(p.d, p.clusters, o.bootstrap(kind))
+	return interval, method, err
+}
+
+func (p differences) test(o Options) (test stats.Test, how string, err error) {
+	name := "sign flips"
+	if p.changes != nil {
+		test.P, err = p.changes.McNemar(o.Alternative)
+		test.Exact, name = true, "McNemar"
+	} else {
+		test, err = stats.SignFlip(p.d, p.clusters, o.Alternative, o.draws())
+	}
+	return test, describeTest(name, test, o.Alternative), err
+}
+
+// noteInterval adds the warnings that a t or bootstrap interval of these differences needs.
+func (p differences) noteInterval(notes *result.Notes, ci string, o Options) {
+	changed, units := nonZero(p.d), countClusters(p.clusters, len(p.d))
+	noteFewChanges(notes, changed)
+	if changed > 0 || math.IsNaN(p.mean.SE) {
+		noteNoSpread(notes, p.mean.SE, p.clusters)
+	}
+	if ci != "t" {
+		noteBootstrap(notes, p.mean.DF+1, "--ci t", o)
+	}
+	tails := 1.0
+	if o.Alternative == stats.TwoSided {
+		tails = 2
+	}
+	if floor := math.Ldexp(tails, -units); p.clusters != nil && !o.Significant(floor) {
+		notes.Add("few_clusters", "with %s, p cannot fall below %s: add clusters", counted(units, "cluster"), short(floor))
+	}
+}
+
+// noteBootstrap warns of a bootstrap interval over few items or clusters, or from few resamples.
+func noteBootstrap(notes *result.Notes, units float64, instead string, o Options) {
+	const enough = 50
+	if units < enough {
+		notes.Add("small_bootstrap", "a bootstrap over fewer than %d independent items or clusters gives too narrow an interval: prefer %s", enough, instead)
+	}
+	if needed := numeric.Ceil(20 / o.Alpha()); float64(o.Resamples) < needed {
+		notes.Add("few_resamples", "%d resamples place the limits poorly: use --resamples %.0f or more", o.Resamples, needed)
+	}
+}

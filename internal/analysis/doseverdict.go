@@ -1,0 +1,129 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// judge fills the criteria and the verdict. span is the range of the outcome.
+func (r *DoseResult) judge(s *sweep, swing differences, span float64, o Options) error {
+	margin, change := r.Spec.Margin, "an increase"
+	if r.Spec.Expect == stats.Less {
+		change = "a decrease"
+	}
+	change += " of " + short(margin)
+	observed, _ := r.asExpected(r.Swing.Estimate, r.Swing.Estimate)
+	least, most := r.asExpected(r.Swing.Low, r.Swing.High)
+	reaches := observed >= margin*(1-numeric.Ties)
+
+	criteria := [3]struct {
+		term     string
+		met      bool
+		rule     string
+		shortage string
+	}{
+		{"trend", o.Significant(r.Trend.P), "p ≤ " + short(o.Alpha()), fmt.Sprintf("the trend is not significant (p = %s)", short(r.Trend.P))},
+		{"swing", reaches && least > 0, change + " or more, with an interval that excludes 0", "the swing falls short of " + change},
+		{"null_rank", o.Significant(r.NullRank.P), "p ≤ " + short(o.Alpha()), r.nullShortage()},
+	}
+	if reaches {
+		criteria[1].shortage = "the swing's interval does not exclude 0"
+	}
+	var unmet []string
+	for i, c := range criteria {
+		r.Criteria[i] = result.New("criterion", c.term, indicator(c.met))
+		r.Criteria[i].Method = c.rule
+		if !c.met {
+			unmet = append(unmet, c.shortage)
+		}
+	}
+
+	r.Verdict = result.New("verdict", "", math.NaN())
+	r.Verdict.N, r.Verdict.Verdict = r.Swing.N, Inconclusive
+	switch {
+	case unmet == nil:
+		r.Verdict.Verdict = Supported
+		r.Verdict.Method = fmt.Sprintf("the trend is significant, the swing reaches %s, and it stands out from %s",
+			change, counted(len(s.nullSwings), "random direction"))
+	case s.still():
+		r.Verdict.Method = "no item's outcome ever changed, so the intervention may not have been applied"
+		r.Verdict.Notes.Add("no_change", "no outcome changes with the dose: check that the intervention was applied, then try larger doses")
+	case most < margin:
+		doubt, err := r.doubtRefutation(swing, span, o)
+		if err != nil {
+			return err
+		}
+		if doubt == "" {
+			r.Verdict.Verdict, r.Verdict.Method = Refuted, "the swing's interval rules out "+change+" or more over these doses"
+		} else {
+			r.Verdict.Method = fmt.Sprintf("the swing's interval falls short of %s, but rare large changes could hide from it: %s", change, doubt)
+		}
+	default:
+		r.Verdict.Method = strings.Join(unmet, "; ")
+		if !criteria[1].met {
+			r.Verdict.Method += "; yet " + change + " is not ruled out"
+		}
+	}
+	return nil
+}
+
+// asExpected turns an interval so that the expected direction is positive.
+func (r *DoseResult) asExpected(low, high float64) (least, most float64) {
+	if r.Spec.Expect == stats.Less {
+		return -high, -low
+	}
+	return low, high
+}
+
+func (r *DoseResult) nullShortage() string {
+	switch {
+	case r.NullRank.N == 0:
+		return "there are no random directions to compare with"
+	case slices.ContainsFunc(r.NullRank.Notes, func(n result.Note) bool { return n.Code == "few_nulls" }):
+		return "too few random directions (" + short(r.NullRank.N) + ") to show that the effect belongs to this one"
+	}
+	return fmt.Sprintf("the swing does not stand out from the random directions' (p = %s)", short(r.NullRank.P))
+}
+
+// still reports whether no item's outcome ever changes.
+func (s *sweep) still() bool {
+	for _, values := range s.outcomes {
+		for item, y := range values {
+			if !math.IsNaN(y) && numeric.Difference(s.outcomes[0][item], y) != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// doubtRefutation says why an interval that excludes the margin is not enough to refute, or returns
+// "" if it is. Only Tango's allows by itself for changes too rare to have been seen.
+func (r *DoseResult) doubtRefutation(swing differences, span float64, o Options) (string, error) {
+	if swing.changes != nil {
+		return "", nil
+	}
+	if changed := nonZero(swing.d); changed < enoughChanges {
+		return fmt.Sprintf("it rests on %s, and needs %d", counted(changed, "non-zero difference"), enoughChanges), nil
+	}
+	// With fewer units, all could well miss a share margin/span of items that swing across the whole range.
+	units, unit := countClusters(swing.clusters, len(swing.d)), "item"
+	if swing.clusters != nil {
+		unit = "cluster"
+	}
+	if needed := numeric.Ceil(math.Log(o.Alpha()/2) / math.Log1p(-min(1, r.Spec.Margin/span))); float64(units) < needed {
+		return fmt.Sprintf("it rests on %s, and needs %.0f", counted(units, unit), needed), nil
+	}
+	bca, err := bootstrap.Mean(swing.d, swing.clusters, o.bootstrap(bootstrap.BCa))
+	if _, most := r.asExpected(bca.Low, bca.High); most >= r.Spec.Margin {
+		return "the BCa interval reaches the margin", err
+	}
+	return "", err
+}

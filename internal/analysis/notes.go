@@ -1,0 +1,57 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/result"
+)
+
+// enoughChanges is the number of non-zero differences below which only Tango's interval is trusted.
+const enoughChanges = 10
+
+// noteDropped counts the rows, and the items lacking something, that an analysis went without.
+func noteDropped(notes *result.Notes, rows, items int, lacking string) {
+	if rows > 0 {
+		notes.Add("missing", "dropped %s with a missing value: check that the gaps are unrelated to the result", counted(rows, "row"))
+	}
+	if items > 0 {
+		notes.Add("unpaired", "dropped %s without %s: check that the gaps are unrelated to the result", counted(items, "item"), lacking)
+	}
+}
+
+// noteFewChanges warns of an interval that rests on few non-zero differences.
+func noteFewChanges(notes *result.Notes, changed int) {
+	if changed < enoughChanges {
+		notes.Add("few_changes", "with %s, this interval can be far too narrow: add items until at least %d differ",
+			counted(changed, "non-zero difference"), enoughChanges)
+	}
+}
+
+// noteNoSpread warns of a standard error that is 0 or cannot be had.
+func noteNoSpread(notes *result.Notes, se float64, clusters []int) {
+	unit := "item"
+	if clusters != nil {
+		unit = "cluster"
+	}
+	switch {
+	case math.IsNaN(se):
+		notes.Add("no_interval", "too few %ss carry this estimate to give it a standard error: add %[1]ss", unit)
+	case se == 0:
+		notes.Add("no_spread", "every %s gives the same value, so the interval has no width and is not to be trusted: check the data, or add %[1]ss", unit)
+	}
+}
+
+// countClusters returns the number of distinct clusters, or n if there are none.
+func countClusters(clusters []int, n int) int {
+	if clusters == nil {
+		return n
+	}
+	set, _ := cluster.New(clusters, len(clusters)) // the lengths agree
+	return len(set.Sizes)
+}
+
+func nonZero(x []float64) int {
+	return len(slices.DeleteFunc(slices.Clone(x), func(v float64) bool { return v == 0 || math.IsNaN(v) }))
+}

@@ -1,0 +1,184 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Unit says what the items of an analysis are.
+type Unit struct {
+	Item    []string // the columns that identify an item; with none, each row is one
+	Cluster string   // the column that groups items which are not independent, if any
+	Average bool     // several rows for one item in one cell are averaged, not refused
+	Single  bool     // without Item, all rows are one item, so that a cell holds one value
+}
+
+// A Grid holds values by cell and item.
+type Grid struct {
+	// Values[cell*len(measures)+m][item] is measure m of an item in a cell, NaN where there is none.
+	Values [][]float64
+	// Rows[cell][item] is the first row that the values came from, or −1.
+	Rows     [][]int32
+	Clusters []int // each item's cluster; nil without Unit.Cluster
+	Dropped  int   // rows that lack a cell, an item, a cluster or every measure
+}
+
+// Align matches rows to items across the n cells of a design. cells gives each row's cell, LeftOut or
+// Missing; nil puts every row in one. A measure holds a value for each row, NaN where it is missing.
+//
+// It is an error if an item has two rows in a cell, unless u.Average is set, or lies in two clusters.
+func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid, error) {
+	items, clusters, err := t.units(u)
+	if err != nil {
+		return nil, err
+	}
+	g := &Grid{}
+	// Items are numbered afresh, so that one whose rows are all left out does not exist.
+	number, first := make([]int, t.n), make([]int, 0, t.n)
+	used := make([]int, 0, t.n)
+	for i := range t.n {
+		switch {
+		case cells != nil && cells[i] == LeftOut:
+		case cells != nil && cells[i] == Missing, items[i] < 0, clusters != nil && clusters[i] < 0,
+			!slices.ContainsFunc(measures, func(m []float64) bool { return !math.IsNaN(m[i]) }):
+			g.Dropped++
+		default:
+			if number[items[i]] == 0 {
+				first = append(first, i)
+				number[items[i]] = len(first)
+			}
+			used = append(used, i)
+		}
+	}
+	if n*len(first) > max(1<<22, 50*len(used)) {
+		return nil, fmt.Errorf("%d rows name %d items in %d cells, so items hardly recur; check that --item names the item and not the row",
+			len(used), len(first), n)
+	}
+
+	counts := g.allocate(n, len(measures), len(first))
+	for _, i := range used {
+		item, cell := number[items[i]]-1, 0
+		if cells != nil {
+			cell = cells[i]
+		}
+		if earlier := g.Rows[cell][item]; earlier < 0 {
+			g.Rows[cell][item] = int32(i)
+		} else if !u.Average {
+			return nil, t.repeated(u, int(earlier), i)
+		}
+		if clusters != nil && clusters[i] != clusters[first[item]] {
+			return nil, fmt.Errorf("%s: this item is in another %q at %s; an item belongs to one cluster, so add %s to --item if these are different items",
+				t.Place(i), u.Cluster, t.Place(first[item]), u.Cluster)
+		}
+		for m, measure := range measures {
+			if k := cell*len(measures) + m; !math.IsNaN(measure[i]) {
+				g.Values[k][item] += measure[i]
+				counts[k][item]++
+			}
+		}
+	}
+	for k, values := range g.Values {
+		for item := range values {
+			values[item] /= float64(counts[k][item])
+		}
+	}
+	if clusters != nil {
+		g.Clusters = Pick(clusters, first)
+	}
+	return g, nil
+}
+
+// units returns each row's item and cluster, −1 where it is blank.
+func (t *Table) units(u Unit) (items, clusters []int, err error) {
+	if items, _, err = t.IDs(u.Item...); err != nil {
+		return nil, nil, err
+	}
+	if len(u.Item) == 0 && !u.Single {
+		for i := range items {
+			items[i] = i
+		}
+	}
+	if u.Cluster != "" {
+		clusters, _, err = t.IDs(u.Cluster)
+	}
+	return items, clusters, err
+}
+
+func (g *Grid) allocate(cells, measures, items int) (counts [][]int32) {
+	for range cells {
+		g.Rows = append(g.Rows, slices.Repeat([]int32{-1}, items))
+		for range measures {
+			g.Values, counts = append(g.Values, make([]float64, items)), append(counts, make([]int32, items))
+		}
+	}
+	return counts
+}
+
+// Items returns the number of items.
+func (g *Grid) Items() int { return len(g.Rows[0]) }
+
+// Complete returns the items that have a value in each of the listed slices of Values, or in all of
+// them if none is listed.
+func (g *Grid) Complete(needed ...int) []int {
+	values := g.Values
+	if len(needed) > 0 {
+		values = Pick(values, needed)
+	}
+	return Complete(values...)
+}
+
+// Complete returns the positions at which none of the equally long slices is NaN.
+func Complete(values ...[]float64) []int {
+	items := make([]int, 0, len(values[0]))
+	for item := range values[0] {
+		if !slices.ContainsFunc(values, func(v []float64) bool { return math.IsNaN(v[item]) }) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// Pick returns the elements of x at the given indices, or nil if x is nil.
+func Pick[T any](x []T, indices []int) []T {
+	if x == nil {
+		return nil
+	}
+	picked := make([]T, len(indices))
+	for k, i := range indices {
+		picked[k] = x[i]
+	}
+	return picked
+}
+
+// repeated explains two rows for one item in one cell by the columns in which they differ.
+func (t *Table) repeated(u Unit, a, b int) error {
+	var id []string
+	for _, name := range u.Item {
+		col, _ := Resolve(t.Names(), name) // the item has been read from it
+		id = append(id, fmt.Sprintf("%s=%s", name, clip(t.Cell(a, col))))
+	}
+	whole, rowA, rowB := t, a, b
+	if t.Whole != nil {
+		if all, err := t.Whole(); err == nil && all.Len() == t.places.Len() {
+			whole, rowA, rowB = all, t.Origin(a), t.Origin(b)
+		}
+	}
+	var differ []string
+	for col, name := range whole.Names() {
+		if whole.Cell(rowA, col) != whole.Cell(rowB, col) {
+			differ = append(differ, name)
+		}
+	}
+	advice := "they are identical, so remove one"
+	if differ != nil {
+		advice = fmt.Sprintf("they differ in %s, so separate them with --by or --where, or add a column to --item", List(differ, 12))
+	}
+	subject := "this run"
+	if id != nil {
+		subject = "item " + strings.Join(id, " ")
+	}
+	return fmt.Errorf("%s: %s has a row in the same cell at %s; %s, or average them with --repeats mean",
+		t.Place(b), subject, t.Place(a), advice)
+}

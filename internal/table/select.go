@@ -1,0 +1,99 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Condition keeps the rows whose Column matches one of Values, or with Drop the rows that match none.
+type Condition struct {
+	Column string
+	Values []string
+	Drop   bool
+}
+
+// Where returns the rows that meet every condition. It also returns a message for each value that
+// matches no row of t, which is usually a typing mistake.
+func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, err error) {
+	if len(conditions) == 0 {
+		return t, nil, nil
+	}
+	fails := make([]bool, t.n)
+	for _, c := range conditions {
+		levels, codes, err := t.Levels(c.Column)
+		if err != nil {
+			return nil, nil, err
+		}
+		keys, listed := matchKeys(levels), make([]bool, len(levels))
+		for _, value := range c.Values {
+			key, found := MatchKey(value), false
+			for l := range keys {
+				if keys[l] == key {
+					listed[l], found = true, true
+				}
+			}
+			if !found {
+				unmatched = append(unmatched, fmt.Sprintf("no row has %s=%s; its values are %s", c.Column, value, List(levels, 12)))
+			}
+		}
+		for i, code := range codes {
+			fails[i] = fails[i] || listed[code] == c.Drop
+		}
+	}
+	return t.Filter(func(i int) bool { return !fails[i] }), unmatched, nil
+}
+
+// Filter returns a view of the rows for which keep is true.
+func (t *Table) Filter(keep func(i int) bool) *Table {
+	var rows []int
+	for i := range t.n {
+		if keep(i) {
+			rows = append(rows, i)
+		}
+	}
+	return t.Take(rows)
+}
+
+func matchKeys(levels []string) []string {
+	keys := make([]string, len(levels))
+	for l, level := range levels {
+		keys[l] = MatchKey(level)
+	}
+	return keys
+}
+
+// A Factor picks two values of a column. Differences are Other − Reference.
+type Factor struct{ Column, Reference, Other string }
+
+// A row that belongs to no cell of an analysis has one of these in place of a cell's index.
+const (
+	LeftOut = -1 // the row is about something else
+	Missing = -2 // the row lacks the value that would place it, and is counted as dropped
+)
+
+// Sides returns 0 for each row that has the factor's reference value, 1 for its other value, and
+// otherwise LeftOut or Missing. It is an error if no row has one of the two.
+func (t *Table) Sides(f Factor) ([]int, error) {
+	levels, codes, err := t.Levels(f.Column)
+	if err != nil {
+		return nil, err
+	}
+	wanted, sideOf := matchKeys([]string{f.Reference, f.Other}), make([]int, len(levels))
+	for l, key := range matchKeys(levels) {
+		if sideOf[l] = slices.Index(wanted, key); sideOf[l] == LeftOut && key == "" {
+			sideOf[l] = Missing
+		}
+	}
+	sides := make([]int, t.n)
+	var counts [2]int
+	for i, code := range codes {
+		if sides[i] = sideOf[code]; sides[i] >= 0 {
+			counts[sides[i]]++
+		}
+	}
+	if counts[0] == 0 || counts[1] == 0 {
+		return nil, fmt.Errorf("column %q has %d rows with %q and %d with %q, and both are needed; its values are %s",
+			f.Column, counts[0], f.Reference, counts[1], f.Other, List(levels, 12))
+	}
+	return sides, nil
+}
