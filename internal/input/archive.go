@@ -4,12 +4,10 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/sbstat/sbstat/internal/table"
@@ -35,8 +33,7 @@ func (src *source) zip() (*zip.Reader, error) {
 		}
 		room -= member.UncompressedSize64
 	}
-	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return flate.NewReader(r) })
-	archive.RegisterDecompressor(zstd.ZipMethodWinZip, newZstdReader)
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	src.archive = archive
 	return archive, nil
 }
@@ -56,7 +53,7 @@ func (src *source) onlyMember() *zip.File {
 	members := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool {
 		return strings.HasSuffix(f.Name, "/") || strings.HasPrefix(path.Base(f.Name), ".")
 	})
-	if len(members) != 1 || path.Ext(members[0].Name) == ".npy" || strings.HasPrefix(members[0].Name, "_journal/") || members[0].Name == "header.json" {
+	if len(members) != 1 || path.Ext(members[0].Name) == ".npy" || sniffEval(src) {
 		return nil
 	}
 	return members[0]

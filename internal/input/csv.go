@@ -22,17 +22,11 @@ type csvReader struct {
 	q       *query
 	dialect dialect
 	width   int
-	columns []csvColumn
+	columns []textColumn
 	body    int64 // where the first chunk starts
 
 	offset int64 // how far chunks have been committed
 	line   int   // the number of the line at offset
-}
-
-type csvColumn struct {
-	*table.Column
-	cell     int
-	notation notation
 }
 
 func readDelimited(src *source, q *query) (*part, error) {
@@ -47,15 +41,8 @@ func readDelimited(src *source, q *query) (*part, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", src.name, s.lines[l.row], err)
 	}
-	notations, marks := findNotations(s.rows[l.row+1:], l, s.delimiter, q.Decimal)
-	for i, c := range p.columns {
-		if c == nil {
-			continue
-		}
-		if notations[i] == ambiguous {
-			return nil, fmt.Errorf("%s: %w", src.name, marks[i].ambiguity(c.Name))
-		}
-		r.columns = append(r.columns, csvColumn{c, l.cells[i], notations[i]})
+	if r.columns, err = textColumns(p, l, s.rows[l.row+1:], s.delimiter, q.Decimal); err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
 	}
 	chunks := (src.size - r.body + chunkSize - 1) / chunkSize
 	return p, inOrder(int(chunks), r.newChunk)
@@ -65,7 +52,7 @@ func readDelimited(src *source, q *query) (*part, error) {
 type csvChunk struct {
 	*csvReader
 	splitter
-	pieces     []csvColumn
+	pieces     []textColumn
 	start, end int64 // the records read lie between these offsets
 	runs       []lineRun
 	err        error // met at lines
@@ -119,11 +106,9 @@ func (c *csvChunk) commit(i int) error {
 		return fmt.Errorf("%s: %w", c.src.name, errTooManyRows)
 	}
 	for k, piece := range c.pieces {
-		if i == 0 && c.end < c.src.size {
-			// Room for the whole file, if the rest is like this chunk, spares copies as it grows.
-			c.columns[k].Grow(int(1.03 * float64(piece.Len()) * float64(c.src.size) / float64(c.end-c.start)))
+		if c.columns[k].Append(piece.Column); i == 0 {
+			c.src.reserve(c.columns[k].Column, c.end)
 		}
-		c.columns[k].Append(piece.Column)
 	}
 	c.q.advance(c.end - c.start)
 	c.offset, c.line = c.end, c.line+c.lines

@@ -60,11 +60,17 @@ func groupMark(text []byte, decimal byte) int {
 
 // isNumberSuffix reports whether text is nothing, an exponent or a percent sign.
 func isNumberSuffix(text []byte) bool {
-	if len(text) > 1 && text[0]|0x20 == 'e' {
-		digits := bytes.TrimLeft(text[1:], "+-")
-		return len(digits) > 0 && digitRun(digits) == len(digits)
+	return len(text) == 0 || isExponent(text) || string(bytes.TrimSpace(text)) == "%"
+}
+
+func isExponent(text []byte) bool {
+	if len(text) < 2 || text[0]|0x20 != 'e' {
+		return false
 	}
-	return len(text) == 0 || string(bytes.TrimSpace(text)) == "%"
+	if text = text[1:]; text[0] == '+' || text[0] == '-' {
+		text = text[1:]
+	}
+	return len(text) > 0 && digitRun(text) == len(text)
 }
 
 // normalise returns cell with a decimal point if it is a number in this notation, and else as it is.
@@ -109,9 +115,16 @@ func (m *marks) count(cell string) {
 	m.grouped = m.grouped || point && string(asPoint) != cell
 }
 
-// findNotations settles each column's notation from the first rows: by its own cells where they
+// A textColumn is a wanted column of delimited text or of a sheet.
+type textColumn struct {
+	*table.Column
+	cell     int // its place in a row
+	notation notation
+}
+
+// textColumns settles each wanted column's notation from the first rows: by its own cells where they
 // tell, then by the other columns', then by the delimiter. decimal is the --decimal flag.
-func findNotations(body [][]string, l layout, delimiter byte, decimal string) ([]notation, []marks) {
+func textColumns(p *part, l layout, body [][]string, delimiter byte, decimal string) ([]textColumn, error) {
 	columns := make([]marks, len(l.cells))
 	var file marks
 	for i, at := range l.cells {
@@ -124,11 +137,18 @@ func findNotations(body [][]string, l layout, delimiter byte, decimal string) ([
 			file.point, file.comma = file.point+m.point, file.comma+m.comma
 		}
 	}
-	notations := make([]notation, len(columns))
-	for i, m := range columns {
-		notations[i] = m.notation(file, delimiter, decimal)
+	var wanted []textColumn
+	for i, c := range p.columns {
+		if c == nil {
+			continue
+		}
+		n := columns[i].notation(file, delimiter, decimal)
+		if n == ambiguous {
+			return nil, columns[i].ambiguity(c.Name)
+		}
+		wanted = append(wanted, textColumn{c, l.cells[i], n})
 	}
-	return notations, columns
+	return wanted, nil
 }
 
 func (m marks) notation(file marks, delimiter byte, decimal string) notation {

@@ -82,6 +82,7 @@ func (q *query) pick(header []string, capacity int) (*part, error) {
 var (
 	errTooManyColumns = fmt.Errorf("there are more than %d columns, the limit; save only those that you need", maxColumns)
 	errTooManyRows    = fmt.Errorf("there are more than %d rows, the limit; analyse a part at a time", maxRows)
+	errLongName       = fmt.Errorf("the name of a nested value is longer than %d KiB, the limit; shorten the keys", maxName>>10)
 	errLongCell       = fmt.Errorf("a cell is longer than %s, the limit; leave this column out", byteSize(maxCell))
 )
 
@@ -103,5 +104,14 @@ type meter struct {
 func (m *meter) advance(n int64) {
 	if done := m.done.Add(n); m.report != nil {
 		m.report(min(done, m.total), m.total)
+	}
+}
+
+// reserve makes room in a column for the rest of the source, supposing that to be like the first
+// bytes, which filled it so far. That spares copies as the column grows.
+func (src *source) reserve(c *table.Column, bytes int64) {
+	if bytes < src.size {
+		const most = 1 << 25 // the guess may be far out
+		c.Grow(int(min(1.03*float64(c.Len())*float64(src.size-bytes)/float64(bytes), most)))
 	}
 }

@@ -120,7 +120,7 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 	}
 	t := table.New(places, columns...)
 	t.Whole = func() (*table.Table, error) {
-		return f.Table(Request{All: true, Rows: req.Rows, Decimal: req.Decimal})
+		return f.Table(Request{Columns: req.Columns, All: true, Rows: req.Rows, Decimal: req.Decimal})
 	}
 	return t, nil
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -52,4 +53,22 @@ func checkSketch(t *testing.T, got *table.Table, err error, want string) {
 	case err == nil && sketch(got) != want:
 		t.Errorf("got  %q\nwant %q", sketch(got), want)
 	}
+}
+
+func readPaths(req Request, paths ...string) (*table.Table, error) {
+	files, err := Open(paths, strings.NewReader(""))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = files.Close() }()
+	return files.Table(req)
+}
+
+func contentOf(t testing.TB, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
 }

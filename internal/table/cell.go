@@ -23,14 +23,14 @@ func IsMissing(text string) bool {
 // percent sign ("45%" is 0.45) are understood. Hexadecimal, digit separators and numbers too large
 // for a float64 are not.
 func ParseNumber(text string) (x float64, ok bool) {
-	if x, ok := parseDecimal(text); ok {
+	if x, ok := parseShort(text); ok {
 		return x, true
 	}
 	text = strings.TrimSpace(text)
 	if IsMissing(text) {
 		return math.NaN(), true
 	}
-	text = strings.NewReplacer("−", "-", "∞", "inf").Replace(text)
+	text = strings.Replace(strings.Replace(text, "−", "-", 2), "∞", "inf", 1)
 	if digits, percent := strings.CutSuffix(text, "%"); percent {
 		// Moving the point in the text rounds once, where dividing by 100 would round twice.
 		return parseDecimal(strings.TrimSpace(digits) + "e-2")
@@ -46,11 +46,11 @@ func parseDecimal(text string) (float64, bool) {
 // ParseOutcome is ParseNumber, and also reads true/false, yes/no and C/I as 1/0.
 func ParseOutcome(text string) (x float64, ok bool) {
 	if text != "" && text[0] > '9' || strings.HasPrefix(text, " ") {
-		switch strings.ToLower(strings.TrimSpace(text)) {
-		case "true", "yes", "c":
-			return 1, true
-		case "false", "no", "i":
-			return 0, true
+		word := strings.TrimSpace(text)
+		for i, known := range [...]string{"false", "true", "no", "yes", "i", "c"} {
+			if len(word) == len(known) && strings.EqualFold(word, known) {
+				return float64(i % 2), true
+			}
 		}
 	}
 	return ParseNumber(text)

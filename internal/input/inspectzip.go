@@ -1,0 +1,142 @@
+package input
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"path"
+	"strings"
+)
+
+func init() { register(format{sniffEval, readEval}) }
+
+const (
+	evalHeader = "header.json"
+	evalStart  = "_journal/start.json"
+)
+
+func sniffEval(src *source) bool {
+	return src.hasMember(func(name string) bool { return name == evalHeader || name == evalStart })
+}
+
+// readEval reads an Inspect log in the .eval format. It does not use summaries.json, whose values
+// are shortened.
+func readEval(src *source, q *query) (*part, error) {
+	members, samples, err := evalMembers(src)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
+	}
+	log := &inspectLog{req: q.Request, samples: make([]inspectSample, len(samples))}
+	header := members[evalHeader]
+	if header == nil { // the eval has not finished
+		header = members[evalStart]
+	}
+	var s scanner
+	if err := s.readMember(src, header, func() { s.members(func(key string) { log.readHeader(&s, key) }) }); err != nil {
+		return nil, err
+	}
+	batches := (len(samples) + evalBatch - 1) / evalBatch
+	err = inOrder(batches, func() worker { return &evalWorker{src: src, q: q, log: log, members: members, names: samples} })
+	if err != nil {
+		return nil, err
+	}
+	return log.part(src, q)
+}
+
+// evalMembers returns the last member of each name, and the names of the samples.
+func evalMembers(src *source) (members map[string]*zip.File, samples []string, err error) {
+	archive, err := src.zip()
+	if err != nil {
+		return nil, nil, err
+	}
+	members = make(map[string]*zip.File, len(archive.File))
+	for _, member := range archive.File {
+		earlier := members[member.Name]
+		members[member.Name] = member
+		if earlier == nil && isEvalSample(member.Name) {
+			samples = append(samples, member.Name)
+			continue
+		}
+		// No checksum covers the names, and a damaged one would hide a sample.
+		if !src.nameIsIntact(member) || earlier != nil && !src.nameIsIntact(earlier) {
+			return nil, nil, fmt.Errorf("the zip archive is damaged at %q; copy the file again", member.Name)
+		}
+	}
+	return members, samples, nil
+}
+
+// isEvalSample knows samples/ID_epoch_N.json, and samples/ID_epoch_N/sample.json for a sample that
+// is stored in pieces. An id may hold slashes.
+func isEvalSample(name string) bool {
+	stem, ok := strings.CutSuffix(name, "/sample.json")
+	if !ok {
+		stem, ok = strings.CutSuffix(name, ".json")
+	}
+	rest := strings.TrimRight(stem, "0123456789")
+	return ok && strings.HasPrefix(name, "samples/") && rest != stem && strings.HasSuffix(rest, "_epoch_")
+}
+
+// nameIsIntact reports whether the name in the archive's directory is also in the member's own header.
+func (src *source) nameIsIntact(member *zip.File) bool {
+	end, err := member.DataOffset()
+	if err != nil {
+		return false
+	}
+	const fixed, mostExtra = 30, 1024 // bytes before the name, and after it
+	start := max(0, end-int64(fixed+len(member.Name)+mostExtra))
+	before, err := src.bytes(start, end-start)
+	at := bytes.LastIndex(before, []byte("PK\x03\x04"))
+	for ; err == nil && at >= 0; at = bytes.LastIndex(before[:at], []byte("PK\x03\x04")) {
+		if header := before[at:]; len(header) >= fixed {
+			name, extra := int(header[26])|int(header[27])<<8, int(header[28])|int(header[29])<<8
+			if fixed+name+extra == len(header) {
+				return string(header[fixed:fixed+name]) == member.Name
+			}
+		}
+	}
+	return false
+}
+
+// readMember points the scanner at a member for read, and then reaches the end, where the checksum is tested.
+func (s *scanner) readMember(src *source, member *zip.File, read func()) error {
+	r, err := member.Open()
+	if err != nil {
+		return fmt.Errorf("%s: %q is damaged (%w); copy the file again", src.name, member.Name, err)
+	}
+	defer func() { _ = r.Close() }()
+	s.reset(r, position{line: 1})
+	read()
+	if s.end(); s.err != nil {
+		return fmt.Errorf("%s: in %q: %w", src.name, member.Name, s.err)
+	}
+	return nil
+}
+
+// evalBatch is the number of samples that a worker reads at a time.
+const evalBatch = 32
+
+type evalWorker struct {
+	src     *source
+	q       *query
+	log     *inspectLog
+	members map[string]*zip.File
+	names   []string
+	scanner scanner
+	err     error
+}
+
+func (w *evalWorker) prepare(batch int) {
+	s := &w.scanner
+	for i := batch * evalBatch; i < min((batch+1)*evalBatch, len(w.names)) && w.err == nil; i++ {
+		member, sample := w.members[w.names[i]], &w.log.samples[i]
+		w.err = s.readMember(w.src, member, func() { *sample = w.log.readSample(s) })
+		if folder, file := path.Split(member.Name); file == "sample.json" && w.err == nil {
+			if metadata := w.members[folder+"metadata.json"]; metadata != nil {
+				w.err = s.readMember(w.src, metadata, func() { sample.metadata = w.log.readMetadata(s) })
+			}
+		}
+		w.q.advance(int64(member.CompressedSize64))
+	}
+}
+
+func (w *evalWorker) commit(int) error { return w.err }

@@ -1,0 +1,193 @@
+package input
+
+import "fmt"
+
+// literal reads a number, true, false, null, NaN or an infinity, as it is written. The result is
+// valid until the scanner's next call.
+func (s *scanner) literal() []byte {
+	s.peek()
+	n := 0
+	for {
+		rest := s.buf[s.pos:]
+		for n < len(rest) && inLiteral[rest[n]] {
+			n++
+		}
+		if n < len(rest) || n > maxCell || !s.fill() {
+			break
+		}
+	}
+	if s.err != nil {
+		return nil
+	}
+	word := s.buf[s.pos : s.pos+n]
+	switch {
+	case n > maxCell:
+		s.fail(errLongCell)
+	case isJSONNumber(word) || isJSONWord(word):
+		s.pos += n
+		return word
+	case s.pos+n == len(s.buf):
+		s.fail(errCut)
+	default:
+		s.unexpected("a value")
+	}
+	return nil
+}
+
+var inLiteral = func() (in [256]bool) {
+	for b := byte(0); b < 128; b++ {
+		in[b] = b-'0' <= 9 || b|0x20-'a' < 26 || b == '-' || b == '+' || b == '.'
+	}
+	return in
+}()
+
+func isJSONWord(word []byte) bool {
+	switch string(word) {
+	case "true", "false", "null", "NaN", "Infinity", "-Infinity":
+		return true
+	}
+	return false
+}
+
+func isJSONNumber(word []byte) bool {
+	if len(word) > 0 && word[0] == '-' {
+		word = word[1:]
+	}
+	n := digitRun(word)
+	if n == 0 || n > 1 && word[0] == '0' {
+		return false
+	}
+	if word = word[n:]; len(word) > 0 && word[0] == '.' {
+		if n = digitRun(word[1:]); n == 0 {
+			return false
+		}
+		word = word[1+n:]
+	}
+	return len(word) == 0 || isExponent(word)
+}
+
+// skip passes over a value, and checks its syntax.
+func (s *scanner) skip() {
+	switch s.peek() {
+	case '{':
+		for more := s.open('{'); more; more = s.next('}') {
+			s.key()
+			s.skip()
+		}
+	case '[':
+		for more := s.open('['); more; more = s.next(']') {
+			s.skip()
+		}
+	case '"':
+		s.text(false)
+	default:
+		s.literal()
+	}
+}
+
+// cell reads a value as a table holds it: null and NaN are empty, a number is as it was written, and
+// an array or an object is compact JSON. The result is valid until the scanner's next call.
+func (s *scanner) cell() []byte {
+	switch s.peek() {
+	case '"':
+		return s.text(true)
+	case '[', '{':
+		return s.appendCompact(nil)
+	}
+	word := s.literal()
+	switch string(word) {
+	case "null", "NaN":
+		return nil
+	case "Infinity":
+		return []byte("inf")
+	case "-Infinity":
+		return []byte("-inf")
+	}
+	return word
+}
+
+// appendCompact appends a value in a form that does not depend on how it was indented or escaped.
+func (s *scanner) appendCompact(dst []byte) []byte {
+	switch bracket := s.peek(); bracket {
+	case '"':
+		dst = appendQuoted(dst, s.text(true))
+	case '[', '{':
+		closing := bracket + '}' - '{'
+		dst = append(dst, bracket)
+		for more := s.open(bracket); more; {
+			if bracket == '{' {
+				dst = append(appendQuoted(dst, s.key()), ':')
+			}
+			dst = s.appendCompact(dst)
+			if more = s.next(closing); more {
+				dst = append(dst, ',')
+			}
+		}
+		dst = append(dst, closing)
+	default:
+		dst = append(dst, s.literal()...)
+	}
+	if len(dst) > maxCell {
+		s.fail(errLongCell)
+	}
+	return dst
+}
+
+func appendQuoted(dst, text []byte) []byte {
+	dst = append(dst, '"')
+	for _, b := range text {
+		switch {
+		case b == '"' || b == '\\':
+			dst = append(dst, '\\', b)
+		case b == '\n':
+			dst = append(dst, `\n`...)
+		case b < ' ':
+			dst = fmt.Appendf(dst, `\u%04x`, b)
+		default:
+			dst = append(dst, b)
+		}
+	}
+	return append(dst, '"')
+}
+
+// members calls read for each member of an object, which must consume the value. It takes null for
+// an empty object.
+func (s *scanner) members(read func(key string)) {
+	if s.peek() == 'n' {
+		s.skip()
+		return
+	}
+	for more := s.open('{'); more; more = s.next('}') {
+		read(string(s.key()))
+	}
+}
+
+// elements is members for an array.
+func (s *scanner) elements(read func(i int)) {
+	if s.peek() == 'n' {
+		s.skip()
+		return
+	}
+	for i, more := 0, s.open('['); more; i, more = i+1, s.next(']') {
+		read(i)
+	}
+}
+
+// flatten calls leaf, which must consume a value, for each value that is not an object, with its
+// name as path.parent.child.
+func (s *scanner) flatten(path []byte, leaf func(path []byte)) {
+	if s.peek() != '{' {
+		leaf(path)
+		return
+	}
+	if len(path) > 0 {
+		path = append(path, '.')
+	}
+	for more := s.open('{'); more; more = s.next('}') {
+		name := append(path, s.key()...) //nolint:gocritic // each member's name overwrites the last one's
+		if len(name) > maxName {
+			s.fail(errLongName)
+		}
+		s.flatten(name, leaf)
+	}
+}

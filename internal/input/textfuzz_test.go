@@ -1,0 +1,137 @@
+package input
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+func setChunkSize(size int64) (restore func()) {
+	old := chunkSize
+	chunkSize = size
+	return func() { chunkSize = old }
+}
+
+// outcome describes a reading in full: its cells and their places, or its error.
+func outcome(content string, req Request) string {
+	got, err := readText(content, req)
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	var places []string
+	for i := range got.Len() {
+		places = append(places, got.Place(i))
+	}
+	return fmt.Sprint(sketch(got), places)
+}
+
+// checkAnyContent holds what must be true of any input: no panic, and one result however it is cut into chunks.
+func checkAnyContent(t *testing.T, content, rows string, size uint8) {
+	for _, req := range []Request{{All: true, Rows: rows}, {Columns: []Want{{"s", table.Number}, {"a", table.Text}}, Rows: rows}} {
+		whole := outcome(content, req)
+		restore := setChunkSize(int64(size) + 1 + int64(len(content))/100)
+		chunked := outcome(content, req)
+		restore()
+		if whole != chunked {
+			t.Fatalf("in one chunk %q, in several %q", whole, chunked)
+		}
+	}
+}
+
+func FuzzDelimited(f *testing.F) {
+	for i, c := range delimitedCases {
+		f.Add(c.content, uint8(i%7))
+	}
+	f.Fuzz(func(t *testing.T, content string, size uint8) {
+		checkAnyContent(t, content, "", size)
+		checkAgainstEncodingCSV(t, content)
+	})
+}
+
+// checkAgainstEncodingCSV requires the splitter to agree with encoding/csv wherever that accepts the text.
+func checkAgainstEncodingCSV(t *testing.T, content string) {
+	reader := csv.NewReader(strings.NewReader(content))
+	reader.FieldsPerRecord = -1
+	rows, err := reader.ReadAll()
+	if err != nil || strings.Contains(content, "\r") { // it does not take a lone CR for a line end
+		return
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = string(cleanCell([]byte(cell)))
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(row []string) bool {
+		return !slices.ContainsFunc(row, func(cell string) bool { return cell != "" && cell != "\x1a" })
+	})
+	got := takeSample(splitter{dialect: dialect{delimiter: ','}, buf: []byte(content), final: true}, len(content))
+	if got.err != nil || !slices.EqualFunc(got.rows, rows, slices.Equal) {
+		t.Fatalf("got %q, %v; encoding/csv gives %q", got.rows, got.err, rows)
+	}
+}
+
+func FuzzJSON(f *testing.F) {
+	for i, c := range slices.Concat(jsonCases, logCases) {
+		if !strings.HasPrefix(c.content, "PK") {
+			f.Add(c.content, []string{"", "", "a", ".", "0.c"}[i%5], uint8(i%7))
+		}
+	}
+	f.Fuzz(func(t *testing.T, content, rows string, size uint8) {
+		checkAnyContent(t, content, rows, size)
+		checkAgainstEncodingJSON(t, content)
+	})
+}
+
+// A trickle gives one byte at a time, so that every token straddles a refill.
+type trickle struct{ *strings.Reader }
+
+func (r trickle) Read(p []byte) (int, error) { return r.Reader.Read(p[:1]) }
+
+// checkAgainstEncodingJSON requires that valid JSON is accepted and means what it does to encoding/json.
+func checkAgainstEncodingJSON(t *testing.T, content string) {
+	canonical := func(text []byte) string {
+		var value any
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.UseNumber()
+		err := decoder.Decode(&value)
+		return fmt.Sprintf("%#v %v", value, err)
+	}
+	if !json.Valid([]byte(content)) || content != strings.ToValidUTF8(content, "") || strings.Count(content, "[")+strings.Count(content, "{") > maxDepth {
+		return
+	}
+	var s scanner
+	s.reset(trickle{strings.NewReader(content)}, position{})
+	compact := s.appendCompact(nil)
+	if s.end(); s.err != nil || canonical(compact) != canonical([]byte(content)) {
+		t.Fatalf("got %q, %v", compact, s.err)
+	}
+}
+
+// FuzzEval changes a log's members, which checksums would shield from changes to the whole file.
+func FuzzEval(f *testing.F) {
+	f.Add(evalHead, "samples/1_epoch_1.json", `{"id": 1, "epoch": 1, "target": ["a"], "score": null, "metadata": {"s": {"b": 1}},
+		"scores": {"judge": {"value": {"k": "C"}, "answer": "B"}, "s": {"value": NaN}, "a": {"value": [1]}}}`)
+	f.Add(`{"results": {"scores": [{"scorer": "s"}]}}`, "samples/2_epoch_1/sample.json", `{"id": "2", "score": {"value": true}}`)
+	f.Fuzz(func(t *testing.T, header, name, sample string) {
+		if len(name) < 1000 && !strings.HasSuffix(name, "/") {
+			checkAnyContent(t, zipOf(evalHeader, header, "samples/2_epoch_1/metadata.json", sample, name, sample), "", 0)
+		}
+	})
+}
+
+func FuzzWorkbook(f *testing.F) {
+	for _, c := range sheetCases {
+		f.Add(sheetHeader+c.content, sharedStrings, sheetStyles)
+	}
+	f.Fuzz(func(t *testing.T, rows, shared, styles string) {
+		if _, err := readText(workbookOf(rows, shared, styles), Request{All: true}); err != nil && !strings.HasPrefix(err.Error(), "stdin: ") {
+			t.Fatalf("the error does not name the input: %v", err)
+		}
+	})
+}

@@ -1,0 +1,174 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+func init() { register(format{sniffWorkbook, readWorkbook}) }
+
+func sniffWorkbook(src *source) bool {
+	return src.hasMember(func(name string) bool { return strings.EqualFold(name, workbookPart) })
+}
+
+// readWorkbook reads one sheet of an xlsx file, and finds its header as in CSV.
+func readWorkbook(src *source, q *query) (*part, error) {
+	w, err := openWorkbook(src)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
+	}
+	s, err := w.choose(q.Rows)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
+	}
+	p, err := w.readSheet(s, src.name, q)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
+	}
+	return p, nil
+}
+
+// choose returns the sheet that --rows names, or else the only visible one that holds a table.
+// Beside a table of several columns, a sheet with one is taken for notes.
+func (w *workbook) choose(asked string) (sheet, error) {
+	if asked != "" {
+		if i, _ := table.Resolve(sheetNames(w.sheets), asked); i >= 0 {
+			return w.sheets[i], nil
+		}
+		return sheet{}, fault.Usage("there is no sheet for --rows %q; the sheets are %s", asked, table.List(sheetNames(w.sheets), 60))
+	}
+	var tables, others []sheet
+	for _, s := range w.sheets {
+		if s.hidden {
+			continue
+		}
+		rows, err := w.firstRows(s, nil, mostTitleRows)
+		if err != nil {
+			return sheet{}, err
+		}
+		if len(rows) > 0 {
+			others = append(others, s)
+		}
+		if slices.ContainsFunc(rows, func(r sheetRow) bool { return len(r.cells) > 1 }) {
+			tables = append(tables, s)
+		}
+	}
+	if tables == nil {
+		tables = others
+	}
+	if len(tables) > 1 {
+		return sheet{}, fault.Usage("there are several sheets; pick one with --rows: %s", table.List(sheetNames(tables), 60))
+	}
+	if len(tables) == 0 {
+		return sheet{}, errors.New("every visible sheet is empty; check the step that wrote the workbook")
+	}
+	return tables[0], nil
+}
+
+func sheetNames(sheets []sheet) []string {
+	names := make([]string, len(sheets))
+	for i, s := range sheets {
+		names[i] = s.name
+	}
+	return names
+}
+
+var errEnough = errors.New("no more rows are needed")
+
+// firstRows returns up to most rows, and fewer if they are very wide.
+func (w *workbook) firstRows(s sheet, merges []merge, most int) (rows []sheetRow, err error) {
+	width := 0
+	err = w.eachRow(s, merges, func(row sheetRow) error {
+		rows = append(rows, sheetRow{row.number, slices.Clone(row.cells)})
+		if width = max(width, row.cells[len(row.cells)-1].column); len(rows) == most || len(rows)*width > mostTitleRows*sheetColumns {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return rows, err
+}
+
+// grid lays rows out as delimited text has them, with each cell as text gives it.
+func grid(rows []sheetRow, text func(sheetCell) string) [][]string {
+	width := 0
+	for _, row := range rows {
+		width = max(width, row.cells[len(row.cells)-1].column+1)
+	}
+	cells := make([][]string, len(rows))
+	for i, row := range rows {
+		cells[i] = make([]string, width)
+		for _, c := range row.cells {
+			cells[i][c.column] = text(c)
+		}
+	}
+	return cells
+}
+
+func (w *workbook) readSheet(s sheet, file string, q *query) (*part, error) {
+	merges, err := w.merges(s)
+	if err != nil {
+		return nil, err
+	}
+	first, err := w.firstRows(s, merges, sampleRows)
+	if err != nil {
+		return nil, err
+	}
+	if len(first) == 0 {
+		return nil, fmt.Errorf("sheet %q is empty; pick another with --rows", s.name)
+	}
+	l := findLayout(grid(first, func(c sheetCell) string { return cmp.Or(c.text, "formula") }))
+	p, err := q.pick(l.header, 0)
+	if err != nil {
+		return nil, err
+	}
+	// Only numbers that are stored as text have a notation.
+	texts := grid(first[l.row+1:], func(c sheetCell) string {
+		if c.isText {
+			return c.text
+		}
+		return ""
+	})
+	columns, err := textColumns(p, l, texts, '\t', q.Decimal)
+	if err != nil {
+		return nil, err
+	}
+	rows, given := 0, 0
+	return p, w.eachRow(s, merges, func(row sheetRow) error {
+		if row.number <= first[l.row].number {
+			return nil
+		}
+		q.places.AddRows(file, row.number, 1)
+		rows, given = rows+1, given+len(row.cells)
+		if err := checkDensity(rows, len(columns), given); err != nil {
+			return err
+		}
+		return row.addTo(columns)
+	})
+}
+
+func (row sheetRow) addTo(columns []textColumn) error {
+	for _, column := range columns {
+		var cell sheetCell
+		if i, ok := row.find(column.cell); ok {
+			cell = row.cells[i]
+		}
+		switch {
+		case cell.uncomputed:
+			return fmt.Errorf("row %d: column %q: the formula has no stored value; open the workbook in a spreadsheet program and save it", row.number, column.Name)
+		case cell.isText && column.notation != asWritten:
+			column.AddBytes(column.notation.normalise(nil, []byte(cell.text)))
+		default:
+			column.Add(cell.text)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package table
+
+import (
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+// checkShort holds parseShort to strconv, and reports whether it took the text.
+func checkShort(t *testing.T, text string) bool {
+	got, ok := parseShort(text)
+	if want, err := strconv.ParseFloat(text, 64); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+		t.Helper()
+		t.Fatalf("%q: got %v, strconv gives %v, %v", text, got, want, err)
+	}
+	return ok
+}
+
+func TestParseShortAgreesWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100_000 {
+		x := random.NormFloat64()
+		digits := random.Uint64N(1e19) >> random.IntN(64)
+		// An odd number of 54 bits lies half way between two floats, and so does a half of it.
+		tie := 1<<53 | random.Uint64N(1<<53) | 1
+		for _, text := range []string{
+			strconv.FormatFloat(x, 'f', -1, 64),
+			strconv.FormatFloat(x, 'e', random.IntN(19), 64),
+			strconv.FormatUint(digits, 10) + "e" + strconv.Itoa(random.IntN(55)-27),
+			strconv.FormatUint(tie<<random.IntN(9), 10),
+			strconv.FormatUint(tie*125+random.Uint64N(3)-1, 10) + "e-3",
+		} {
+			if !checkShort(t, text) {
+				t.Fatalf("%q was declined", text)
+			}
+		}
+	}
+}
+
+func FuzzParseNumber(f *testing.F) {
+	for _, seed := range []string{
+		"0", "-0", "-", ".", "1.", ".5", "1e", "1e+", "1E-05", "9007199254740993", "9007199254740991.5", "0.12345678:",
+		"18446744073709551616", "0.000000012345678901234567", "9999999999999999999e27", "1e-27", "1_0", "0x1p2", "45%", "−1",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		checkShort(t, text)
+		if x, ok := ParseOutcome(text); ok {
+			if back, _ := ParseNumber(FormatNumber(x)); back != x && !math.IsNaN(x) {
+				t.Fatalf("%q is %v, which reads back as %v", text, x, back)
+			}
+		}
+	})
+}
+
+func BenchmarkParseNumber(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	texts := make([]string, 1<<14)
+	for i := range texts {
+		texts[i] = FormatNumber(random.NormFloat64())
+	}
+	for name, parse := range map[string]func(string) (float64, bool){"ours": ParseNumber, "strconv": parseDecimal} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				parse(texts[i%len(texts)])
+			}
+		})
+	}
+}
