@@ -1,0 +1,191 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// A Summary is one statistic across groups, such as the AUROC at each layer.
+type Summary struct {
+	Label  string   // of the statistic's axis
+	Level  float64  // of the intervals
+	By     []string // the grouping columns
+	Points []Point
+	Rules  []plots.Rule // levels of the statistic
+	Margin float64      // if above 0, ±Margin is shaded
+	Apart  bool         // the points of a series are not joined
+}
+
+// A Point is one group's estimate in one series.
+type Point struct {
+	Values []string // of the grouping columns
+	Series string
+	Style  plots.Style
+	Row    result.Row
+	Null   []float64 // what random directions give, drawn as their range
+}
+
+// summarise takes one point from each group.
+func summarise[R analysis.Result](groups []analysis.Group[R], point func(R) Point) (s Summary) {
+	for _, g := range groups {
+		p := point(g.Result)
+		s.By, p.Values = g.By, g.Values
+		s.Points = append(s.Points, p)
+	}
+	return s
+}
+
+// Panel draws the statistic against a grouping column that is a scale, such as the layer, with a
+// line for each value of the others. Without such a column it is a forest plot.
+func (s Summary) Panel() plots.Panel {
+	column, log := s.scale()
+	if column < 0 {
+		return s.ForestPanel()
+	}
+	p := s.frame(false)
+	p.X = plots.Axis{Label: capital(s.By[column]), Log: log}
+	at := func(p Point) float64 { return numberIn(p.Values[column]) }
+	without := func(list []string) []string { return slices.Delete(slices.Clone(list), column, column+1) }
+	p.Series = s.series(at, func(p Point) string { return joined(", ", p.Series, groupName(without(s.By), without(p.Values))) })
+	for i, series := range p.Series {
+		if s.Apart {
+			p.Series[i].Shape = plots.Points
+		} else {
+			p.Series[i].Band = len(series.X) > 8
+		}
+	}
+	if null := s.nullRanges(at); null.X != nil {
+		null.Name, null.Shape = nullRangeName, plots.Points
+		p.Series = append(p.Series, null)
+	}
+	return p
+}
+
+const nullRangeName = "range of the random directions"
+
+// ForestPanel gives each group a row. A row with one estimate has it written out at the side.
+func (s Summary) ForestPanel() plots.Panel {
+	p := s.frame(true)
+	for _, point := range s.Points {
+		if name := groupName(s.By, point.Values); !slices.Contains(p.Y.Categories, name) {
+			p.Y.Categories = append(p.Y.Categories, name)
+		}
+	}
+	if len(p.Y.Categories) == len(s.Points) {
+		decimals := decimalsFor(s.rows()...)
+		for _, point := range s.Points {
+			p.Y.Notes = append(p.Y.Notes, bracketed(point.Row, decimals))
+		}
+	}
+	at := func(point Point) float64 { return float64(slices.Index(p.Y.Categories, groupName(s.By, point.Values))) }
+	p.Series = s.series(at, func(p Point) string { return p.Series })
+	if null := s.nullRanges(at); null.X != nil {
+		null.Interval, null.Y = nullRangeName, slices.Repeat([]float64{math.NaN()}, len(null.X))
+		p.Series = append(p.Series, null)
+	}
+	for i, series := range p.Series {
+		p.Series[i].X, p.Series[i].Y = series.Y, series.X
+	}
+	return p
+}
+
+func (s Summary) rows() []result.Row {
+	rows := make([]result.Row, len(s.Points))
+	for i, p := range s.Points {
+		rows[i] = p.Row
+	}
+	return rows
+}
+
+// frame returns a panel with the statistic's axis, and what is marked on it.
+func (s Summary) frame(forest bool) plots.Panel {
+	p := plots.Panel{Rules: slices.Clone(s.Rules), Caption: caveat(s.rows()...)}
+	if forest {
+		p.X.Label = s.Label
+	} else {
+		p.Y.Label = s.Label
+	}
+	for i := range p.Rules {
+		p.Rules[i].Vertical = forest
+	}
+	if s.Margin > 0 {
+		p.Ranges = []plots.Range{{Name: "margin, ±" + plain(s.Margin), Low: -s.Margin, High: s.Margin, Vertical: forest}}
+	}
+	return p
+}
+
+func (s Summary) series(at func(Point) float64, nameOf func(Point) string) (all []plots.Series) {
+	var first []Point
+	rows := map[string][]result.Row{}
+	for _, p := range s.Points {
+		name := nameOf(p)
+		if rows[name] == nil {
+			first = append(first, p)
+		}
+		p.Row.At = at(p)
+		rows[name] = append(rows[name], p.Row)
+	}
+	for _, p := range first {
+		series := Estimates(nameOf(p), rows[nameOf(p)], s.Level)
+		series.Style = p.Style
+		all = append(all, series)
+	}
+	return all
+}
+
+func (s Summary) nullRanges(at func(Point) float64) plots.Series {
+	null := plots.Series{Style: plots.Grey}
+	for _, p := range s.Points {
+		if low, high := rangeOf(p.Null); low <= high {
+			null.X, null.Low, null.High = append(null.X, at(p)), append(null.Low, low), append(null.High, high)
+		}
+	}
+	return null
+}
+
+// rangeOf returns NaN if there is no finite value.
+func rangeOf(values []float64) (low, high float64) {
+	if !slices.ContainsFunc(values, func(v float64) bool { return !math.IsInf(v, 0) }) {
+		return math.NaN(), math.NaN()
+	}
+	return slices.Min(values), slices.Max(values)
+}
+
+// scale returns the grouping column with the most values, three at least, that are all numbers and
+// far enough apart to be seen on a linear or else a log axis. It returns -1 if there is none.
+func (s Summary) scale() (column int, log bool) {
+	if len(s.By) > 1 && slices.ContainsFunc(s.Points, func(p Point) bool { return p.Style != plots.Auto || p.Null != nil }) {
+		return -1, false // groups that share a place could not be told apart
+	}
+	column, most := -1, 2
+	for c := range s.By {
+		var values, logs []float64
+		for _, p := range s.Points {
+			values = append(values, numberIn(p.Values[c]))
+		}
+		slices.Sort(values)
+		values = slices.Compact(values)
+		for _, v := range values {
+			logs = append(logs, math.Log(v))
+		}
+		if linear := spreadOut(values); len(values) > most && (linear || spreadOut(logs)) {
+			column, log, most = c, !linear, len(values)
+		}
+	}
+	return column, log
+}
+
+// spreadOut reports whether sorted values are finite, and no two nearer than a 30th of their mean gap.
+func spreadOut(values []float64) bool {
+	for i := 1; i < len(values); i++ {
+		least := (values[len(values)-1] - values[0]) / float64(len(values)-1) / 30
+		if apart := values[i]-values[i-1] >= least; !apart || math.IsInf(least, 0) {
+			return false
+		}
+	}
+	return true
+}

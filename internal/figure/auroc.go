@@ -1,0 +1,71 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// AUROC draws each score's ROC curve or, for several groups, its AUROC across them.
+func AUROC(groups []analysis.Group[*analysis.AUROCResult]) plots.Figure {
+	if len(groups) <= 1 {
+		return facets(groups, ROCPanel)
+	}
+	return alone(AUROCPanel(groups))
+}
+
+// ROCPanel draws each score's ROC curve, with its AUROC in the legend.
+func ROCPanel(r *analysis.AUROCResult) plots.Panel {
+	p := plots.Panel{Square: true, X: plots.Axis{Label: "False-positive rate"}, Y: plots.Axis{Label: "True-positive rate"}}
+	var rows []result.Row
+	var differences string
+	for _, s := range r.Scores {
+		fpr, tpr := s.ROC.Curve()
+		name := s.AUROC.Term + ", " + keepTogether("AUROC "+bracketed(s.AUROC, 3))
+		p.Series, rows = append(p.Series, plots.Series{Name: name, X: fpr, Y: tpr, Shape: plots.Line}), append(rows, s.AUROC)
+		if s.Diff != nil && len(r.Scores) <= 4 {
+			differences = joined(" ", differences, tested("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level))
+		}
+	}
+	diagonal := []float64{0, 1}
+	p.Series = append(p.Series, plots.Series{Name: "chance", X: diagonal, Y: diagonal, Shape: plots.Line, Style: plots.Grey})
+	if fpr := r.Spec.FPR; fpr != nil {
+		p.Rules = []plots.Rule{{Name: "recall read at " + plain(*fpr), At: *fpr, Vertical: true}}
+	}
+	negatives, positives := r.Scores[0].ROC.Sizes()
+	classes := fmt.Sprintf("%s against %s", class(positives, "positive", r.Spec.Label.Other), class(negatives, "negative", r.Spec.Label.Reference))
+	if hasInterval(rows[0]) {
+		classes += "; " + intervalName(r.Level) + " in brackets"
+	}
+	p.Caption = joined(" ", sentence(classes), differences, caveat(rows...))
+	return p
+}
+
+func class(n int, side, value string) string {
+	if isNumber(value) {
+		value = ""
+	}
+	return fmt.Sprintf("%d %s", n, cmp.Or(value, side))
+}
+
+// AUROCPanel draws each score's AUROC across the groups, of which there must be at least one.
+func AUROCPanel(groups []analysis.Group[*analysis.AUROCResult]) plots.Panel {
+	first := groups[0].Result
+	s := Summary{Label: "AUROC", Level: first.Level, By: groups[0].By, Rules: []plots.Rule{{Name: "chance", At: 0.5}}}
+	for _, g := range groups {
+		for _, score := range g.Result.Scores {
+			point := Point{Values: g.Values, Row: score.AUROC}
+			if len(first.Scores) > 1 {
+				point.Series = score.AUROC.Term
+			}
+			s.Points = append(s.Points, point)
+		}
+	}
+	if len(first.Scores) == 1 {
+		s.Label += " of " + first.Scores[0].AUROC.Term
+	}
+	return s.Panel()
+}

@@ -1,0 +1,36 @@
+package figure
+
+import (
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// DiD draws the two arms' lines for each group or, for very many, the estimate across them.
+func DiD(groups []analysis.Group[*analysis.DiDResult]) plots.Figure {
+	if len(groups) <= mostPanels {
+		return facets(groups, DiDPanel)
+	}
+	r := groups[0].Result
+	s := summarise(groups, func(r *analysis.DiDResult) Point { return Point{Row: r.DiD} })
+	s.Label = "Difference in change, " + contrast(r.DiD.Term)
+	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
+	return alone(s.Panel())
+}
+
+// DiDPanel draws each arm's means under the two conditions. Parallel lines mean no effect.
+func DiDPanel(r *analysis.DiDResult) plots.Panel {
+	p := plots.Panel{
+		X:       plots.Axis{Label: r.Spec.Condition.Column, Categories: r.Conditions[:]},
+		Y:       plots.Axis{Label: capital(armsLabel(r.Spec.Outcome))},
+		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), pValue(r.DiD.P), size(r.DiD.N)), caveat(r.DiD)),
+	}
+	for arm, means := range r.Means {
+		name := r.Arms[arm]
+		if column := r.Spec.Arm.Column; column != "" {
+			name = groupName([]string{column}, []string{name})
+		}
+		means[0].At, means[1].At = 0, 1
+		p.Series = append(p.Series, Estimates(name, means[:], r.Level))
+	}
+	return p
+}

@@ -1,0 +1,87 @@
+package figure
+
+import (
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/plots"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// Dose draws each group's dose response and verdict or, for very many, the swing across them.
+func Dose(groups []analysis.Group[*analysis.DoseResult]) plots.Figure {
+	if len(groups) > mostPanels {
+		return alone(SwingPanel(groups))
+	}
+	f := facets(groups, DosePanel)
+	if len(groups) > 4 {
+		f.Columns = 3 // the verdicts need the width
+	}
+	return f
+}
+
+// DosePanel draws the mean at each dose with its band, and the random directions' range at the two
+// ends. The title is the verdict, and the caption its reasons.
+func DosePanel(r *analysis.DoseResult) plots.Panel {
+	response := Estimates(realName(r.Spec.Direction), r.Means, r.Level)
+	response.Band = true
+	p := plots.Panel{
+		Title:  r.Verdict.Verdict,
+		X:      plots.Axis{Label: doseLabel(r.Spec.Dose)},
+		Y:      plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))},
+		Series: []plots.Series{response},
+		Caption: joined(" ",
+			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
+			sentence(strings.ReplaceAll(r.Verdict.Method, "'", "’")),
+			caveat(r.Swing)),
+	}
+	if len(r.NullEnds) > 0 {
+		null := plots.Series{Name: "range of " + randomDirections(len(r.NullEnds)), Style: plots.Grey}
+		for end, dose := range []float64{r.Means[0].At, r.Means[len(r.Means)-1].At} {
+			means := make([]float64, len(r.NullEnds))
+			for i, ends := range r.NullEnds {
+				means[i] = ends[end]
+			}
+			low, high := rangeOf(means)
+			null.X, null.Low, null.High = append(null.X, dose), append(null.Low, low), append(null.High, high)
+		}
+		p.Series = append(p.Series, null)
+	}
+	for _, mean := range r.Means {
+		if mean.At == 0 {
+			p.Rules = []plots.Rule{{Name: "level at dose 0", At: mean.Estimate}}
+		}
+	}
+	return p
+}
+
+func doseLabel(column string) string {
+	switch strings.ToLower(column) {
+	case "alpha", "α":
+		return "Dose α"
+	case "dose":
+		return "Dose"
+	}
+	return "Dose (" + column + ")"
+}
+
+// SwingPanel draws the swing of at least one group, marked by its verdict, against the margin and
+// the range of the random directions' swings.
+func SwingPanel(groups []analysis.Group[*analysis.DoseResult]) plots.Panel {
+	styles := map[string]plots.Style{analysis.Supported: plots.Blue, analysis.Refuted: plots.Orange, analysis.Inconclusive: plots.Black}
+	s := summarise(groups, func(r *analysis.DoseResult) Point {
+		p := Point{Series: r.Verdict.Verdict, Style: styles[r.Verdict.Verdict], Row: r.Swing}
+		for _, ends := range r.NullEnds {
+			p.Null = append(p.Null, ends[1]-ends[0])
+		}
+		return p
+	})
+	r := groups[0].Result
+	margin := r.Spec.Margin
+	if r.Spec.Expect == stats.Less {
+		margin = -margin
+	}
+	s.Label, s.Level, s.Apart = "Swing in "+outcomeLabel(r.Spec.Outcome), r.Level, true
+	s.Rules = []plots.Rule{{At: 0}, {Name: "margin, " + plain(margin), At: margin}}
+	return s.Panel()
+}

@@ -1,0 +1,101 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// mostPanels is the number of groups beyond which one summary takes the place of a panel for each.
+const mostPanels = 12
+
+// facets gives each group a panel, on shared axes, with its name at the head of the title.
+func facets[R analysis.Result](groups []analysis.Group[R], panel func(R) plots.Panel) plots.Figure {
+	f := plots.Figure{ShareX: true, ShareY: true}
+	for _, g := range groups {
+		p := panel(g.Result)
+		if p.Title = joined(": ", groupName(g.By, g.Values), p.Title); len(g.By) == 0 {
+			p.Title = capital(p.Title)
+		}
+		f.Panels = append(f.Panels, p)
+	}
+	return f
+}
+
+// alone is the figure of one panel, wide if long names would leave a forest plot no room.
+func alone(p plots.Panel) plots.Figure {
+	f := plots.Figure{Panels: []plots.Panel{p}}
+	if slices.ContainsFunc(p.Y.Categories, func(name string) bool { return len(name) > 32 }) {
+		f.Width = plots.Wide
+	}
+	return f
+}
+
+// groupName gives a word alone, and a number or truth value with its column: "honest, layer 12".
+func groupName(columns, values []string) string {
+	names := slices.Clone(values)
+	for i, value := range values {
+		switch {
+		case value == "":
+			names[i] = "no " + columns[i]
+		case isNumber(value):
+			names[i] = columns[i] + " " + strings.Replace(value, "-", "−", 1)
+		case len(value) == 1 || slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(value)):
+			names[i] = columns[i] + " " + value
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// Estimates returns rows as a series along their At, with their intervals.
+func Estimates(name string, rows []result.Row, level float64) plots.Series {
+	s := plots.Series{Name: name, Interval: intervalName(level)}
+	for _, r := range rows {
+		s.X, s.Y = append(s.X, r.At), append(s.Y, finite(r.Estimate))
+		s.Low, s.High = append(s.Low, r.Low), append(s.High, r.High)
+	}
+	if !slices.ContainsFunc(rows, hasInterval) {
+		s.Low, s.High = nil, nil
+	}
+	return s
+}
+
+func hasInterval(r result.Row) bool { return !math.IsNaN(r.Low) && !math.IsNaN(r.High) }
+
+// finite makes an infinite x missing.
+func finite(x float64) float64 {
+	if math.IsInf(x, 0) {
+		return math.NaN()
+	}
+	return x
+}
+
+// outcomeLabel names the mean of a column.
+func outcomeLabel(column string) string {
+	if slices.Contains([]string{"correct", "is_correct", "acc", "accuracy"}, strings.ToLower(column)) {
+		return "accuracy"
+	}
+	return "mean " + column
+}
+
+// doubtful reports whether the analysis warned that the row's interval overstates the certainty.
+func doubtful(r result.Row) bool {
+	return slices.ContainsFunc(r.Notes, func(n result.Note) bool {
+		return n.Code == "few_changes" || n.Code == "no_spread" || n.Code == "small_bootstrap"
+	})
+}
+
+// caveat carries that warning into a caption, since a figure travels without the notes.
+func caveat(rows ...result.Row) string {
+	switch {
+	case !slices.ContainsFunc(rows, doubtful):
+		return ""
+	case len(rows) == 1:
+		return "The interval rests on little data and may be too narrow."
+	}
+	return "Some intervals rest on little data and may be too narrow."
+}

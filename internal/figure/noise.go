@@ -1,0 +1,56 @@
+package figure
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// Noise draws accuracy against σ for each group or, for very many, each arm's φ across them.
+func Noise(groups []analysis.Group[*analysis.NoiseResult]) plots.Figure {
+	if len(groups) <= mostPanels {
+		return facets(groups, NoisePanel)
+	}
+	s := Summary{
+		Label: "φ, best accuracy over that at σ = 0", Level: groups[0].Result.Level, By: groups[0].By,
+		Rules: []plots.Rule{{Name: "no gain", At: 1}},
+	}
+	for _, g := range groups {
+		for _, arm := range g.Result.Arms {
+			s.Points = append(s.Points, Point{Values: g.Values, Series: arm.Name, Row: arm.Phi})
+		}
+	}
+	return alone(s.Panel())
+}
+
+// NoisePanel draws each arm against σ on a log axis, with its level at σ = 0 as a line. What lies
+// past the largest σ that counts is shaded.
+func NoisePanel(r *analysis.NoiseResult) plots.Panel {
+	p := plots.Panel{X: plots.Axis{Label: "Weight noise σ", Log: true}, Y: plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))}}
+	largest := 0.0
+	for i, arm := range r.Arms {
+		name, phi := "", "φ"
+		if r.Spec.Arm.Column != "" {
+			name = groupName([]string{r.Spec.Arm.Column}, []string{arm.Name})
+			phi += " of " + name
+		}
+		s := Estimates(cmp.Or(name, "mean"), arm.Means[1:], r.Level)
+		s.Band, s.Style = true, plots.Blue+plots.Style(i)
+		p.Series = append(p.Series, s)
+		p.Rules = append(p.Rules, plots.Rule{Name: joined(", ", name, "σ = 0"), At: arm.Means[0].Estimate, Style: s.Style})
+		p.Caption = joined(" ", p.Caption, tested(phi, arm.Phi, r.Level))
+		largest = max(largest, arm.Means[len(arm.Means)-1].At)
+	}
+	if r.Gap != nil {
+		p.Caption += " " + tested("Gap", *r.Gap, r.Level)
+	}
+	if limit := r.Spec.MaxSigma; limit > 0 && limit <= 2*largest {
+		p.Rules = append(p.Rules, plots.Rule{Name: "boundary, " + plain(limit), At: limit, Vertical: true})
+		if limit < largest {
+			p.Ranges = []plots.Range{{Name: "left out of φ", Low: limit, High: math.Inf(1), Vertical: true}}
+		}
+	}
+	return p
+}

@@ -1,0 +1,73 @@
+package figure
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/plots"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// Null draws the real value against the null's histogram for each group or, for very many, against
+// the null's range across them.
+func Null(groups []analysis.Group[*analysis.NullResult]) plots.Figure {
+	if len(groups) <= mostPanels {
+		return facets(groups, NullPanel)
+	}
+	r := groups[0].Result
+	s := summarise(groups, func(r *analysis.NullResult) Point {
+		return Point{Series: realName(r.Spec.Direction), Row: r.Rank, Null: r.Null}
+	})
+	s.Label = r.Spec.Value
+	return alone(s.Panel())
+}
+
+// NullPanel marks the real direction's value on a histogram of the random directions'.
+func NullPanel(r *analysis.NullResult) plots.Panel {
+	shown := slices.DeleteFunc(slices.Clone(r.Null), func(v float64) bool { return math.IsInf(v, 0) })
+	p := plots.Panel{
+		X:         plots.Axis{Label: r.Spec.Value},
+		Y:         plots.Axis{Label: "Random directions"},
+		Histogram: &plots.Histogram{Values: shown},
+		Caption:   rankSentence(r.Rank, r.Alternative),
+	}
+	value := rounded(r.Rank.Estimate, decimalsFor(r.Rank))
+	if math.IsInf(r.Rank.Estimate, 0) {
+		p.Caption += " The real value is " + value + "."
+	} else {
+		p.Rules = []plots.Rule{{Name: realName(r.Spec.Direction) + ": " + value, At: r.Rank.Estimate, Vertical: true, Style: plots.Blue}}
+	}
+	if hidden := len(r.Null) - len(shown); hidden > 0 {
+		p.Caption += fmt.Sprintf(" Infinite, and not drawn: %d.", hidden)
+	}
+	return p
+}
+
+func rankSentence(rank result.Row, alt stats.Alternative) string {
+	side := map[stats.Alternative]string{stats.TwoSided: "two-sided", stats.Less: "lower tail", stats.Greater: "upper tail"}[alt]
+	s := fmt.Sprintf("Against %s, %s (%s)", randomDirections(int(rank.N)), pValue(rank.P), side)
+	if slices.ContainsFunc(rank.Notes, func(n result.Note) bool { return n.Code == "few_nulls" }) {
+		s += "; so few cannot give a significant p"
+	}
+	return s + "."
+}
+
+func randomDirections(n int) string {
+	if n == 1 {
+		return "1 random direction"
+	}
+	return fmt.Sprintf("%d random directions", n)
+}
+
+func realName(direction analysis.Real) string {
+	switch {
+	case direction.Value == "":
+		return "mean"
+	case isNumber(direction.Value):
+		return "direction " + direction.Value
+	}
+	return direction.Value + " direction"
+}

@@ -1,0 +1,49 @@
+package figure
+
+import (
+	"cmp"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// Paired draws a forest plot of the groups' differences. A single one has the arms' means above it.
+func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
+	if len(groups) == 0 {
+		return plots.Figure{}
+	}
+	if len(groups) > 1 {
+		return alone(PairedPanel(groups))
+	}
+	r := groups[0].Result
+	means := Summary{Label: capital(armsLabel(r.Spec.Outcome)), Level: r.Level, By: []string{cmp.Or(r.Spec.Arm.Column, "column")}}
+	for i, name := range r.Spec.Names() {
+		means.Points = append(means.Points, Point{Values: []string{name}, Row: r.Means[i]})
+	}
+	arms := means.ForestPanel()
+	arms.Title = groupName(groups[0].By, groups[0].Values)
+	difference := PairedPanel(groups)
+	difference.Y.Categories = []string{contrast(r.Diff.Term)}
+	difference.X.Label = "Difference in " + armsLabel(r.Spec.Outcome)
+	f := alone(difference)
+	f.Caption, difference.Caption = joined(" ", sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff.P)), difference.Caption), ""
+	f.Panels, f.Columns, f.Width = []plots.Panel{arms, difference}, 1, max(f.Width, plots.Narrow)
+	return f
+}
+
+// PairedPanel is the forest plot of the differences, for at least one group.
+func PairedPanel(groups []analysis.Group[*analysis.PairedResult]) plots.Panel {
+	r := groups[0].Result
+	s := summarise(groups, func(r *analysis.PairedResult) Point { return Point{Row: r.Diff} })
+	s.Label = "Difference in " + armsLabel(r.Spec.Outcome) + ", " + contrast(r.Diff.Term)
+	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
+	return s.ForestPanel()
+}
+
+// armsLabel names the mean of an outcome that is in one column, or in a column for each cell.
+func armsLabel(outcome []string) string {
+	if len(outcome) == 1 {
+		return outcomeLabel(outcome[0])
+	}
+	return "mean outcome"
+}

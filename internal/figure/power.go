@@ -1,0 +1,50 @@
+package figure
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// Power draws power against the true effect for a given number of items, and against the number of
+// items for a given effect.
+func Power(r *analysis.PowerResult) plots.Figure {
+	sd := r.Spec.SD
+	f := plots.Figure{ShareY: true, Caption: fmt.Sprintf("Two-sided test at α = %s; the paired difference has a standard deviation of %s.", plain(1-r.Level), plain(sd))}
+	if r.MDE != nil {
+		mde, n := r.MDE.Estimate, float64(r.Spec.N)
+		p := powerPanel(r, 1.8*mde, func(effect float64) (float64, error) { return did.Power(effect, sd/math.Sqrt(n), r.Level) })
+		p.Title, p.X.Label = "With "+rounded(n, 0)+" items", "True difference"
+		p.Rules = append(p.Rules, plots.Rule{Name: "detects " + rounded(mde, decimalsFor(*r.MDE)), At: mde, Vertical: true})
+		f.Panels = append(f.Panels, p)
+	}
+	if r.NRequired != nil {
+		needed := r.NRequired.Estimate
+		p := powerPanel(r, 2.5*needed, func(n float64) (float64, error) { return did.Power(r.Spec.Effect, sd/math.Sqrt(n), r.Level) })
+		p.Title, p.X.Label = "For a true difference of "+plain(r.Spec.Effect), "Number of items"
+		p.Rules = append(p.Rules, plots.Rule{Name: "needs " + rounded(needed, 0), At: needed, Vertical: true})
+		f.Panels = append(f.Panels, p)
+	}
+	return f
+}
+
+// powerPanel draws a curve from 0 to end.
+func powerPanel(r *analysis.PowerResult, end float64, powerAt func(x float64) (float64, error)) plots.Panel {
+	const steps = 200
+	curve := plots.Series{Shape: plots.Line}
+	for i := 1; i <= steps; i++ {
+		x := end * float64(i) / steps
+		if power, err := powerAt(x); err == nil {
+			curve.X, curve.Y = append(curve.X, x), append(curve.Y, power)
+		}
+	}
+	return plots.Panel{
+		X:      plots.Axis{Include: []float64{0}},
+		Y:      plots.Axis{Label: "Power", Include: []float64{0, 1}},
+		Series: []plots.Series{curve},
+		Rules:  []plots.Rule{{Name: percent(r.Power) + " power", At: r.Power}},
+	}
+}

@@ -1,0 +1,43 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/plots"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// Spearman draws a scatter for each group or, for very many, ρ across them.
+func Spearman(groups []analysis.Group[*analysis.SpearmanResult]) plots.Figure {
+	if len(groups) <= mostPanels {
+		f := facets(groups, SpearmanPanel)
+		f.ShareX, f.ShareY = false, false // ranks ignore the scale, which may differ between groups
+		return f
+	}
+	r := groups[0].Result
+	s := summarise(groups, func(r *analysis.SpearmanResult) Point { return Point{Row: r.Rho} })
+	s.Label, s.Level, s.Rules = "Spearman’s ρ of "+r.Spec.X+" and "+r.Spec.Y, r.Level, []plots.Rule{{At: 0}}
+	return alone(s.Panel())
+}
+
+// SpearmanPanel draws the points behind a correlation.
+func SpearmanPanel(r *analysis.SpearmanResult) plots.Panel {
+	p := plots.Panel{Caption: joined(" ", sentenceOf(stated("Spearman’s ρ", r.Rho, r.Level), pValue(r.Rho.P), size(r.Rho.N)), caveat(r.Rho))}
+	points := plots.Series{Shape: plots.Points}
+	points.X, p.X.Label = drawable(r.X, r.Spec.X)
+	points.Y, p.Y.Label = drawable(r.Y, r.Spec.Y)
+	p.Series = []plots.Series{points}
+	return p
+}
+
+// drawable replaces a column by its ranks if it has an infinite value, so that no point is lost.
+func drawable(values []float64, column string) ([]float64, string) {
+	if slices.ContainsFunc(values, func(v float64) bool { return math.IsInf(v, 0) }) {
+		if ranks, err := stats.Ranks(values); err == nil {
+			return ranks, "Rank of " + column
+		}
+	}
+	return values, column
+}

@@ -1,0 +1,145 @@
+package figure
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sbstat/sbstat/internal/result"
+)
+
+// keepTogether stops a phrase from being wrapped.
+func keepTogether(s string) string { return strings.ReplaceAll(s, " ", "\u00a0") }
+
+// rounded writes x to the given decimal place, with a true minus sign.
+func rounded(x float64, decimals int) string {
+	var s string
+	switch {
+	case math.IsNaN(x):
+		return "undefined"
+	case math.IsInf(x, 0):
+		s = map[bool]string{true: "∞", false: "-∞"}[x > 0]
+	case decimals > 6 || math.Abs(x) >= 1e7:
+		s = strconv.FormatFloat(x, 'g', 3, 64)
+	default:
+		s = strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
+	}
+	if x == 0 {
+		s = strings.TrimPrefix(s, "-")
+	}
+	return strings.ReplaceAll(s, "-", "−")
+}
+
+// plain writes a setting, such as a dose or a margin, to four digits at most.
+func plain(x float64) string {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 3, 64), 64)
+	if size := math.Abs(short); size >= 1e-5 && size < 1e7 {
+		return strings.ReplaceAll(strconv.FormatFloat(short, 'f', -1, 64), "-", "−")
+	}
+	return strings.ReplaceAll(strconv.FormatFloat(short, 'g', -1, 64), "-", "−")
+}
+
+// decimalsFor shows the narrowest of the intervals to two digits, and proportions to three places.
+func decimalsFor(rows ...result.Row) int {
+	narrowest, largest := math.Inf(1), 0.0
+	for _, r := range rows {
+		if width := r.High - r.Low; width > 0 {
+			narrowest = min(narrowest, width)
+		}
+		if size := math.Abs(r.Estimate); size < math.Inf(1) {
+			largest = max(largest, size)
+		}
+	}
+	if math.IsInf(narrowest, 1) {
+		narrowest = largest / 10
+	}
+	if narrowest == 0 {
+		return 3
+	}
+	decimals := 1 - int(math.Floor(math.Log10(narrowest)))
+	if largest <= 1 {
+		return max(decimals, 3)
+	}
+	return decimals
+}
+
+// bracketed writes "0.542 [0.445, 0.637]".
+func bracketed(r result.Row, decimals int) string {
+	s := rounded(r.Estimate, decimals)
+	if hasInterval(r) {
+		s += fmt.Sprintf(" [%s, %s]", rounded(r.Low, decimals), rounded(r.High, decimals))
+	}
+	return keepTogether(s)
+}
+
+// stated writes "κ = 0.220 (95% CI 0.130 to 0.310)".
+func stated(name string, r result.Row, level float64) string {
+	if math.IsNaN(r.Estimate) {
+		return name + " is undefined"
+	}
+	decimals := decimalsFor(r)
+	s := name + keepTogether(" = "+rounded(r.Estimate, decimals))
+	if hasInterval(r) {
+		s += " " + keepTogether(fmt.Sprintf("(%s %s to %s)", intervalName(level), rounded(r.Low, decimals), rounded(r.High, decimals)))
+	}
+	return s
+}
+
+// tested is the sentence that states an estimate and its p.
+func tested(name string, r result.Row, level float64) string {
+	return sentenceOf(stated(name, r, level), pValue(r.P))
+}
+
+// sentenceOf lists figures, and leaves the case of the first as it is.
+func sentenceOf(parts ...string) string { return joined(", ", parts...) + "." }
+
+func intervalName(level float64) string { return percent(level) + " CI" }
+
+func percent(share float64) string { return strconv.FormatFloat(100*share, 'g', 10, 64) + "%" }
+
+// pValue writes p to three decimals, and is empty if there is none.
+func pValue(p float64) string {
+	switch {
+	case math.IsNaN(p):
+		return ""
+	case p < 0.001:
+		return keepTogether("p < 0.001")
+	}
+	return keepTogether("p = " + rounded(p, 3))
+}
+
+func size(n float64) string { return keepTogether("n = " + rounded(n, 0)) }
+
+// joined leaves out the parts that are empty.
+func joined(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+// sentence gives s a capital, unless it starts with a symbol such as φ, and a full stop.
+func sentence(s string) string {
+	if s == "" {
+		return ""
+	}
+	return strings.TrimSuffix(capital(s), ".") + "."
+}
+
+func capital(s string) string {
+	if first, n := utf8.DecodeRuneInString(s); first < utf8.RuneSelf {
+		return string(unicode.ToUpper(first)) + s[n:]
+	}
+	return s
+}
+
+// contrast sets the minus sign in a term such as "B - A".
+func contrast(term string) string {
+	return strings.NewReplacer(" - ", " − ", "(-", "(−").Replace(term)
+}
