@@ -1,0 +1,244 @@
+package analysis
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/tensor"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// probeTable returns minimal pairs under six markers, half in each part, and any further columns.
+func probeTable(rows int, more ...*table.Column) *table.Table {
+	return table.New(nil, append(more,
+		probeColumn("y", rows, func(i int) int { return i % 2 }),
+		probeColumn("item", rows, func(i int) int { return i / 2 }),
+		probeColumn("marker", rows, func(i int) int { return i / 2 % 6 }),
+		probeColumn("part", rows, func(i int) int { return 2 * i / rows }),
+	)...)
+}
+
+// probeColumn leaves a cell empty where value is negative.
+func probeColumn(name string, rows int, value func(i int) int) *table.Column {
+	cells := make([]string, rows)
+	for i := range cells {
+		if value(i) >= 0 {
+			cells[i] = strconv.Itoa(value(i))
+		}
+	}
+	return table.TextColumn(name, cells)
+}
+
+func normalMatrix(rng *rand.Rand, rows, width int) tensor.Matrix {
+	m := tensor.NewMatrix(rows, width)
+	for i := range m.Data {
+		m.Data[i] = float32(rng.NormFloat64())
+	}
+	return m
+}
+
+// shifted moves the odd rows along dimension 0.
+func shifted(x tensor.Matrix, by float32) tensor.Matrix {
+	for i := 1; i < x.Rows; i += 2 {
+		x.Row(i)[0] += by
+	}
+	return x
+}
+
+func probeVectors(rows, width int, shift float32) tensor.Matrix {
+	return shifted(normalMatrix(rand.New(rand.NewPCG(3, 3)), rows, width), shift)
+}
+
+func mustProbe(t *testing.T, data *table.Table, x tensor.Matrix, spec ProbeSpec, o Options) *ProbeResult {
+	t.Helper()
+	if spec.Label.Column == "" {
+		spec.Label.Column = "y"
+	}
+	r, err := Probe(data, InMemory(x), spec, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestProbeByHand(t *testing.T) {
+	// The training means are (1, 1) and (4, 5), so the unit direction is (0.6, 0.8) through (2.5, 3).
+	x := tensor.Matrix{Rows: 8, Cols: 2, Data: []float32{0, 1, 4, 4, 2, 1, 4, 6, 2.5, 3, 7.5, 3, 2.5, 8, 2.5, 13}}
+	spec := probeSplit
+	spec.Baselines = []string{"length"}
+	r := mustProbe(t, probeTable(8, table.NumberColumn("length", []float64{9, 1, 8, 2, 3, 3, 3, 4})), x, spec, Defaults())
+	if !slices.Equal(r.Scores[4:], []float64{0, 3, 4, 8}) || !math.IsNaN(r.Scores[0]) || !slices.Equal(r.Direction.Vector, []float32{3, 4}) {
+		t.Errorf("scores %v, direction %v", r.Scores, r.Direction)
+	}
+	if r.AUROC.Estimate != 0.75 || r.AUROC.N != 4 || r.Baselines[0].Estimate != 0.25 || len(r.Rows()) != 2 {
+		t.Errorf("rows %v", r.Rows())
+	}
+}
+
+func TestProbeErrorIsAMultipleOfAUROCs(t *testing.T) {
+	const rows = 120
+	x := probeVectors(rows, 10, 1)
+	for _, c := range []struct {
+		spec      ProbeSpec
+		unit, its table.Unit
+		factor    float64
+	}{
+		{spec: probeSplit, factor: 1},
+		{spec: probeSplit, unit: table.Unit{Cluster: "marker"}, its: table.Unit{Cluster: "marker"}, factor: 1},
+		{factor: math.Sqrt2},
+		{unit: table.Unit{Item: []string{"item"}}, its: table.Unit{Cluster: "item"}, factor: math.Sqrt2},
+		{spec: ProbeSpec{Holdout: "marker"}, its: table.Unit{Cluster: "marker"}, factor: 2},
+	} {
+		o := Defaults()
+		o.Unit = c.unit
+		r := mustProbe(t, probeTable(rows), x, c.spec, o)
+		o.Unit = c.its
+		plain, err := AUROC(probeTable(rows, table.NumberColumn("s", r.Scores)), AUROCSpec{Scores: []string{"s"}, Label: table.Factor{Column: "y"}}, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := plain.Scores[0].AUROC
+		if r.AUROC.Estimate != want.Estimate || !(math.Abs(r.AUROC.SE-c.factor*want.SE) < 1e-12) || r.AUROC.Notes != nil {
+			t.Errorf("%+v: got %+v, want %v × the se of %+v", c, r.AUROC, c.factor, want)
+		}
+	}
+}
+
+func TestProbeNullRank(t *testing.T) {
+	for _, kind := range []string{"isotropic", "covariance", "shuffle"} {
+		r := mustProbe(t, probeTable(400), probeVectors(400, 64, 2), ProbeSpec{Nulls: 199, NullKind: kind}, Defaults())
+		if r.NullRank.P != 1.0/200 || r.NullRank.N != 199 || !(r.NullBand.Estimate > 0.55 && r.NullBand.Estimate < r.AUROC.Low) {
+			t.Errorf("%s misses a strong signal: %+v", kind, r.Rows())
+		}
+	}
+	raised := 0
+	rng, o := rand.New(rand.NewPCG(4, 4)), Defaults()
+	o.Alternative = stats.Greater
+	for range 20 {
+		r := mustProbe(t, probeTable(60), normalMatrix(rng, 60, 200), ProbeSpec{Nulls: 99}, o)
+		if r.NullRank.P < r.AUROC.P {
+			t.Errorf("the null's p %v is below the AUROC's %v", r.NullRank.P, r.AUROC.P)
+		}
+		raised += strings.Count(r.NullRank.Method, "raised")
+	}
+	if raised == 0 {
+		t.Error("no p was raised")
+	}
+}
+
+func TestProbeIgnoresRowOrderAndOtherRows(t *testing.T) {
+	const rows = 60
+	x, o := probeVectors(2*rows, 10, 1), Defaults()
+	o.Item = []string{"item"}
+	data, spec := probeTable(2*rows), ProbeSpec{Nulls: 50}
+	order := indicesWhere(rows, func(int) bool { return true })
+	want := mustProbe(t, data.Take(order), x, spec, o)
+	slices.Reverse(order)
+	clear(x.Data[rows*x.Cols:])
+	got := mustProbe(t, data.Take(order), x, spec, o)
+	if got.AUROC.Estimate != want.AUROC.Estimate || got.NullBand.Estimate != want.NullBand.Estimate {
+		t.Errorf("got %v, want %v", got.Rows(), want.Rows())
+	}
+	if slices.Reverse(got.Folds); !reflect.DeepEqual(got.Folds, want.Folds) {
+		t.Errorf("folds %v, want %v", got.Folds, want.Folds)
+	}
+}
+
+func TestProbeNotes(t *testing.T) {
+	const rows = 120
+	plain, repeated, paired := probeVectors(rows, 40, 1), probeVectors(rows, 40, 1), probeVectors(rows, 400, 0)
+	copy(repeated.Row(rows-1), repeated.Row(1))
+	for i := 1; i < rows; i += 2 {
+		for k, v := range paired.Row(i - 1) {
+			paired.Row(i)[k] = v + paired.Row(i)[k]/10
+		}
+	}
+	data := probeTable(rows,
+		probeColumn("gappy", rows, func(i int) int { return i - 3 }),
+		probeColumn("pair", rows, func(i int) int { return i / 2 % 7 }),
+		probeColumn("single", rows, func(i int) int { return i % 14 }),
+		probeColumn("layer", rows, func(int) int { return 8 }))
+	fitted := mustProbe(t, data, plain, probeSplit, Defaults()).Direction
+	for _, c := range []struct {
+		x          tensor.Matrix
+		spec       ProbeSpec
+		item, want string
+	}{
+		{x: plain, spec: ProbeSpec{Baselines: []string{"gappy"}}, want: "missing"},
+		{x: plain, spec: probeSplit, item: "pair", want: "shared_items"},
+		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "pair"},
+		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "single", want: "shared_items"},
+		{x: repeated, spec: probeSplit, want: "not_held_out"},
+		{x: paired, want: "below_chance"},
+		{x: paired, item: "item"},
+		{x: plain, spec: ProbeSpec{Apply: &fitted}, want: "not_held_out"},
+		{x: plain, spec: ProbeSpec{Apply: &fitted, ApplyLayer: "8.0", Split: probeSplit.Split}},
+		{x: plain, spec: ProbeSpec{Apply: &fitted, ApplyLayer: "9", Split: probeSplit.Split}, want: "other_layer"},
+	} {
+		o := Defaults()
+		o.Item = strings.Fields(c.item)
+		if got := mustProbe(t, data, c.x, c.spec, o).AUROC.Notes; got.Codes() != c.want {
+			t.Errorf("%+v, item %q: got %v, want %q", c.spec, c.item, got, c.want)
+		}
+	}
+}
+
+func TestProbeGivesABaselineTheBetterSignWithoutTrainingRows(t *testing.T) {
+	data := probeTable(4, table.NumberColumn("b", []float64{4, 3, 2, 1}))
+	r := mustProbe(t, data, probeVectors(4, 1, 9), ProbeSpec{Apply: &Direction{Vector: []float32{-1}}, Baselines: []string{"b"}}, Defaults())
+	if r.AUROC.Estimate != 0 || r.Baselines[0].Estimate != 0.75 {
+		t.Errorf("got %v", r.Rows())
+	}
+}
+
+func TestProbeRefuses(t *testing.T) {
+	const rows = 24
+	x, broken := probeVectors(rows, 3, 1), probeVectors(rows, 3, 1)
+	broken.Row(4)[2] = float32(math.Inf(1))
+	data := probeTable(rows,
+		probeColumn("one", rows, func(int) int { return 1 }),
+		probeColumn("rare", rows, func(i int) int { return int(indicator(i == 20)) }),
+		probeColumn("early", rows, func(i int) int { return int(indicator(i == 2)) }))
+	label := func(name string) table.Factor { return table.Factor{Column: name} }
+	for _, c := range []struct {
+		x    tensor.Matrix
+		spec ProbeSpec
+		unit table.Unit
+		want string
+	}{
+		{x: broken, spec: ProbeSpec{Label: label("y")}, want: `row 5: column "activation": the activation at index 2 is +Inf`},
+		{x: tensor.NewMatrix(rows, 3), spec: ProbeSpec{Label: label("y")}, want: "the same mean"},
+		{x: x, spec: ProbeSpec{Label: label("one")}, want: "0 negatives and 24 positives"},
+		{x: x, spec: ProbeSpec{Label: label("rare")}, want: "the training rows of fold"},
+		{x: x, spec: ProbeSpec{Label: label("rare"), Split: probeSplit.Split}, want: "training rows (part=0) have 12 negatives and 0 positives"},
+		{x: x, spec: ProbeSpec{Label: label("early"), Split: probeSplit.Split}, want: "test rows (part=1) have 12 negatives and 0 positives"},
+		{x: x, spec: ProbeSpec{Label: label("rare"), Holdout: "marker"}, want: "training rows without marker=4"},
+		{x: x, spec: ProbeSpec{Label: label("y"), Holdout: "one"}, want: "leaves nothing to fit on"},
+		{x: x, spec: ProbeSpec{Label: label("y")}, unit: table.Unit{Cluster: "one"}, want: "at least two items or clusters"},
+		{x: x, spec: ProbeSpec{Label: label("y")}, unit: table.Unit{Item: []string{"marker"}, Cluster: "part"}, want: "an item belongs to one cluster"},
+		{x: x, spec: ProbeSpec{Label: label("y"), Apply: &Direction{Vector: []float32{1}}}, want: "width 1, but the activations have width 3"},
+	} {
+		o := Defaults()
+		o.Unit = c.unit
+		_, err := Probe(data, InMemory(c.x), c.spec, o)
+		if err == nil || !strings.Contains(err.Error(), c.want) || fault.Code(err) != fault.CodeData {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+	layers := probeTable(rows, probeColumn("layer", rows, func(i int) int { return i / 12 }))
+	if _, err := Probe(layers, InMemory(x), ProbeSpec{Label: label("y")}, Defaults()); fault.Code(err) != fault.CodeUsage {
+		t.Errorf("pooled layers: %v", err)
+	}
+	var cell *table.CellError
+	if !errors.As(error(unreadable{errors.New("ragged")}), &cell) {
+		t.Error("a reader's error would not stop the other groups")
+	}
+}

@@ -1,0 +1,249 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/probe"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+const (
+	probeFolds  = 5
+	mostHeldOut = 1000
+)
+
+// A probePlan says which rows a probe uses and what for. Its slices have a value for each used row.
+type probePlan struct {
+	probe.Design
+	table   *table.Table // the used rows
+	rows    []int        // their places in the whole table
+	dropped int
+	layer   string
+
+	items, clusters []int // nil if not named
+	foldNames       []string
+	scheme          string // how rows are held out, for the method column
+
+	// The scored rows in one error unit are not independent, and the folds' shared training rows
+	// multiply the standard error by widening.
+	errorUnits []int
+	widening   float64
+}
+
+func planProbe(t *table.Table, spec ProbeSpec, o Options) (*probePlan, error) {
+	p := &probePlan{widening: 1}
+	if err := p.selectRows(t, spec, o.Unit); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(p.readLayer(), p.readUnits(o.Unit)); err != nil {
+		return nil, err
+	}
+	if p.errorUnits = p.clusters; p.clusters == nil {
+		p.errorUnits = p.items
+	}
+	switch {
+	case spec.Split.Column != "":
+		p.foldNames = []string{spec.Split.Other}
+		p.scheme = fmt.Sprintf(", %s %s to %s", spec.Split.Column, spec.Split.Reference, spec.Split.Other)
+	case spec.Apply != nil:
+		p.foldNames = []string{"all"}
+	case spec.Holdout != "":
+		if err := p.holdOut(spec.Holdout); err != nil {
+			return nil, err
+		}
+	default:
+		p.deal(o.Seed)
+	}
+	return p, cmp.Or(p.checkClasses(spec), p.checkNesting(spec, o.Unit))
+}
+
+// selectRows keeps the rows that have a class, a side of the split and every other value needed, and
+// makes them one fold.
+func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (err error) {
+	sides := slices.Repeat([]int{1}, t.Len())
+	if spec.Split.Column != "" {
+		if sides, err = t.Sides(spec.Split); err != nil {
+			return err
+		}
+	}
+	wanted := indicesWhere(t.Len(), func(i int) bool { return sides[i] != table.LeftOut })
+	class, err := classes(t.Take(wanted), spec.Label)
+	if err != nil {
+		return err
+	}
+	labelled := indicesWhere(len(wanted), func(k int) bool { return class[k] != table.LeftOut })
+	wanted, class = table.Pick(wanted, labelled), table.Pick(class, labelled)
+	complete, err := completeRows(t.Take(wanted), spec, u)
+	if err != nil {
+		return err
+	}
+	for k, i := range wanted {
+		if !complete[k] || class[k] < 0 || sides[i] < 0 {
+			p.dropped++
+			continue
+		}
+		p.rows, p.Positive = append(p.rows, i), append(p.Positive, class[k] == 1)
+		p.Fold = append(p.Fold, [2]int{probe.Train, 0}[sides[i]])
+	}
+	p.table, p.Folds = t.Take(p.rows), 1
+	if sizes := p.Sizes(indicesWhere(len(p.rows), func(int) bool { return true })); min(sizes[0], sizes[1]) == 0 {
+		return fmt.Errorf("column %q: a probe needs both classes, but the complete rows have %s; check --label, --where and the missing values",
+			spec.Label.Column, describeSizes(sizes))
+	}
+	return nil
+}
+
+// completeRows reports which rows have every id and baseline.
+func completeRows(t *table.Table, spec ProbeSpec, u table.Unit) ([]bool, error) {
+	names := slices.DeleteFunc(slices.Concat(u.Item, []string{u.Cluster, spec.Holdout}), func(name string) bool { return name == "" })
+	ids, _, errIDs := t.IDs(names...)
+	baselines, errBaselines := outcomes(t, nil, spec.Baselines...)
+	if err := cmp.Or(errIDs, errBaselines); err != nil {
+		return nil, err
+	}
+	complete := make([]bool, t.Len())
+	for i := range complete {
+		complete[i] = ids[i] >= 0 && !slices.ContainsFunc(baselines, func(b []float64) bool { return math.IsNaN(b[i]) })
+	}
+	return complete, nil
+}
+
+func indicesWhere(n int, keep func(i int) bool) (indices []int) {
+	for i := range n {
+		if keep(i) {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+// readLayer refuses to pool layers, whose vectors live in different spaces.
+func (p *probePlan) readLayer() error {
+	if i, err := table.Resolve(p.table.Names(), LayerColumn); i < 0 {
+		return err
+	}
+	layers, _, err := p.table.Levels(LayerColumn)
+	if err != nil {
+		return err
+	}
+	if p.layer = layers[0]; slices.ContainsFunc(layers, func(l string) bool { return table.MatchKey(l) != table.MatchKey(p.layer) }) {
+		return fault.Usage("the rows are from %d layers (%s), which one direction cannot span; add --by layer, or pick one with --where layer=%s",
+			len(layers), table.List(layers, 6), p.layer)
+	}
+	return nil
+}
+
+func (p *probePlan) readUnits(u table.Unit) (err error) {
+	if len(u.Item) > 0 {
+		if p.items, err = sortedIDs(p.table, u.Item...); err != nil {
+			return err
+		}
+	}
+	if u.Cluster != "" {
+		p.clusters, err = sortedIDs(p.table, u.Cluster)
+	}
+	return err
+}
+
+// sortedIDs numbers the rows' ids in the order of their text, so that the folds do not depend on the
+// order of the rows, and every layer gets the same ones.
+func sortedIDs(t *table.Table, names ...string) ([]int, error) {
+	keys := make([]string, t.Len())
+	for _, name := range names {
+		texts, err := t.Texts(name)
+		if err != nil {
+			return nil, err
+		}
+		for i, text := range texts {
+			keys[i] += strconv.Quote(text)
+		}
+	}
+	distinct, ids := slices.Compact(slices.Sorted(slices.Values(keys))), make([]int, len(keys))
+	for i, key := range keys {
+		ids[i], _ = slices.BinarySearch(distinct, key)
+	}
+	return ids, nil
+}
+
+func (p *probePlan) holdOut(column string) error {
+	groups, err := p.table.GroupBy([]string{column})
+	switch {
+	case err != nil:
+		return err
+	case len(groups) < 2:
+		return fmt.Errorf("column %q has the one value %q, so holding it out leaves nothing to fit on; use a column with several", column, groups[0].Values[0])
+	case len(groups) > mostHeldOut:
+		return fault.Usage("column %q has %d values, and at most %d can be held out in turn; use --cluster %[1]s, for five folds that keep each value whole",
+			column, len(groups), mostHeldOut)
+	}
+	foldOf := map[int]int{}
+	for fold, g := range groups {
+		p.foldNames = append(p.foldNames, g.Values[0])
+		for i := range g.Table.Len() {
+			foldOf[g.Table.Origin(i)] = fold
+		}
+	}
+	for i := range p.Fold {
+		p.Fold[i] = foldOf[p.table.Origin(i)]
+	}
+	p.Folds, p.errorUnits, p.widening = len(groups), p.Fold, 2
+	p.scheme = ", each " + column + " held out"
+	return nil
+}
+
+func (p *probePlan) deal(seed uint64) {
+	units := p.errorUnits
+	if units == nil {
+		units = indicesWhere(len(p.rows), func(int) bool { return true })
+	}
+	p.Design = probe.Deal(p.Positive, units, probeFolds, seed)
+	for fold := range p.Folds {
+		p.foldNames = append(p.foldNames, strconv.Itoa(fold+1))
+	}
+	p.scheme, p.widening = ", "+counted(p.Folds, "fold"), math.Sqrt2
+}
+
+// checkClasses makes sure that the scored rows, and every fold's training rows, hold both classes.
+func (p *probePlan) checkClasses(spec ProbeSpec) error {
+	if sizes := p.Sizes(p.Scored()); min(sizes[0], sizes[1]) == 0 {
+		return fmt.Errorf("the test rows (%s=%s) have %s in column %q, and AUROC needs both; check --split and --label",
+			spec.Split.Column, spec.Split.Other, describeSizes(sizes), spec.Label.Column)
+	}
+	if spec.Apply != nil && !slices.Contains(p.Fold, probe.Train) {
+		return nil
+	}
+	for fold, name := range p.foldNames {
+		sizes := p.TrainingSizes(fold)
+		if min(sizes[0], sizes[1]) > 0 {
+			continue
+		}
+		place, remedy := "of fold "+name, "each class needs at least two items or clusters"
+		if spec.Split.Column != "" {
+			place, remedy = fmt.Sprintf("(%s=%s)", spec.Split.Column, spec.Split.Reference), "check --split and --label"
+		} else if spec.Holdout != "" {
+			place, remedy = fmt.Sprintf("without %s=%s", spec.Holdout, name), "hold out a column in which each class has at least two values"
+		}
+		return fmt.Errorf("the training rows %s have %s in column %q, and a direction needs both classes; %s",
+			place, describeSizes(sizes), spec.Label.Column, remedy)
+	}
+	return nil
+}
+
+// checkNesting refuses a scored item that lies in two clusters, since those are then not independent.
+func (p *probePlan) checkNesting(spec ProbeSpec, u table.Unit) error {
+	if p.items == nil || p.clusters == nil || spec.Holdout != "" {
+		return nil
+	}
+	scored := p.table.Take(p.Scored())
+	_, err := scored.Align(table.Unit{Item: u.Item, Cluster: u.Cluster, Average: true}, nil, 1, make([]float64, scored.Len()))
+	return err
+}
+
+func describeSizes(sizes [2]int) string {
+	return counted(sizes[0], "negative") + " and " + counted(sizes[1], "positive")
+}

@@ -1,0 +1,201 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/auroc"
+	"github.com/sbstat/sbstat/internal/probe"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/nulls"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// areaRow returns the AUROC of the scored rows. For pooled folds it also returns the one-sided p
+// against chance, which is otherwise 0.
+func (p *probePlan) areaRow(statistic, term string, all []float64, o Options) (row result.Row, chance float64, err error) {
+	rows := p.Scored()
+	scores := table.Pick(all, rows)
+	d := &scored{positive: table.Pick(p.Positive, rows), clusters: table.Pick(p.errorUnits, rows)}
+	if o.Cluster == "" && countClusters(d.clusters, len(rows)) == len(rows) {
+		d.clusters = nil
+	}
+	roc, err := auroc.New(scores, d.positive)
+	if err != nil {
+		return row, 0, err
+	}
+	row, err = d.areaRow(term, roc, scores, "", o)
+	if row.Statistic = statistic; err != nil || p.Folds == 1 {
+		return row, 0, err
+	}
+	return p.widen(row, d, roc, scores, o)
+}
+
+// widen allows for the training rows that folds share: each pair of rows enters twice, once with
+// each row scored, which up to doubles the variance.
+func (p *probePlan) widen(plain result.Row, d *scored, roc *auroc.ROC, scores []float64, o Options) (row result.Row, chance float64, err error) {
+	area, errorFrom, units := roc.Area(), "DeLong", d.independent(roc)
+	// Under chance the standard error is known, unless rows are clustered.
+	test, testName := stats.Estimate{Value: area.Value - 0.5, SE: p.widening * roc.ChanceSE(), DF: math.Inf(1)}, "widened Mann-Whitney"
+	fallback := test.P(0, stats.Greater)
+	if d.clusters != nil {
+		if area, err = auroc.Clustered(scores, d.positive, d.clusters); err != nil {
+			return row, 0, err
+		}
+		errorFrom = "cluster jackknife"
+	}
+	area.SE *= p.widening
+	if d.clusters != nil {
+		test, testName = auroc.Logit(area), "logit t"
+	}
+	factor := "2"
+	if p.widening == math.Sqrt2 { // Newcombe's interval widens through the class sizes
+		factor, units = "√2", [2]float64{max(1, units[0]/2), max(1, units[1]/2)}
+	}
+	interval, err := auroc.LogitInterval(area, units[0], units[1], o.Level)
+	method := fmt.Sprintf("logit, %s × %s", factor, errorFrom)
+	if area.SE == 0 {
+		method = "Newcombe"
+	}
+	row = estimateRow(plain.Statistic, plain.Term, area, interval, len(scores), method+"; "+describeTest(testName, stats.Test{}, o.Alternative))
+	row.P, row.Notes = test.P(0, o.Alternative), plain.Notes
+	if chance = test.P(0, stats.Greater); math.IsNaN(chance) {
+		chance = fallback
+	}
+	return row, chance, err
+}
+
+func (p *probePlan) baselineRows(names []string, o Options) ([]result.Row, error) {
+	features, err := outcomes(p.table, nil, names...)
+	rows := make([]result.Row, len(features))
+	for k := 0; k < len(features) && err == nil; k++ {
+		rows[k], err = p.baselineRow(names[k], probe.Baseline(features[k], p.Design), o)
+	}
+	return rows, err
+}
+
+func (p *probePlan) baselineRow(name string, scores []float64, o Options) (result.Row, error) {
+	how := "signed on the training rows"
+	if len(p.Fitted()) == 0 {
+		// With no rows to take a sign from, it gets the one that makes it hardest to beat, and only
+		// a two-sided p allows for that choice.
+		how, o.Alternative = "with the sign that favours it", stats.TwoSided
+		if roc, err := auroc.New(scores, p.Positive); err == nil && roc.Area().Value < 0.5 {
+			for i := range scores {
+				scores[i] = -scores[i]
+			}
+		}
+	}
+	row, _, err := p.areaRow("baseline", name, scores, o)
+	row.Method = how + "; " + row.Method
+	return row, err
+}
+
+// rankAmongNulls fills NullRank and NullBand.
+//
+// Across folds the real direction's AUROC varies more under chance than a fixed direction's, so
+// the bare rank rejects pure noise too often (8% at 0.05 in wide layers). Its p is therefore never
+// below chance, the p of the AUROC against 0.5.
+func (r *ProbeResult) rankAmongNulls(p *probePlan, fit *probe.Fit, chance float64, o Options) error {
+	rank, band := &r.NullRank, &r.NullBand
+	*rank, *band = result.New("null_rank", "", math.NaN()), result.New("null_band", "", math.NaN())
+	null := probe.Null{Kind: cmp.Or(r.Spec.NullKind, probe.Isotropic), Count: r.Spec.Nulls, Seed: o.Seed, Units: p.shuffleUnits()}
+	if null.Count == 0 {
+		return nil
+	}
+	areas, err := fit.NullAreas(null)
+	if err != nil {
+		return err
+	}
+	var errRank, errBand error
+	rank.Estimate, rank.N, band.N = r.AUROC.Estimate, float64(null.Count), float64(null.Count)
+	rank.P, errRank = nulls.Rank(rank.Estimate, areas, stats.Greater)
+	band.Estimate, errBand = nulls.Band(areas, 0.95)
+	rank.Method, band.Method = "rank among "+null.Kind+" directions, greater", "95th percentile of "+null.Kind+" directions"
+	if chance > rank.P {
+		rank.Method += fmt.Sprintf("; p raised from %s to the AUROC's own against chance", short(rank.P))
+		rank.P = chance
+	}
+	needed, err := nulls.Needed(o.Alpha(), stats.Greater)
+	if null.Count < needed {
+		rank.Notes.Add("few_nulls", "with %s, p cannot fall below %s: use --nulls %d or more to reach p ≤ %s",
+			counted(null.Count, "random direction"), short(1/float64(null.Count+1)), needed, short(o.Alpha()))
+	}
+	return cmp.Or(err, errRank, errBand)
+}
+
+// shuffleUnits returns the items if some have several rows, and otherwise the clusters.
+func (p *probePlan) shuffleUnits() []int {
+	if countClusters(p.items, len(p.rows)) < len(p.rows) {
+		return p.items
+	}
+	return p.clusters
+}
+
+// noteDesign warns of what the table alone shows.
+func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
+	noteDropped(&area.Notes, p.dropped, 0, "")
+	switch {
+	case spec.Apply != nil:
+		if spec.ApplyLayer != "" && p.layer != "" && table.MatchKey(spec.ApplyLayer) != table.MatchKey(p.layer) {
+			area.Notes.Add("other_layer", "the direction is from layer %s, but these rows are from layer %s: select its layer with --where, unless that is meant", spec.ApplyLayer, p.layer)
+		}
+	case spec.Split.Column != "":
+		if n := p.straddling(p.items, true); n > 0 {
+			area.Notes.Add("shared_items", "the training and test rows share %s, so the AUROC can overstate how it carries over to new ones: keep each item on one side", counted(n, "item"))
+		}
+	case spec.Holdout != "":
+		// An item seen in both classes gives nothing away: that is the usual crossed design.
+		if n := p.straddling(p.items, false); n > 0 {
+			area.Notes.Add("shared_items", "with %s of one class under several values of %q, the probe can recognise items instead of the class: keep each item under one value", counted(n, "item"), spec.Holdout)
+		}
+	case area.High < 0.5 && len(o.Item) == 0 && o.Cluster == "":
+		area.Notes.Add("below_chance", "an AUROC below chance comes from folds that part similar rows of opposite classes, such as minimal pairs: name them with --item")
+	}
+}
+
+// straddling counts the items that lie in several folds, with or without those that have both classes.
+func (p *probePlan) straddling(items []int, evenMixed bool) (n int) {
+	first, parted, mixed := map[int]int{}, map[int]bool{}, map[int]bool{}
+	for i, item := range items {
+		j, seen := first[item]
+		if !seen {
+			first[item], j = i, i
+		}
+		parted[item] = parted[item] || p.Fold[i] != p.Fold[j]
+		mixed[item] = mixed[item] || p.Positive[i] != p.Positive[j]
+	}
+	for item, isParted := range parted {
+		if isParted && (evenMixed || !mixed[item]) {
+			n++
+		}
+	}
+	return n
+}
+
+// noteRepeats warns of scored vectors that the direction was also fitted on.
+func (p *probePlan) noteRepeats(notes *result.Notes, prints []uint64, width int, given *Direction) {
+	const narrowest = 8 // fewer values can repeat by chance
+	if width < narrowest {
+		return
+	}
+	if given != nil {
+		if slices.ContainsFunc(p.Scored(), func(i int) bool { return slices.Contains(given.Seen, prints[i]) }) {
+			notes.Add("not_held_out", "the direction was fitted on some of these very activations, so the AUROC is inflated: score other rows, with --where")
+		}
+		return
+	}
+	home, parted := map[uint64]int{}, map[uint64]bool{}
+	for i, fingerprint := range prints {
+		if fold, seen := home[fingerprint]; seen && fold != p.Fold[i] {
+			parted[fingerprint] = true
+		}
+		home[fingerprint] = p.Fold[i]
+	}
+	if n := len(slices.DeleteFunc(p.Scored(), func(i int) bool { return !parted[prints[i]] })); n > 0 {
+		notes.Add("not_held_out", "a training row has the very same activation as %s, which biases the AUROC: remove repeated prompts, or keep them together with --item", counted(n, "scored row"))
+	}
+}
