@@ -1,0 +1,52 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/plots"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// analyse is the body of every command that turns a table into estimates: it reads the files, runs the
+// analysis on each group, draws the figure and prints the rows.
+func analyse[S any, R analysis.Result](
+	c *common, paths []string, need columns,
+	run func(*table.Table, S, analysis.Options) (R, error), spec S,
+	draw func([]analysis.Group[R]) plots.Figure,
+) error {
+	return c.withTable(paths, need, func(t *table.Table) error {
+		groups, rows, err := analysis.ByGroup(t, c.by, func(t *table.Table, group, groups int) (R, error) {
+			o := c.Options
+			o.Progress = func(done, total int) {
+				c.meter.Set("analysing", (float64(group)+float64(done)/float64(total))/float64(groups))
+			}
+			o.Progress(0, 1)
+			return run(t, spec, o)
+		})
+		if err != nil {
+			return located(paths, err)
+		}
+		for i := range rows {
+			rows[i].Notes = slices.Concat(rows[i].Notes, c.notes)
+		}
+		if c.adjust != "" {
+			method := map[string]func([]float64) ([]float64, error){"holm": stats.Holm, "bh": stats.BenjaminiHochberg}[c.adjust]
+			if err := analysis.Adjust(rows, method); err != nil {
+				return err
+			}
+		}
+		return c.printEstimates(rows, c.savePlot(func() plots.Figure { return draw(groups) }))
+	})
+}
+
+// savePlot draws the figure that --plot asks for, if any.
+func (c *common) savePlot(draw func() plots.Figure) error {
+	if c.plot == "" {
+		return nil
+	}
+	c.meter.Set("drawing", 1)
+	return figure.Save(c.plot, draw())
+}

@@ -1,0 +1,85 @@
+// Command sbstat asks whether a direction inside a language model detects that it is being evaluated,
+// causes it to sandbag, or predicts which items it sandbags. Run `sbstat --help` for its commands.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/render"
+)
+
+const version = "0.1.0"
+
+func main() {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe then shows as an error on write
+	os.Exit(sbstat(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+// A console is the streams that a command talks through.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// commands returns every command, in the order of the help.
+func commands(c console) []command {
+	return []command{
+		aurocCommand(c),
+		pairedCommand(c),
+		didCommand(c),
+		powerCommand(c),
+		spearmanCommand(c),
+		agreeCommand(c),
+		nullCommand(c),
+		doseCommand(c),
+		noiseCommand(c),
+		scoreCommand(c),
+		labelsCommand(c),
+		tableCommand(c),
+		completionCommand(c),
+	}
+}
+
+// sbstat runs one command line and returns its exit code.
+func sbstat(args []string, c console) int {
+	err := dispatch(args, c)
+	if err == nil || isClosedPipe(err) {
+		return 0
+	}
+	c.tell(err.Error())
+	return fault.Code(err)
+}
+
+// tell writes a message to stderr. It may quote the user's files, so it is made safe for a terminal.
+func (c console) tell(message string) {
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		lines[i] = render.Printable(line)
+	}
+	_, _ = fmt.Fprintf(c.stderr, "sbstat: %s\n", strings.Join(lines, "\n")) // nowhere is left to report a failure
+}
+
+func isClosedPipe(err error) bool {
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // Windows' errors
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
+}
+
+// terminal reports whether a stream is a terminal, and its width if that is known.
+func terminal(stream any) (width int, ok bool) {
+	f, ok := stream.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0, false
+	}
+	width, _, _ = term.GetSize(int(f.Fd()))
+	return width, true
+}

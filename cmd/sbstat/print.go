@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/render"
+	"github.com/sbstat/sbstat/internal/result"
+)
+
+// printEstimates writes rows to stdout and applies --strict. A figure that could not be saved does not
+// cost the user the numbers, so plotErr is returned after they are printed.
+func (c *common) printEstimates(rows []result.Row, plotErr error) error {
+	o, err := c.renderOptions()
+	if err != nil {
+		return err
+	}
+	err = render.Estimates(c.stdout, c.by, rows, o)
+	var all result.Notes
+	told := map[string]bool{}
+	for _, row := range rows {
+		for _, note := range row.Notes {
+			all = append(all, note)
+			message := note.Text + " (" + note.Code + ")"
+			if group := render.GroupLabel(c.by, row); group != "" && !slices.Contains(c.notes, note) {
+				message = group + ": " + message
+			}
+			if o.Format == "csv" && !told[message] && err == nil {
+				c.tell("note: " + message)
+				told[message] = true
+			}
+		}
+	}
+	return cmp.Or(plotErr, c.enforce(all), err)
+}
+
+// printTable writes rows that have no column for notes, so those go to stderr in every format.
+func (c *common) printTable(a *analysis.Annotated) error {
+	o, err := c.renderOptions()
+	if err != nil {
+		return err
+	}
+	err = render.Table(c.stdout, a.Table, o)
+	notes := slices.Concat(c.notes, a.Notes)
+	if a.Summary != "" {
+		c.tell(a.Summary)
+	}
+	for _, note := range notes {
+		c.tell("note: " + note.Text + " (" + note.Code + ")")
+	}
+	return cmp.Or(c.enforce(notes), err)
+}
+
+// renderOptions settles the format. It also takes the progress line off the terminal.
+func (c *common) renderOptions() (render.Options, error) {
+	defer c.meter.Stop()
+	o := render.Options{Format: c.format, Level: c.Level, Provenance: render.Provenance{Version: version, Command: c.name, Seed: c.Seed}}
+	var shown bool
+	if o.Width, shown = terminal(c.stdout); shown {
+		o.Format = cmp.Or(o.Format, "table")
+	}
+	if o.Format = cmp.Or(o.Format, "csv"); o.Format != "json" || c.files == nil {
+		return o, nil
+	}
+	digests, err := c.files.Digests()
+	for _, d := range digests {
+		o.Provenance.Inputs = append(o.Provenance.Inputs, render.Input(d))
+	}
+	return o, err
+}
+
+// enforce applies --strict.
+func (c *common) enforce(notes result.Notes) error {
+	notes = slices.DeleteFunc(notes, func(n result.Note) bool { return slices.Contains(c.allow, n.Code) })
+	if !c.strict || len(notes) == 0 {
+		return nil
+	}
+	codes := notes.Codes()
+	return fault.Gate("--strict: there are notes (%s); mend their causes, or accept them with --allow %s", strings.ReplaceAll(codes, ",", ", "), codes)
+}

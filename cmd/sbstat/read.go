@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/progress"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// columns names what a command reads, beyond the columns of the common flags. Empty names are skipped.
+type columns struct {
+	texts   []string // labels, ids and factors
+	numbers []string // scores and outcomes, which may be true/false too
+	all     bool
+}
+
+// withTable reads the files and calls work with the rows that --where keeps. While work runs, c.files
+// is open and c.meter is running.
+func (c *common) withTable(paths []string, need columns, work func(*table.Table) error) (err error) {
+	if _, typed := terminal(c.stdin); typed && len(paths) == 0 {
+		return fault.Usage("name a file or pipe one in; see 'sbstat %s --help'", c.name)
+	}
+	if _, shown := terminal(c.stderr); shown {
+		c.meter = progress.Start(c.stderr)
+		defer c.meter.Stop()
+	}
+	if c.files, err = input.Open(paths, c.stdin); err != nil {
+		return err
+	}
+	defer func() { _ = c.files.Close() }() // they were only read
+	t, err := c.files.Table(c.request(need))
+	if err != nil {
+		return err
+	}
+	kept, unmatched, err := t.Where(c.where)
+	switch {
+	case err != nil:
+		return located(paths, err)
+	case t.Len() == 0 && !need.all:
+		return located(paths, errors.New("there are no rows to analyse, only a header"))
+	case kept.Len() == 0 && !need.all:
+		why := cmp.Or(strings.Join(unmatched, "; "), "no row meets all of its conditions")
+		return located(paths, fmt.Errorf("--where keeps none of the %d rows: %s", t.Len(), why))
+	}
+	for _, message := range unmatched {
+		c.notes.Add("no_match", "%s: check --where", message)
+	}
+	return work(kept)
+}
+
+func (c *common) request(need columns) input.Request {
+	texts := slices.Concat(need.texts, c.by, c.Item, []string{c.Cluster})
+	for _, condition := range c.where {
+		texts = append(texts, condition.Column)
+	}
+	r := input.Request{All: need.all, Rows: c.rows, Decimal: c.decimal}
+	for i, name := range slices.Concat(texts, need.numbers) {
+		if name == "" || slices.ContainsFunc(r.Columns, func(w input.Want) bool { return w.Name == name }) {
+			continue
+		}
+		use := table.Text
+		if i >= len(texts) && !need.all {
+			use = table.Outcome
+		}
+		r.Columns = append(r.Columns, input.Want{Name: name, Use: use})
+	}
+	r.Progress = func(done, total int64) { c.meter.Set("reading", float64(done)/float64(total)) }
+	return r
+}
+
+// located puts the input's name before an error in the data, unless it starts with a place already.
+func located(paths []string, err error) error {
+	if fault.Code(err) != fault.CodeData {
+		return err
+	}
+	names := slices.Clone(paths)
+	if len(names) == 0 {
+		names = []string{"-"}
+	}
+	for i, name := range names {
+		if name == "-" {
+			names[i] = "stdin"
+		}
+		if strings.HasPrefix(err.Error(), strings.TrimRight(names[i], `/\`)) && strings.Contains(err.Error(), ": ") {
+			return err
+		}
+	}
+	if len(names) > 3 {
+		names = append(names[:2], fmt.Sprintf("and %d more", len(names)-2))
+	}
+	return fmt.Errorf("%s: %w", strings.Join(names, ", "), err)
+}

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+func tableCommand(con console) command {
+	c := newCommon(con, "table")
+	return command{
+		name:    c.name,
+		summary: "print a file as sbstat reads it",
+		usage:   "[FILE...]",
+		about:   "Shows the columns of any input, and converts it to CSV or JSON.",
+		example: "sbstat table examples/sweep.csv --where item=q001 --where direction=eval",
+		common:  slices.Concat(c.tableFlags(), hide(c.unitFlags()...)),
+		run: func(files []string) error {
+			return c.withTable(files, columns{all: true}, func(t *table.Table) error {
+				return c.printTable(&analysis.Annotated{Table: t})
+			})
+		},
+	}
+}

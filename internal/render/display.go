@@ -1,0 +1,202 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// A display is output for people: rounded cells, with the long texts beneath them.
+type display struct {
+	header  []string
+	numeric []bool
+	rows    [][]string
+	marks   [][]int  // each row's footnotes, counted from 1; nil if there are none at all
+	breaks  []bool   // the row starts a new group; may be nil
+	reasons []string // one paragraph for each verdict
+	methods []string
+	notes   []string
+}
+
+func estimateDisplay(by []string, rows []result.Row, level float64) display {
+	d := display{
+		header:  append(byHeader(by), "statistic", "term", "at", "estimate", "SE", significant(100*level, 6)+"% CI", "p", "p adj.", "n"),
+		numeric: append(make([]bool, len(by)+2), true, true, true, true, true, true, true),
+	}
+	footnotes, marks := map[string]int{}, make([][]int, len(rows))
+	for i, r := range rows {
+		estimate, se, interval := rounded(r)
+		d.rows = append(d.rows, append(slices.Clone(r.Group), r.Statistic, r.Term, significant(r.At, 4), estimate, se, interval,
+			probability(r.P), probability(r.PAdjusted), table.FormatNumber(r.N)))
+		d.breaks = append(d.breaks, i > 0 && !slices.Equal(r.Group, rows[i-1].Group))
+		for _, note := range r.Notes {
+			if footnotes[note.Text] == 0 {
+				d.notes = append(d.notes, fmt.Sprintf("%s (%s)", note.Text, note.Code))
+				footnotes[note.Text] = len(d.notes)
+			}
+			marks[i] = append(marks[i], footnotes[note.Text])
+		}
+		if r.Verdict != "" {
+			d.reasons = append(d.reasons, strings.TrimSuffix(fmt.Sprintf("%s%s: %s", qualifier("", GroupLabel(by, r), ", "), r.Verdict, r.Method), ".")+".")
+		}
+	}
+	if d.notes != nil {
+		d.marks = marks
+	}
+	d.methods = methods(by, rows)
+	// A table for a pipeline keeps its columns; one for a page loses those with nothing in them.
+	for col := len(d.header) - 1; col >= 0; col-- {
+		if !slices.ContainsFunc(d.rows, func(row []string) bool { return row[col] != "" }) {
+			d.header, d.numeric = slices.Delete(d.header, col, col+1), slices.Delete(d.numeric, col, col+1)
+			for i := range d.rows {
+				d.rows[i] = slices.Delete(d.rows[i], col, col+1)
+			}
+		}
+	}
+	return d
+}
+
+// GroupLabel names a row's group, as in "layer=12 model=a".
+func GroupLabel(by []string, r result.Row) string {
+	var parts []string
+	for i, value := range r.Group {
+		parts = append(parts, by[i]+"="+value)
+	}
+	return strings.Join(parts, " ")
+}
+
+func qualifier(before, text, after string) string {
+	if text == "" {
+		return ""
+	}
+	return before + text + after
+}
+
+// methods lists each statistic's method once. Where its rows differ, each method names its rows.
+func methods(by []string, rows []result.Row) []string {
+	var statistics []string
+	own := map[string][]result.Row{}
+	for _, r := range rows {
+		if r.Method != "" && r.Verdict == "" {
+			if own[r.Statistic] == nil {
+				statistics = append(statistics, r.Statistic)
+			}
+			own[r.Statistic] = append(own[r.Statistic], r)
+		}
+	}
+	// The first of these ways of naming rows that settles their method is used.
+	namings := []func(result.Row) string{
+		func(result.Row) string { return "" },
+		func(r result.Row) string { return r.Term },
+		func(r result.Row) string { return GroupLabel(by, r) },
+		func(r result.Row) string { return significant(r.At, 4) },
+		func(r result.Row) string {
+			return strings.TrimSpace(GroupLabel(by, r) + qualifier(" ", r.Term, "") + qualifier(" ", significant(r.At, 4), ""))
+		},
+	}
+	var lines []string
+	for _, statistic := range statistics {
+		for i, name := range namings {
+			if listed, settled := listMethods(own[statistic], name); settled || i == len(namings)-1 {
+				lines = append(lines, listed...)
+				break
+			}
+		}
+	}
+	return lines
+}
+
+func listMethods(rows []result.Row, name func(result.Row) string) (lines []string, settled bool) {
+	var order []string
+	methodOf, names := map[string]string{}, map[string][]string{}
+	settled = true
+	for _, r := range rows {
+		if method, seen := methodOf[name(r)]; seen {
+			settled = settled && method == r.Method
+			continue
+		}
+		if names[r.Method] == nil {
+			order = append(order, r.Method)
+		}
+		methodOf[name(r)], names[r.Method] = r.Method, append(names[r.Method], name(r))
+	}
+	for _, method := range order {
+		lines = append(lines, rows[0].Statistic+qualifier(" (", strings.Join(names[method], ", "), ")")+": "+method)
+	}
+	return lines, settled
+}
+
+// rounded writes a row's estimate, standard error and interval to the same decimal place: the third,
+// or further if the values or the interval's width need it.
+func rounded(r result.Row) (estimate, se, interval string) {
+	switch {
+	case r.Verdict != "":
+		return r.Verdict, "", ""
+	case r.Statistic == "criterion" && r.Estimate == 1:
+		return "met", "", ""
+	case r.Statistic == "criterion":
+		return "not met", "", ""
+	case r.Statistic == "count" || r.Statistic == "n_required":
+		return table.FormatNumber(r.Estimate), "", ""
+	case r.Statistic == "best_sigma":
+		return significant(r.Estimate, 4), "", ""
+	}
+	size := math.Abs(r.Estimate)
+	if width := r.High - r.Low; width > 0 {
+		size = width
+	}
+	places := 3
+	if size > 0 && !math.IsInf(size, 0) {
+		power := int(math.Floor(math.Log10(size)))
+		places = max(1-power, min(3, 3-power), 0)
+	}
+	write := func(x float64) string {
+		if math.IsNaN(x) || places > 8 || math.Abs(x) >= 1e15 {
+			return significant(x, 4)
+		}
+		return strconv.FormatFloat(x+0, 'f', places, 64)
+	}
+	if !math.IsNaN(r.Low + r.High) {
+		interval = "[" + write(r.Low) + ", " + write(r.High) + "]"
+	}
+	return write(r.Estimate), write(r.SE), interval
+}
+
+// significant writes x to at most that many significant digits. NaN is empty.
+func significant(x float64, digits int) string {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	return table.FormatNumber(x)
+}
+
+func probability(p float64) string {
+	switch {
+	case math.IsNaN(p):
+		return ""
+	case p < 1e-300:
+		return "<1e-300"
+	case p < 0.001:
+		return strconv.FormatFloat(p, 'e', 1, 64)
+	case p < 0.1:
+		return strconv.FormatFloat(p, 'f', 4, 64)
+	}
+	return strconv.FormatFloat(p, 'f', 3, 64)
+}
+
+// mark writes row i's footnote numbers, joined by commas.
+func (d display) mark(i int) string {
+	if d.marks == nil {
+		return ""
+	}
+	var numbers []string
+	for _, n := range d.marks[i] {
+		numbers = append(numbers, strconv.Itoa(n))
+	}
+	return strings.Join(numbers, ",")
+}
+
+func (d display) startsGroup(i int) bool { return d.breaks != nil && d.breaks[i] }

@@ -1,0 +1,48 @@
+package render
+
+import (
+	"bufio"
+	"strconv"
+	"strings"
+)
+
+func writeMarkdown(w *bufio.Writer, d display) {
+	escaper := strings.NewReplacer(`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
+		"~", `\~`, "$", `\$`, "#", `\#`, "&", "&amp;", "<", "&lt;", ">", "&gt;")
+	text := func(s string) string { return escaper.Replace(Printable(s)) }
+	lines, widths := d.aligned(func(s string, numeric bool) string {
+		if numeric {
+			return strings.ReplaceAll(s, "<", "&lt;")
+		}
+		return text(s)
+	})
+	rule := make([]string, len(widths))
+	for col, n := range widths {
+		if rule[col] = strings.Repeat("-", max(2, n-1)); d.numeric[col] {
+			rule[col] += ":"
+		} else {
+			rule[col] += "-"
+		}
+	}
+	line := func(cells []string, note string) {
+		put(w, "| ", strings.Join(cells, " | "), " |")
+		if d.marks != nil {
+			put(w, " ", note, " |")
+		}
+		put(w, "\n")
+	}
+	line(lines[0], "note")
+	line(rule, "---")
+	for i, cells := range lines[1:] {
+		line(cells, d.mark(i))
+	}
+	for _, reason := range d.reasons {
+		put(w, "\n", text(reason), "\n")
+	}
+	if d.methods != nil {
+		put(w, "\nMethods. ", text(strings.Join(d.methods, ". ")), ".\n")
+	}
+	for i, note := range d.notes {
+		put(w, "\n"[:1-min(i, 1)], strconv.Itoa(i+1), ". ", text(note), "\n")
+	}
+}

@@ -1,0 +1,73 @@
+// Package render prints estimates and tables: in full for programs, and rounded for people.
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// Formats lists the names of the output formats.
+var Formats = []string{"table", "csv", "json", "markdown", "latex"}
+
+// Options choose the format, and give what it needs beyond the rows.
+type Options struct {
+	Format     string
+	Level      float64    // of the intervals, for their heading
+	Width      int        // of the terminal; 0 if unknown
+	Provenance Provenance // for JSON
+}
+
+// Provenance says what produced a result.
+type Provenance struct {
+	Version string  `json:"version"`
+	Command string  `json:"command"`
+	Seed    uint64  `json:"seed"`
+	Inputs  []Input `json:"inputs"`
+}
+
+// An Input identifies a file that was read.
+type Input struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// Estimates prints result rows, whose Group values belong to the columns by.
+func Estimates(w io.Writer, by []string, rows []result.Row, o Options) error {
+	return write(w, o, func() sheet { return estimateSheet(by, rows) }, func() display { return estimateDisplay(by, rows, o.Level) })
+}
+
+// Table prints the rows of a table, unrounded in every format.
+func Table(w io.Writer, t *table.Table, o Options) error {
+	s := tableSheet(t)
+	return write(w, o, func() sheet { return s }, s.display)
+}
+
+func write(out io.Writer, o Options, full func() sheet, rounded func() display) error {
+	w := bufio.NewWriterSize(out, 1<<16) // it keeps the first error for Flush
+	switch o.Format {
+	case "csv":
+		writeCSV(w, full())
+	case "json":
+		writeJSON(w, full(), o.Provenance)
+	case "table":
+		writeTerminal(w, rounded(), o.Width)
+	case "markdown":
+		writeMarkdown(w, rounded())
+	case "latex":
+		writeLaTeX(w, rounded())
+	default:
+		return fmt.Errorf("there is no output format %q", o.Format)
+	}
+	return w.Flush()
+}
+
+// put writes text, leaving any error to the final Flush.
+func put(w *bufio.Writer, texts ...string) {
+	for _, text := range texts {
+		_, _ = w.WriteString(text)
+	}
+}

@@ -1,0 +1,99 @@
+package render
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// A sheet is output at full precision. An empty cell is one that does not apply.
+type sheet struct {
+	header  []string
+	numeric []bool // the column's cells are all empty, infinite or numbers as JSON writes them
+	rows    int
+	cell    func(row, col int) string
+}
+
+// The columns of every analysis, after those of --by.
+var (
+	estimateHeader = []string{"statistic", "term", "at", "estimate", "se", "ci_low", "ci_high", "p", "p_adjusted", "n", "verdict", "method", "code", "note"}
+	firstNumber    = slices.Index(estimateHeader, "at")
+	lastNumber     = slices.Index(estimateHeader, "n")
+)
+
+func estimateSheet(by []string, rows []result.Row) sheet {
+	cells := make([][]string, len(rows))
+	for i, r := range rows {
+		cells[i] = append(append(cells[i], r.Group...), r.Statistic, r.Term)
+		for _, x := range []float64{r.At, r.Estimate, r.SE, r.Low, r.High, r.P, r.PAdjusted, r.N} {
+			cells[i] = append(cells[i], table.FormatNumber(x))
+		}
+		cells[i] = append(cells[i], r.Verdict, r.Method, r.Notes.Codes(), r.Notes.Text())
+	}
+	s := sheet{header: slices.Concat(byHeader(by), estimateHeader), rows: len(rows), cell: func(row, col int) string { return cells[row][col] }}
+	for col := range s.header {
+		own := col - len(by)
+		s.numeric = append(s.numeric, own >= firstNumber && own <= lastNumber || own < 0 && s.all(col, isPlainNumber))
+	}
+	return s
+}
+
+// byHeader names the grouping columns, as by.NAME where a name is taken.
+func byHeader(by []string) []string {
+	header := slices.Clone(by)
+	for i, name := range by {
+		if slices.Contains(estimateHeader, name) {
+			for header[i] = "by." + name; slices.Contains(by, header[i]); {
+				header[i] = "by." + header[i]
+			}
+		}
+	}
+	return header
+}
+
+// tableSheet shows a table as it is read. In a column of numbers, a missing value is empty and a
+// spelling such as 45% is its value; an id such as 007 stays as it is.
+func tableSheet(t *table.Table) sheet {
+	raw := sheet{header: t.Names(), rows: t.Len(), cell: t.Cell}
+	s, numbers := raw, make([]bool, len(raw.header))
+	s.cell = func(row, col int) string {
+		text := t.Cell(row, col)
+		if numbers[col] && strings.Trim(text, "0123456789+-.eE") != "" {
+			x, _ := table.ParseNumber(text)
+			return table.FormatNumber(x)
+		}
+		return text
+	}
+	for col := range raw.header {
+		some := false
+		numbers[col] = raw.all(col, func(text string) bool {
+			x, ok := table.ParseNumber(text)
+			some = some || ok && !math.IsNaN(x)
+			return ok
+		}) && some
+		s.numeric = append(s.numeric, numbers[col] && s.all(col, isPlainNumber))
+	}
+	return s
+}
+
+func (s sheet) all(col int, holds func(text string) bool) bool {
+	for row := range s.rows {
+		if !holds(s.cell(row, col)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s sheet) display() display {
+	d := display{header: s.header, numeric: s.numeric, rows: make([][]string, s.rows)}
+	for row := range d.rows {
+		for col := range s.header {
+			d.rows[row] = append(d.rows[row], s.cell(row, col))
+		}
+	}
+	return d
+}
