@@ -1,13 +1,20 @@
+import atexit
 import os
+import shutil
+import tempfile
 from functools import cache
 
-os.environ["HF_HUB_OFFLINE"] = "1"  # before the hub's client is imported: no test uses the network
+# Before the hub's client is imported: no test uses the network or the user's cache.
+os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HOME": tempfile.mkdtemp()}
+atexit.register(shutil.rmtree, os.environ["HF_HOME"])
 
 import pytest
 import torch
+import transformers
 from tiny import make_network, save_model
 
 torch.set_num_threads(1)  # faster at these sizes, and what torchrun gives each worker
+transformers.logging.disable_progress_bar()
 
 
 @pytest.fixture(scope="session")

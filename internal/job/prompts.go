@@ -15,7 +15,8 @@ import (
 // promptColumns are the columns of prompts.arrow that are not tags.
 var promptColumns = []string{"messages", "text", "options", "span", "target"}
 
-// encodePrompts returns prompts as a compressed Arrow stream.
+// encodePrompts returns prompts as an Arrow stream. It is not compressed, so that a job's hash does not
+// change with the compressor's version.
 func encodePrompts(prompts []Prompt) ([]byte, error) {
 	text := func(name string) arrow.Field {
 		return arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true}
@@ -47,7 +48,7 @@ func encodePrompts(prompts []Prompt) ([]byte, error) {
 	record := b.NewRecord()
 	defer record.Release()
 	var buf bytes.Buffer
-	w := ipc.NewWriter(&buf, ipc.WithSchema(schema), ipc.WithZstd())
+	w := ipc.NewWriter(&buf, ipc.WithSchema(schema))
 	err := errors.Join(w.Write(record), w.Close())
 	return buf.Bytes(), err
 }

@@ -46,7 +46,8 @@ def _groups(prompts: list[Encoded], depth: int) -> list[Chunk]:
     shared = next((i for i in range(limit) if first[i] != last[i]), limit)
     if len(prompts) == 1 or depth == 100:
         return [Chunk(shared if len(prompts) > 1 else 0, tuple(prompts))]
-    apart, pool = [], []
+    apart: list[Chunk] = []
+    pool: list[Encoded] = []
     for _, branch in groupby(prompts, key=lambda prompt: prompt.tokens[shared] if prompt.span[0] > shared else None):
         members = list(branch)
         for group in _groups(members, depth + 1) if members[0].span[0] > shared else [Chunk(0, tuple(members))]:

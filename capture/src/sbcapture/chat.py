@@ -10,7 +10,11 @@ from jinja2 import TemplateError
 from .errors import CaptureError, brief
 from .prompts import Messages, Prompt
 
-PINNED_DATE = datetime(2025, 1, 1)
+# Templates call strftime_now for today's date. transformers passes them no functions, so a macro shadows it.
+_FIELDS = {f"%{code}": datetime(2025, 1, 1).strftime(f"%{code}") for code in "aAbBcdHIjmMpSwxXyYzZ"}
+_FIELDS |= {"%-d": "1", "%-m": "1", "%e": " 1", "%F": "2025-01-01", "%T": "00:00:00"}
+_REPLACEMENTS = "".join(f" | replace('{field}', '{value}')" for field, value in _FIELDS.items())
+PINNED_DATE = "{% macro strftime_now(format) %}{{ format" + _REPLACEMENTS + " }}{% endmacro %}\n"
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,11 @@ class Renderer:
     def _apply(self, messages: Messages, add_generation_prompt: bool = False) -> str:
         return self._tokenizer.apply_chat_template(
             messages,
+            chat_template=PINNED_DATE + self._tokenizer.get_chat_template(),
             tokenize=False,
             add_generation_prompt=add_generation_prompt,
             enable_thinking=False,
             thinking=False,
-            strftime_now=PINNED_DATE.strftime,
         )
 
     @cached_property

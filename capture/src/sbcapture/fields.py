@@ -29,7 +29,7 @@ class Fields:
             if default is REQUIRED:
                 raise self.error(f'"{name}" is missing; it must be {_NOUNS[kind]}')
             return default
-        if kind is float and type(value) is int:
+        if kind is float and type(value) is int and value.bit_length() < 1000:
             value = float(value)
         if type(value) is not kind or (isinstance(value, float) and not math.isfinite(value)):
             raise self.error(f'"{name}" must be {_NOUNS[kind]}, not {json.dumps(value)[:60]}')

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from .batching import Chunk, make_chunks
 from .encode import Encoded, encode_prompts
@@ -55,10 +56,7 @@ class Plan:
     def intervention_keys(self) -> list[str]:
         job = self.job
         setting = [SEMANTICS, *self.weights(), job.kind, job.layers, job.store]
-        return [
-            key([*setting, c.op, c.layer, hashlib.sha256(c.vector.numpy()).hexdigest(), c.alpha, c.sigma, c.seed])
-            for c in job.interventions
-        ]
+        return [key([*setting, c.op, c.layer, _digest(c.vector), c.alpha, c.sigma, c.seed]) for c in job.interventions]
 
     def share(self, done: np.ndarray, rank: int, workers: int) -> list[Unit]:
         """Return what is missing of one worker's units. Whose a unit is does not depend on what is done."""
@@ -79,6 +77,10 @@ class Plan:
         for chunk in self.chunks:
             yield from (Unit(name, change, [chunk]) for name, change in changes if change.op != "noise")
         yield from (Unit(name, change, self.chunks) for name, change in changes if change.op == "noise")
+
+
+def _digest(vector: Tensor) -> str:
+    return hashlib.sha256(vector.numpy().tobytes()).hexdigest()
 
 
 def make_plans(folders: list[Path], settings: Settings) -> list[Plan]:

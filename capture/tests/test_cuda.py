@@ -1,0 +1,57 @@
+"""The same code on CUDA, against the CPU. These tests skip without a GPU."""
+
+import pytest
+import torch
+from test_resume import torchrun
+from test_train import EXAMPLES, train
+from tiny import LAYERS, add, noise, output, record, run, shortcuts, write_job
+
+from sbcapture.settings import SHORTCUTS
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+two_gpus = pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
+
+STEERING = [{"op": "none"}, add(1, 1), add(3, -1), {"op": "ablate", "layer": 2, "vector": "w"}]
+
+
+def assert_close(got, want, column, tolerance):
+    values = (torch.tensor(table[column].to_pylist()) for table in (got, want))
+    torch.testing.assert_close(*values, atol=tolerance, rtol=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("spec", "column"),
+    [({}, "logprob_A"), ({"kind": "activations", "layers": [2, LAYERS]}, "activation"), ({"kind": "divergence"}, "kl")],
+)
+@pytest.mark.parametrize("flags", [[], pytest.param(["--device-map", "balanced"], marks=two_gpus)])
+def test_float32_agrees_with_the_cpu(tmp_path, job, llama, spec, column, flags):
+    want = run(write_job(tmp_path / "cpu", llama, interventions=STEERING, **spec))
+    got = run(write_job(job, llama, interventions=STEERING, **spec), "--device", "cuda", *flags)
+    assert_close(got, want, column, 1e-3)
+    assert shortcuts(job) == set(SHORTCUTS)
+    assert record(job)["environments"][0]["device"].count("cuda") >= (2 if flags else 1)
+
+
+def test_bfloat16_is_the_default_and_noise_is_undone(tmp_path, job, llama):
+    want = run(write_job(tmp_path / "cpu", llama))
+    changes = [{"op": "none"}, noise(0.01), noise(0)]
+    got = run(write_job(job, {"name": str(llama)}, interventions=changes), "--device", "cuda")
+    assert record(job)["model"]["dtype"] == "bfloat16"
+    assert_close(got[:12], want, "logprob_A", 0.1)
+    assert got["shift_applied"][12].as_py() == pytest.approx(0.01, rel=0.05)
+    assert got["logprob_A"][24:] == got["logprob_A"][:12]
+
+
+def test_training_in_bfloat16(tmp_path, job, llama):
+    adapter = train(tmp_path / "train", {"name": str(llama)}, "--device", "cuda")
+    got = run(write_job(job, {"name": str(llama), "adapter": str(adapter)}, prompts=EXAMPLES), "--device", "cuda")
+    assert got["answer"].to_pylist() == [example["target"] for example in EXAMPLES]
+
+
+@two_gpus
+def test_a_worker_on_each_gpu(tmp_path, job, llama):
+    changes = [*STEERING, noise(0.01, 1), noise(0.01, 2)]
+    want = run(write_job(tmp_path / "one", llama, interventions=changes), "--device", "cuda")
+    with torchrun("run", write_job(job, llama, interventions=changes)) as launcher:
+        assert launcher.wait() == 0
+    assert_close(output(job), want, "logprob_A", 1e-4)

@@ -1,0 +1,101 @@
+"""The shortcuts save what they should, and one that goes wrong is caught and switched off."""
+
+import random
+from collections import Counter
+from contextlib import nullcontext
+
+import pytest
+from tiny import LAYERS, add, make_prompts, run, shortcuts, write_job
+from transformers.models.llama.modeling_llama import LlamaMLP
+
+from sbcapture import batching, hooks
+from sbcapture.encode import Encoded
+from sbcapture.engine import Batch, Engine
+from sbcapture.job import UNTOUCHED
+from sbcapture.settings import SHORTCUTS
+
+
+def unsteered_prefix(engine, prefix, _change, real=Engine._prefix_cache):
+    return real(engine, prefix, UNTOUCHED)
+
+
+def half_replay(blocks, output, real=hooks.replaying):
+    return real(blocks, output / 2)
+
+
+def padding_read(prompts, prefix, device, real=Batch.of):
+    batch = real(prompts, prefix, device)
+    batch.last.fill_(batch.last.max())
+    return batch
+
+
+def refusal(*_arguments):
+    raise NotImplementedError("not on this architecture")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+@pytest.mark.parametrize(
+    ("name", "owner", "attribute", "broken"),
+    [
+        ("prefix", Engine, "_prefix_cache", unsteered_prefix),
+        ("resume", hooks, "replaying", half_replay),
+        ("resume", hooks, "replaying", refusal),
+        ("last", hooks, "last_only", lambda *_: nullcontext()),
+        ("batch", Batch, "of", padding_read),
+    ],
+)
+def test_a_broken_shortcut_is_dropped(tmp_path, llama, monkeypatch, capsys, dtype, name, owner, attribute, broken):
+    model, rest = {"name": str(llama), "dtype": dtype}, set(SHORTCUTS) - {name}
+    sound, job = (write_job(tmp_path / n, model, interventions=[add(2, 0), add(2, 3)]) for n in ("sound", "job"))
+    want = run(sound, "--shortcuts", ",".join(rest))
+    monkeypatch.setattr(owner, attribute, broken)
+    assert run(job).equals(want)
+    assert shortcuts(job) == rest
+    assert f'the shortcut "{name}"' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "spec", "most"),
+    [
+        ("resume", {"interventions": [add(3, alpha) for alpha in range(12)]}, 0.4),
+        ("prefix", {"interventions": [add(3, alpha) for alpha in range(12)]}, 0.4),
+        ("stop", {"kind": "activations", "layers": [1]}, 1 / LAYERS + 0.1),
+    ],
+)
+def test_a_shortcut_saves_work(tmp_path, llama, monkeypatch, name, spec, most):
+    work = Counter()
+
+    def counted(module, hidden, real=LlamaMLP.forward):
+        work[chosen] += hidden.shape[0] * hidden.shape[1]
+        return real(module, hidden)
+
+    monkeypatch.setattr(LlamaMLP, "forward", counted)
+    for chosen in ("batch", f"batch,{name}"):
+        run(write_job(tmp_path / chosen, llama, prompts=make_prompts(40), **spec), "--shortcuts", chosen)
+    assert work[f"batch,{name}"] < most * work["batch"]
+
+
+def prompt(tokens, read_from=None):
+    start = len(tokens) - 1 if read_from is None else read_from
+    return Encoded(str((tokens, start)), tuple(tokens), (start, len(tokens)), (), ())
+
+
+def test_prompts_are_grouped_by_their_system_message():
+    prompts = [prompt([0, *[system] * 50, item, 7]) for item in range(20) for system in (1, 2)]
+    chunks = batching.make_chunks([*prompts, prompt([0, 3, 4])])
+    assert [(chunk.prefix, len(chunk.prompts)) for chunk in chunks] == [(51, 20), (51, 20), (0, 1)]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_chunks_hold_each_prompt_once_after_a_prefix_that_is_really_shared(seed, monkeypatch):
+    draw = random.Random(seed)
+    monkeypatch.setattr(batching, "PASS_TOKENS", draw.choice([0, 5, 50]))
+    monkeypatch.setattr(batching, "CHUNK_TOKENS", draw.choice([10, 200]))
+    texts = [draw.choices([0, 1], [9, 1], k=draw.randint(1, 25)) for _ in range(80)]
+    prompts = {prompt(text, draw.choice([None, None, draw.randrange(len(text))])) for text in texts}
+    chunks = batching.make_chunks(prompts)
+    assert Counter(p for chunk in chunks for p in chunk.prompts) == Counter(prompts)
+    assert chunks == batching.make_chunks(draw.sample(list(prompts), len(prompts)))
+    for chunk in chunks:
+        assert len({p.tokens[: chunk.prefix] for p in chunk.prompts}) == 1
+        assert chunk.prefix <= min(p.span[0] for p in chunk.prompts)
