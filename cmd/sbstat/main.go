@@ -46,6 +46,7 @@ func commands(c console) []command {
 		scoreCommand(c),
 		labelsCommand(c),
 		tableCommand(c),
+		plotCommand(c),
 		completionCommand(c),
 	}
 }
