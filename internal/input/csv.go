@@ -54,6 +54,7 @@ type csvChunk struct {
 	splitter
 	pieces     []textColumn
 	start, end int64 // the records read lie between these offsets
+	records    int
 	runs       []lineRun
 	err        error // met at lines
 	scratch    [64]byte
@@ -81,12 +82,28 @@ func (r *csvReader) newChunk() worker {
 
 func (c *csvChunk) limit(i int) int64 { return min(c.body+int64(i+1)*chunkSize, c.src.size) }
 
+// prepare tries the chunk's first lines in turn, until records can be read from one of them on.
 func (c *csvChunk) prepare(i int) {
-	if i == 0 {
-		c.read(c.body, c.limit(i), false)
+	from := max(c.limit(i-1)-1, c.body)
+	if c.load(from, c.limit(i)); c.err != nil || i == 0 {
+		c.read(from, c.limit(i), false)
 		return
 	}
-	c.read(c.limit(i-1)-1, c.limit(i), true)
+	const mostGuesses, fewRecords = 100, 8
+	for guess, start := 0, 0; guess < mostGuesses; guess++ {
+		end := bytes.IndexAny(c.buf[start:], "\r\n")
+		if end < 0 {
+			break
+		}
+		if start += end + 1; bytes.HasPrefix(c.buf[start-1:], []byte("\r\n")) {
+			start++
+		}
+		c.pos, c.err = start, nil
+		if c.read(from, c.limit(i), true); c.err == nil || c.records > fewRecords {
+			return
+		}
+	}
+	c.start = -1
 }
 
 func (c *csvChunk) commit(i int) error {
@@ -94,6 +111,7 @@ func (c *csvChunk) commit(i int) error {
 		return nil // the chunk lies within one long record
 	}
 	if c.start != c.offset {
+		c.load(c.offset, c.limit(i))
 		c.read(c.offset, c.limit(i), false)
 	}
 	if c.err != nil {
@@ -115,29 +133,25 @@ func (c *csvChunk) commit(i int) error {
 	return nil
 }
 
-// read reads the records that start in [from, limit). A guess starts after the first line end, and
-// gives up on a long record, since that is what a wrong guess looks like.
+// load fills the buffer from an offset to a little beyond limit.
+func (c *csvChunk) load(from, limit int64) {
+	c.buf, c.pos = c.buf[:0], 0
+	c.err = c.extend(from, limit-from+chunkSize/32)
+}
+
+// read reads the records that start between pos and limit, in a buffer that starts at from. A guess
+// gives up on a long record, since that is what a wrong guess can look like.
 func (c *csvChunk) read(from, limit int64, guess bool) {
 	for _, piece := range c.pieces {
 		piece.Reset()
 	}
-	c.buf, c.pos, c.lines, c.runs, c.start = c.buf[:0], 0, 0, c.runs[:0], -1
-	if c.err = c.extend(from, limit-from+chunkSize/32); c.err != nil {
-		return
-	}
-	if guess {
-		if c.pos = bytes.IndexAny(c.buf, "\r\n") + 1; c.pos == 0 {
-			return
-		}
-		if bytes.HasPrefix(c.buf[c.pos-1:], []byte("\r\n")) {
-			c.pos++
-		}
-	}
+	c.lines, c.records, c.runs, c.start = 0, 0, c.runs[:0], -1
 	start := from + int64(c.pos)
 	for c.err == nil && int64(c.pos) < limit-from {
 		line := c.lines
 		switch c.err = c.next(); {
 		case c.err == nil:
+			c.records++
 			if c.err = c.addRecord(line); c.err != nil {
 				c.lines = line
 			}
@@ -162,7 +176,7 @@ func (c *csvChunk) extend(from, n int64) error {
 }
 
 func (c *csvChunk) addRecord(line int) error {
-	if first := c.fields[0]; !isPlain(c.buf[first.start:first.end]) && c.isBlank() {
+	if first := c.fields[0]; (first.start == first.end || c.buf[first.start]-'!' > '~'-'!') && c.isBlank() {
 		return nil
 	}
 	if len(c.fields) != c.width {

@@ -37,6 +37,9 @@ var (
 
 // next splits the record at pos and moves past it. After an error nothing has moved.
 func (s *splitter) next() error {
+	if s.nextSimple() {
+		return nil
+	}
 	buf, i, lines := s.buf, s.pos, 1
 	s.fields = s.fields[:0]
 	for {
@@ -73,6 +76,35 @@ func (s *splitter) next() error {
 		s.pos, s.lines = min(i+1, len(buf)), s.lines+lines
 		return nil
 	}
+}
+
+// nextSimple is next for a line without quotes, which it takes eight bytes at a time. It declines
+// any other, and the buffer's last.
+func (s *splitter) nextSimple() bool {
+	buf, start, fields := s.buf, s.pos, s.fields[:0]
+	// One comparison finds quotes and line ends, with a few other bytes that are passed over below.
+	const low7, belowHash = ^uint64(highBits), (0x80 - '#') * lowBits
+	delimiters := lowBits * uint64(s.delimiter)
+	for at := start; at+9 <= len(buf) && len(fields) < maxColumns-8 && s.delimiter != ' '; at += 8 {
+		word := binary.LittleEndian.Uint64(buf[at:])
+		other := word ^ delimiters
+		found := ^((other&low7 + low7 | other) & (word&low7 + belowHash | word)) & highBits
+		for ; found != 0; found &= found - 1 {
+			switch i := at + bits.TrailingZeros64(found)/8; buf[i] {
+			case s.delimiter:
+				fields, start = append(fields, field{start: start, end: i}), i+1
+			case '\r', '\n':
+				s.fields, s.pos, s.lines = append(fields, field{start: start, end: i}), i+1, s.lines+1
+				if buf[i] == '\r' && buf[i+1] == '\n' {
+					s.pos++
+				}
+				return true
+			case '"':
+				return false
+			}
+		}
+	}
+	return false
 }
 
 const (
