@@ -1,6 +1,14 @@
 package input
 
-import "testing"
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/table"
+)
 
 var delimitedCases = []textCase{
 	{"plain", "y,s\n0,1.5\n1,3\n", "y|s / 0|1.5 / 1|3"},
@@ -19,6 +27,18 @@ var delimitedCases = []textCase{
 	{"a list is no number", "n,s\n\"1,2\",0.5\n", "n|s / 1,2|0.5"},
 	{"thousands or decimals", "y\ts\n0\t1,234\n", "!--decimal"},
 	{"a point among decimal commas", "y;s\n0,5;1.234\n", "!--decimal"},
+	{"a typed point among commas", "y;s\n0;0,5\n1;1.125\n", `!stdin:3: column "s": in "1.125"`},
+	{"a typed comma among points", "y\ts\n0\t0.5\n1\t1,125\n", "!--decimal"},
+	{"both marks, plainly", "y;s\n0;0,5\n1;0.25\n", "y|s / 0|0.5 / 1|0.25"},
+	{"spaces between thousands", "y;s\n1 234;12\u00a0345,5 %\n", "y|s / 1234|12345.5 %"},
+	{"one column of thousands", "n\n7,234\n9,345\n", "!--decimal"},
+	{"row names or decimal commas", "id,s\np,0,25\nq,-1,5\n", "!one more cell than the header"},
+	{"a total", "id,s\np,1\nq,2\n\nTotal,3\n", `!stdin:5: the row "Total"`},
+	{"a mean above a deviation", "id,s\np,1\nq,2\nMean,1.5\nSD,0.7\n", `!stdin:4: the row "Mean"`},
+	{"a group called Total", "g,s\nTotal,1\nq,2\nTotal,3\n", "g|s / Total|1 / q|2 / Total|3"},
+	{"a statistic called mean", "statistic,s\na,1\nb,2\nmean,3\n", "statistic|s / a|1 / b|2 / mean|3"},
+	{"a fence", "```csv\ny,s\n0,1\n```\n", "y|s / 0|1"},
+	{"a NUL", "y,s\n0,a\x00\n", "!line 2 has a NUL"},
 	{"sep=", "sep=;\r\ny;s\r\na,b;1\r\n", "y|s / a,b|1"},
 	{"title", "Probe scores,\n,\nY, S \n0,1.5\n\n,\n1,3\n", "Y|S / 0|1.5 / 1|3"},
 	{"unpadded titles", "Scores\nMade on Monday, at noon\n\na,b,c,d\n1,2,3,4\n", "a|b|c|d / 1|2|3|4"},
@@ -43,8 +63,49 @@ var delimitedCases = []textCase{
 	{"short row", "a,b\n\"x\ny\",2\n3\n", "!stdin:4: the row has 1 of"},
 	{"open quote", "a,b\n1,2\n3,\"x\n", "!stdin:3: a quoted cell"},
 	{"empty", "", "!stdin: the input is empty"},
+	{"half a header", "y,s", "!cut short"},
 	{"blank", "\n \n", "!the input is empty"},
 	{"binary", "\x01\x02\x00\x03", "!not a table"},
 }
 
 func TestDelimited(t *testing.T) { checkTexts(t, Request{All: true}, delimitedCases) }
+
+func TestDecimalFlagSettlesTheMark(t *testing.T) {
+	const content = "a\tb\n1,234\t5.678\n"
+	checkTexts(t, Request{All: true, Decimal: "comma"}, []textCase{{"comma", content, "a|b / 1.234|5678"}})
+	checkTexts(t, Request{All: true, Decimal: "point"}, []textCase{{"point", content, "a|b / 1234|5.678"}})
+	checkTexts(t, Request{All: true, Decimal: "dot"}, []textCase{{"neither", content, "!point or comma"}})
+}
+
+func TestNumbersInEverySpelling(t *testing.T) {
+	checkTexts(t, Request{Columns: []Want{{"s", table.Number}}}, []textCase{
+		{"spellings", "i,S\na,−2\nb,45%\nc, NA \nd,-Inf\ne,\"1e-3\"\nf,None\ng,+4\n", "s / -2 / 0.45 /  / -inf / 0.001 /  / 4"},
+		{"a decimal comma far down", "i;s\n" + strings.Repeat("a;1\n", sampleRows) + "b;0,5\n", "s" + strings.Repeat(" / 1", sampleRows) + " / 0.5"},
+		{"two columns of that name", "s,s\n1,2\n", "!stdin:1: columns 1 and 2"},
+	})
+}
+
+// The cells hold lines that look like rows, so that a chunk's guess at its start can be wrong and yet parse.
+func TestChunksAgreeOnCellsOverSeveralLines(t *testing.T) {
+	defer setChunkSize(256)()
+	random := rand.New(rand.NewPCG(1, 2))
+	var content strings.Builder
+	content.WriteString("s,text\r\n")
+	var texts []string
+	var lines []int
+	for row, line := 0, 2; row < 500; row++ {
+		n := random.IntN(4) * random.IntN(4) * random.IntN(30)
+		texts, lines = append(texts, strings.Repeat("7,x\n", n)+"y"), append(lines, line)
+		fmt.Fprintf(&content, "%d,\"%s\"\r\n", row, texts[row])
+		line += n + 1
+	}
+	got, err := readText(content.String(), Request{Columns: []Want{{"s", table.Number}, {"text", table.Text}}})
+	if err != nil || got.Len() != len(texts) {
+		t.Fatal(got, err)
+	}
+	for row, text := range texts {
+		if got.Cell(row, 0) != strconv.Itoa(row) || got.Cell(row, 1) != text || got.Place(row) != fmt.Sprint("stdin:", lines[row]) {
+			t.Fatalf("row %d is %q, %q at %s", row, got.Cell(row, 0), got.Cell(row, 1), got.Place(row))
+		}
+	}
+}

@@ -43,6 +43,8 @@ func sniffDelimited(src *source) (*sample, error) {
 		switch {
 		case short && len(s.rows) < fewestSample && size < maxRecord:
 			continue
+		case len(s.rows) > 0 && int64(s.ends[0]) == src.size && !bytes.ContainsAny(buf, "\r\n"):
+			s.err = errors.New("the input ends before its first line does; it is cut short, or is not a table")
 		case len(s.rows) > 0:
 			return s, nil
 		case short:
@@ -107,7 +109,7 @@ func bestDialect(start splitter) dialect {
 		}
 	}
 	if best.delimiter == ',' && start.holdsOneDecimalColumn() {
-		best.delimiter = ';'
+		best.delimiter = '\t'
 	}
 	return best
 }
@@ -145,7 +147,7 @@ func (s *sample) fit() float64 {
 
 // holdsOneDecimalColumn tells a single column of decimal commas from R's row names 1, 2, 3, ….
 func (s splitter) holdsOneDecimalColumn() bool {
-	s.dialect = dialect{delimiter: ';'}
+	s.dialect = dialect{delimiter: '\t'}
 	rows := takeSample(s, dialectRows).rows
 	if len(rows) < 2 || len(rows[0]) > 1 || bytes.ContainsRune([]byte(rows[0][0]), ',') {
 		return false
@@ -156,5 +158,5 @@ func (s splitter) holdsOneDecimalColumn() bool {
 		m.count(row[0])
 		counting = counting && bytes.HasPrefix([]byte(row[0]), fmt.Appendf(nil, "%d,", i+1))
 	}
-	return m.words == 0 && m.point == 0 && m.comma > 0 && !counting
+	return m.words == 0 && m.point.sure == 0 && (m.comma.sure > 0 || m.comma.unsure != "") && !counting
 }

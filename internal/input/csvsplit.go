@@ -187,3 +187,22 @@ func (s *splitter) cell(f field) []byte {
 	}
 	return cleanCell(cell)
 }
+
+// isBlank reports whether the last record holds nothing.
+func (s *splitter) isBlank() bool {
+	for _, f := range s.fields {
+		if cell := s.buf[f.start:f.end]; isPlain(cell) && cell[0] != '`' || !isFiller(s.cell(f)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isFiller knows an empty cell, the Ctrl-Z with which DOS ends a file, and Markdown's fences.
+func isFiller(cell []byte) bool {
+	switch string(cell) {
+	case "", "\x1a", "```", "```csv", "```tsv", "```text":
+		return true
+	}
+	return false
+}

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,8 +15,9 @@ type notation uint8
 const (
 	asWritten    notation = iota // 1234.5, or text
 	groupedPoint                 // 1,234.5
-	decimalComma                 // 1234,5 or 1.234,5
-	eitherMark                   // 1234,5 or 1234.5: the first rows have shown neither
+	groupedComma                 // 1.234,5
+	decimalComma                 // 1234,5, and 1234.5 too, but not 1.234, which could be either
+	eitherMark                   // 1234,5 or 1234.5, and no separators of thousands
 	ambiguous                    // only such as 1,234, which can be read in two ways
 )
 
@@ -73,25 +75,39 @@ func isExponent(text []byte) bool {
 	return len(text) > 0 && digitRun(text) == len(text)
 }
 
-// normalise returns cell with a decimal point if it is a number in this notation, and else as it is.
-func (n notation) normalise(scratch, cell []byte) []byte {
+// normalise returns cell with a decimal point if it is a number in the column's notation, and else
+// as it is. It may use scratch.
+func (c *textColumn) normalise(scratch, cell []byte) ([]byte, error) {
 	mark := byte(',')
-	if n == groupedPoint || n == eitherMark && bytes.LastIndexByte(cell, '.') >= bytes.LastIndexByte(cell, ',') {
+	if c.notation == groupedPoint || c.notation == eitherMark && bytes.IndexByte(cell, '.') >= 0 {
 		mark = '.'
 	}
-	if number, ok := withMark(scratch[:0], cell, mark); ok {
-		return number
+	number, ok := withMark(scratch[:0], cell, mark)
+	switch {
+	case !ok:
+		return cell, nil
+	case c.notation == decimalComma && bytes.Count(cell, []byte(".")) == 1 && bytes.IndexByte(cell, ',') < 0:
+		return nil, twoReadings(c.Name, string(cell))
 	}
-	return cell
+	return number, nil
 }
 
-// marks counts the cells of a column, or of a file, by what they show of the decimal mark.
+func twoReadings(column, cell string) error {
+	return fmt.Errorf("column %q: in %q the mark may be decimal or may separate thousands; say which mark is decimal with --decimal point or --decimal comma",
+		column, cell)
+}
+
+// evidence is what some cells show for one decimal mark.
+type evidence struct {
+	sure    int    // numbers that only this mark reads
+	grouped bool   // one of them has separators of thousands
+	unsure  string // a number with this mark, such as 1,234, that the other mark reads too
+}
+
+// marks sorts the cells of a column, or of a file, by what they show of the decimal mark.
 type marks struct {
-	point, comma int    // numbers that can be read only with that mark
-	twoWays      string // a number, such as 1,234, that either mark reads
-	grouped      bool   // with a decimal point, some number has thousands separators
-	numbers      int
-	words        int
+	point, comma   evidence
+	numbers, words int
 }
 
 func (m *marks) count(cell string) {
@@ -105,14 +121,17 @@ func (m *marks) count(cell string) {
 		}
 		return
 	case !comma:
-		m.point++
+		m.point.sure, m.point.grouped = m.point.sure+1, m.point.grouped || len(asPoint) < len(cell)
 	case !point:
-		m.comma++
-	case !bytes.Equal(asPoint, asComma) && !strings.Contains(m.twoWays, "."):
-		m.twoWays = cell
+		m.comma.sure, m.comma.grouped = m.comma.sure+1, m.comma.grouped || len(asComma) < len(cell)
+	case strings.Contains(cell, "."):
+		m.point.unsure = cell
+	case strings.Contains(cell, ","):
+		m.comma.unsure = cell
+	case len(asPoint) < len(cell): // 1 234
+		m.point.grouped = true
 	}
 	m.numbers++
-	m.grouped = m.grouped || point && string(asPoint) != cell
 }
 
 // A textColumn is a wanted column of delimited text or of a sheet.
@@ -134,7 +153,8 @@ func textColumns(p *part, l layout, body [][]string, delimiter byte, decimal str
 			}
 		}
 		if m := columns[i]; m.numbers >= m.words {
-			file.point, file.comma = file.point+m.point, file.comma+m.comma
+			file.point.sure += m.point.sure
+			file.comma.sure += m.comma.sure
 		}
 	}
 	var wanted []textColumn
@@ -144,7 +164,7 @@ func textColumns(p *part, l layout, body [][]string, delimiter byte, decimal str
 		}
 		n := columns[i].notation(file, delimiter, decimal)
 		if n == ambiguous {
-			return nil, columns[i].ambiguity(c.Name)
+			return nil, twoReadings(c.Name, cmp.Or(columns[i].point.unsure, columns[i].comma.unsure))
 		}
 		wanted = append(wanted, textColumn{c, l.cells[i], n})
 	}
@@ -152,49 +172,54 @@ func textColumns(p *part, l layout, body [][]string, delimiter byte, decimal str
 }
 
 func (m marks) notation(file marks, delimiter byte, decimal string) notation {
-	point := asWritten
-	if m.grouped {
-		point = groupedPoint
-	}
+	points, commas := file.point.sure > 0, file.comma.sure > 0
 	switch {
 	case decimal == "comma":
-		return decimalComma
+		return groupedComma
 	case decimal == "point":
-		return point
-	case m.words > m.numbers && (delimiter == ',' || file.point > 0):
-		return asWritten
-	case m.comma > 0 && delimiter == ',' && file.point > 0:
-		return asWritten // a list such as "1,2"
-	case m.comma > 0 && m.point > 0 && m.twoWays != "":
-		return ambiguous
-	case m.comma > 0 && m.point > 0:
-		return eitherMark
-	case m.comma > 0:
-		return decimalComma
-	case m.point > 0, file.point > 0 && file.comma == 0:
-		return point
-	}
-	return m.notationWithoutEvidence(file, delimiter)
-}
-
-func (m marks) notationWithoutEvidence(file marks, delimiter byte) notation {
-	hasPoint := strings.Contains(m.twoWays, ".")
-	switch {
-	case m.twoWays == "" && (delimiter == ';' || file.comma > 0 && file.point == 0):
-		return eitherMark
-	case m.twoWays == "" && m.grouped:
 		return groupedPoint
-	case m.twoWays == "", hasPoint && delimiter == ',' && file.comma == 0:
+	case m.words > m.numbers && (delimiter == ',' || !commas || points):
 		return asWritten
-	case file.point == 0 && !hasPoint && (file.comma > 0 || delimiter == ';'):
+	case m.words > m.numbers:
+		return eitherMark
+	case m.comma.sure > 0 && delimiter == ',' && points:
+		return asWritten // a list such as "1,2"
+	case m.comma.sure > 0 || m.point.sure > 0:
+		return m.ownNotation()
+	case m.point.unsure != "" && m.comma.unsure != "":
+		return ambiguous
+	case m.point.unsure != "" && !points && (commas || delimiter == ';'):
+		return ambiguous
+	case m.comma.unsure != "" && points && !commas:
+		return groupedPoint
+	case m.comma.unsure != "" && !points && (commas || delimiter == ';'):
 		return decimalComma
-	case hasPoint && delimiter != ';' && (file.comma == 0 || file.point > 0):
-		return asWritten
+	case m.comma.unsure != "":
+		return ambiguous
+	case !points && (commas || delimiter == ';'):
+		return decimalComma
+	case m.point.grouped:
+		return groupedPoint
 	}
-	return ambiguous
+	return asWritten
 }
 
-func (m marks) ambiguity(column string) error {
-	return fmt.Errorf("column %q: in %q the mark may be decimal or may separate thousands; say which mark is decimal with --decimal point or --decimal comma",
-		column, m.twoWays)
+// ownNotation is the notation of a column in which some number shows its decimal mark.
+func (m marks) ownNotation() notation {
+	both := m.point.sure > 0 && m.comma.sure > 0
+	switch {
+	case both && (m.point.unsure != "" || m.comma.unsure != ""):
+		return ambiguous
+	case both:
+		return eitherMark
+	case m.comma.grouped:
+		return groupedComma
+	case m.comma.sure > 0:
+		return decimalComma
+	case m.point.grouped:
+		return groupedPoint
+	case m.comma.unsure != "":
+		return ambiguous
+	}
+	return asWritten
 }

@@ -17,13 +17,22 @@ const wholeDocument = "."
 
 func sniffJSON(src *source) bool {
 	text := src.text()
-	if len(text) == 0 || bytes.IndexByte(text[:min(len(text), 8)], 0) >= 0 {
+	for startsRemark(text) {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+		text = bytes.TrimSpace(text)
+	}
+	if len(text) == 0 || bytes.IndexByte(src.head[:min(len(src.head), 8)], 0) >= 0 {
 		return false
 	}
 	// A CSV's header can start with a bracket too, as "[id],score" does.
 	rest := bytes.TrimSpace(text[1:])
 	isWord := len(rest) > 0 && unicode.IsLetter(rune(rest[0])) && !bytes.HasPrefix(rest, []byte("null"))
 	return text[0] == '{' || text[0] == '[' && !isWord
+}
+
+// startsRemark reports whether text starts with a comment or a Markdown fence.
+func startsRemark(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("#")) || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("``"))
 }
 
 // readJSON tells a document, JSON Lines and the evaluation logs apart by the first value.

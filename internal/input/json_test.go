@@ -33,6 +33,7 @@ var jsonCases = []textCase{
 	{"our own output", `{"version": "1", "command": "auroc", "inputs": [{"path": "a"}], "results": [{"at": "-inf", "p": null}]}`, "at|p / -inf|"},
 	{"a key twice", `[{"a.b": 1, "a": {"b": 2}}]`, `!column "a.b" is given twice`},
 	{"a CSV with a bracket", "[id],s\n1,2\n", "[id]|s / 1|2"},
+	{"comments and fences", "```json\n// made today\n{\"a\": 1}\n# more\n{\"a\": 2}\n```", "a / 1 / 2"},
 	{"cut", "[{\"a\": 1},\n{\"a\": 2", "!stdin:2: the JSON ends"},
 	{"a cut line", "{\"a\": 1}\n{\"a\": \"x\n{\"a\": 3}\n", "!stdin:2: a string is not closed"},
 	{"a line that is no object", "{\"a\": 1}\n2\n", "!stdin:2: the JSON has"},

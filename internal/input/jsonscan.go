@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -85,7 +86,7 @@ func (s *scanner) unexpected(due string) {
 	case '\'':
 		remedy = "JSON has double quotes, so write the file with json.dump and not with print or str"
 	case '/', '#':
-		remedy = "JSON has no comments, so remove them"
+		remedy = "remove the comments inside it"
 	case '}', ']':
 		remedy = "look for a trailing comma or a bracket without a partner"
 	}
@@ -143,7 +144,7 @@ func (s *scanner) skipSpace() byte {
 }
 
 // atEnd reports whether no value is left. It passes a BOM, which files that were joined have between
-// their values, and DOS's Ctrl-Z.
+// their values, DOS's Ctrl-Z, and lines of comment.
 func (s *scanner) atEnd() bool {
 	for {
 		switch b := s.peek(); {
@@ -151,6 +152,8 @@ func (s *scanner) atEnd() bool {
 			s.pos += len(bom)
 		case b == 0x1a:
 			s.pos++
+		case b != '{' && s.ensure(2) && startsRemark(s.buf[s.pos:]):
+			s.skipLine(math.MaxInt64)
 		default:
 			return s.pos == len(s.buf)
 		}

@@ -98,7 +98,7 @@ func (r *shapeReader) nameKeys() {
 
 // parallelArrays reads arrays of n values as columns, and repeats the values beside them.
 func (r *shapeReader) parallelArrays(n int) {
-	r.n = n
+	r.n, r.cells = n, n // so many cells are sure to come, even after the repeated ones
 	r.q.places.AddRows(r.src.name, 1, n)
 	counter := r.src.scanAt(r.position())
 	lengths := map[string]int{}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,10 +11,11 @@ import (
 
 // A layout says where the table lies among the first rows of a sheet or of delimited text.
 type layout struct {
-	row    int      // the header's place among those rows
-	header []string // the columns' names
-	cells  []int    // for each column, which cell of a row holds it
-	width  int      // cells beyond this many must be empty
+	row      int      // the header's place among those rows
+	header   []string // the columns' names
+	cells    []int    // for each column, which cell of a row holds it
+	rowNames bool     // the header has no cell for the first column
+	width    int      // cells beyond this many must be empty
 }
 
 // mostTitleRows is how far down a header is looked for, in rows that are not empty.
@@ -23,7 +25,7 @@ const mostTitleRows = 50
 func findLayout(rows [][]string) layout {
 	l := layout{row: findHeader(rows)}
 	names, body := rows[l.row], rows[l.row+1:]
-	if hasRowNames(names, body) {
+	if l.rowNames = hasRowNames(names, body); l.rowNames {
 		names = append([]string{""}, names...)
 	}
 	for i, name := range names {
@@ -85,6 +87,61 @@ func hasRowNames(header []string, body [][]string) bool {
 	return reachesEnd
 }
 
+// splitDecimals reports whether rows that seem to start with a name could as well be lengthened by
+// an unquoted decimal comma: no number has a point, and two columns in a row hold only digits.
+func splitDecimals(body [][]string) bool {
+	hasPoint := func(cell string) bool { return strings.Contains(cell, ".") && looksNumeric(cell) }
+	if slices.ContainsFunc(body, func(row []string) bool { return slices.ContainsFunc(row, hasPoint) }) {
+		return false
+	}
+	isDigits := func(cell string) bool { return cell != "" && digitRun(cell) == len(cell) }
+	for i := 2; i < len(body[0]); i++ {
+		fails := func(row []string) bool { return !isDigits(strings.TrimPrefix(row[i-1], "-")) || !isDigits(row[i]) }
+		if !slices.ContainsFunc(body, fails) && slices.ContainsFunc(body, func(row []string) bool { return len(row[i]) > 1 }) {
+			return true
+		}
+	}
+	return false
+}
+
+// tailRows is how many of a table's last rows findSummary looks at.
+const tailRows = 4
+
+// findSummary returns the index in tail of a row that sums up the others, or -1. Such a row starts
+// with a word like Total that no other row has there, in tail or in the table's first rows.
+func findSummary(first, tail [][]string) int {
+	for i, row := range tail {
+		at := firstFilled(row)
+		if at < 0 || !isSummaryLabel(row[at]) || !slices.ContainsFunc(row, looksNumeric) {
+			continue
+		}
+		namesake := func(other []string) bool {
+			return at < len(other) && other[at] == row[at] && !slices.Equal(trimRow(other), trimRow(row))
+		}
+		if len(first) > 2 && !slices.ContainsFunc(first, namesake) && !slices.ContainsFunc(tail, namesake) {
+			return i
+		}
+	}
+	return -1
+}
+
+// isSummaryLabel leaves out a lower-case sum or mean, which is more often a way of pooling, or a statistic.
+func isSummaryLabel(cell string) bool {
+	cell = strings.TrimSuffix(cell, ":")
+	switch strings.ToLower(cell) {
+	case "total", "totals", "grand total", "gesamt", "summe":
+		return true
+	case "sum", "mean", "average":
+		return cell[0] < 'a'
+	}
+	return false
+}
+
+func summaryError(row []string) error {
+	return fmt.Errorf("the row %q looks like a summary of the others, and would be counted as one of them; delete it, or rename it if it is data",
+		row[firstFilled(row)])
+}
+
 func filled(row []string) (n int) {
 	for _, cell := range row {
 		if cell != "" {
@@ -101,4 +158,12 @@ func firstFilled(row []string) int {
 func looksNumeric(cell string) bool {
 	_, ok := table.ParseNumber(strings.Replace(cell, ",", ".", 1))
 	return ok && !table.IsMissing(cell)
+}
+
+// trimRow leaves out a row's last cells if they are empty.
+func trimRow(row []string) []string {
+	for len(row) > 0 && row[len(row)-1] == "" {
+		row = row[:len(row)-1]
+	}
+	return row
 }

@@ -23,7 +23,7 @@ func expansionLimit(size int64) int64 { return min(maxBytes, freeBytes+maxRatio*
 
 // checkDensity refuses a table that a few given cells would blow up into a great many empty or repeated ones.
 func checkDensity(rows, columns, given int) error {
-	const free, perGiven = 1 << 26, 50
+	const free, perGiven = 1 << 24, 50
 	if int64(rows)*int64(columns) > free+perGiven*int64(given) {
 		return fmt.Errorf("%d rows by %d columns, nearly all empty or repeated, are past the limit; save only the columns that you need", rows, columns)
 	}

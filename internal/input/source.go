@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -159,7 +160,7 @@ func (src *source) fill(buf []byte, offset int64) error {
 // refuseBinary explains a file that no format claims and that is not text.
 func (src *source) refuseBinary() error {
 	const export = "save the table as CSV or Parquet"
-	switch {
+	switch nul := bytes.IndexByte(src.head, 0); {
 	case src.startsWith("PK\x03\x04"), src.startsWith("PK\x05\x06"):
 		return src.refuseZip()
 	case src.startsWith("\xd0\xcf\x11\xe0"):
@@ -174,7 +175,9 @@ func (src *source) refuseBinary() error {
 		return errors.New("this is a Git LFS pointer, not the data; run git lfs pull")
 	case hasPrefixFold(src.text(), "<!doctype"), hasPrefixFold(src.text(), "<html"), hasPrefixFold(src.text(), "<?xml"):
 		return errors.New("this is a web page or XML, not a table; download the raw file, or " + export)
-	case bytes.IndexByte(src.head, 0) >= 0, src.startsWith("%PDF"):
+	case nul > 0 && utf8.Valid(src.head[:nul]) && countLines(src.head[:nul]) > 0:
+		return fmt.Errorf(`line %d has a NUL byte, so the file is binary or damaged; if it is text, pipe it through tr -d '\0'`, 1+countLines(src.head[:nul]))
+	case nul >= 0, src.startsWith("%PDF"):
 		return errors.New("this is not a table in a known format (CSV, TSV, xlsx, JSON, JSON Lines, Inspect, Arrow, Parquet), or it is damaged; " + export)
 	}
 	return nil

@@ -64,7 +64,7 @@ func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
 				return nil, fmt.Errorf("%s: %w", p.source.name, err)
 			case k >= 0:
 				pieces = append(pieces, p.columns[k])
-			case lacking == nil && (p.rows > 0 || len(p.header) > 0):
+			case lacking == nil && p.rows > 0:
 				lacking = p
 			}
 		}

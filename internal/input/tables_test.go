@@ -2,6 +2,7 @@ package input
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/table"
@@ -54,6 +55,7 @@ var sheetCases = []textCase{
 	{"kinds of cell", `<row><c><v>0.10000000000000001</v></c><c t="e"><f>1/0</f><v>#DIV/0!</v></c></row>
 		<row r="9"><c s="1"><v>45000.5</v></c><c r="B9" t="b"><v>1</v></c></row>`, "a1|b / 0.1|#DIV/0! / 2023-03-15 12:00:00|true"},
 	{"merged", `<row><c><v>1</v></c><c><v>2</v></c></row><row><c r="B3"><v>3</v></c></row><x:mergeCell ref="A2:A3"/>`, "a1|b / 1|2 / 1|3"},
+	{"a total", strings.Repeat(`<row><c><v>1</v></c><c><v>2</v></c></row>`, 2) + `<row><c t="str"><v>Total</v></c><c><v>4</v></c></row>`, `!row 4: the row "Total"`},
 	{"text that is not there", `<row><c t="s"><v>1</v></c></row>`, "!damaged"},
 	{"rows out of order", `<row r="1"/>`, "!damaged"},
 	{"a column past the last", `<row><c r="ZZZZ2"/></row>`, "!damaged"},

@@ -68,7 +68,7 @@ func checkAgainstEncodingCSV(t *testing.T, content string) {
 		}
 	}
 	rows = slices.DeleteFunc(rows, func(row []string) bool {
-		return !slices.ContainsFunc(row, func(cell string) bool { return cell != "" && cell != "\x1a" })
+		return !slices.ContainsFunc(row, func(cell string) bool { return !isFiller([]byte(cell)) })
 	})
 	got := takeSample(splitter{dialect: dialect{delimiter: ','}, buf: []byte(content), final: true}, len(content))
 	if got.err != nil || !slices.EqualFunc(got.rows, rows, slices.Equal) {

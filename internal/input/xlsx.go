@@ -125,34 +125,44 @@ func (w *workbook) readSheet(s sheet, file string, q *query) (*part, error) {
 	if len(first) == 0 {
 		return nil, fmt.Errorf("sheet %q is empty; pick another with --rows", s.name)
 	}
-	l := findLayout(grid(first, func(c sheetCell) string { return cmp.Or(c.text, "formula") }))
+	l := findLayout(grid(first, shown))
 	p, err := q.pick(l.header, 0)
 	if err != nil {
 		return nil, err
 	}
-	// Only numbers that are stored as text have a notation.
-	texts := grid(first[l.row+1:], func(c sheetCell) string {
-		if c.isText {
-			return c.text
-		}
-		return ""
-	})
-	columns, err := textColumns(p, l, texts, '\t', q.Decimal)
+	columns, err := textColumns(p, l, grid(first[l.row+1:], typedAsText), '\t', q.Decimal)
 	if err != nil {
 		return nil, err
 	}
 	rows, given := 0, 0
-	return p, w.eachRow(s, merges, func(row sheetRow) error {
+	var tail []sheetRow
+	err = w.eachRow(s, merges, func(row sheetRow) error {
 		if row.number <= first[l.row].number {
 			return nil
 		}
 		q.places.AddRows(file, row.number, 1)
 		rows, given = rows+1, given+len(row.cells)
+		tail = append(tail[max(len(tail)+1-tailRows, 0):], sheetRow{row.number, slices.Clone(row.cells)})
 		if err := checkDensity(rows, len(columns), given); err != nil {
 			return err
 		}
 		return row.addTo(columns)
 	})
+	last := grid(tail, shown)
+	if i := findSummary(grid(first[l.row+1:], shown), last); i >= 0 && err == nil {
+		err = fmt.Errorf("row %d: %w", tail[i].number, summaryError(last[i]))
+	}
+	return p, err
+}
+
+func shown(c sheetCell) string { return cmp.Or(c.text, "formula") }
+
+// typedAsText leaves out the cells that are stored as numbers, which have no notation.
+func typedAsText(c sheetCell) string {
+	if c.isText {
+		return c.text
+	}
+	return ""
 }
 
 func (row sheetRow) addTo(columns []textColumn) error {
@@ -165,7 +175,11 @@ func (row sheetRow) addTo(columns []textColumn) error {
 		case cell.uncomputed:
 			return fmt.Errorf("row %d: column %q: the formula has no stored value; open the workbook in a spreadsheet program and save it", row.number, column.Name)
 		case cell.isText && column.notation != asWritten:
-			column.AddBytes(column.notation.normalise(nil, []byte(cell.text)))
+			number, err := column.normalise(nil, []byte(cell.text))
+			if err != nil {
+				return fmt.Errorf("row %d: %w", row.number, err)
+			}
+			column.AddBytes(number)
 		default:
 			column.Add(cell.text)
 		}
