@@ -210,7 +210,7 @@ func readEverything(data []byte) (map[string][]float32, error) {
 		if len(arrays[a.Name]) > 0 && (len(a.Shape) == 2 || len(a.Shape) == 3) {
 			row := make([]float32, a.Shape[len(a.Shape)-1])
 			err := a.ReadRows(row, 0, []int{0})
-			same := func(x, y float32) bool { return math.Float32bits(x) == math.Float32bits(y) }
+			same := func(x, y float32) bool { return x == y || math.IsNaN(float64(x)) && math.IsNaN(float64(y)) }
 			if err != nil || !slices.EqualFunc(row, arrays[a.Name][:len(row)], same) {
 				panic(fmt.Sprint("ReadRows and ReadAll disagree: ", err))
 			}

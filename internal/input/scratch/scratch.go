@@ -4,6 +4,7 @@ package scratch
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,9 @@ const inMemory = 32 << 20
 
 // A Space is safe for concurrent use. Its zero value is empty and ready.
 type Space struct {
+	// Limit, if it is not zero, lowers MaxSize.
+	Limit int64
+
 	mu     sync.Mutex
 	memory int64
 	file   *os.File
@@ -55,8 +59,9 @@ type fileArea struct {
 func (s *Space) reserve(size int64) (area, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if size < 0 || size > MaxSize-s.end {
-		return nil, fmt.Errorf("the data would decompress to more than the limit of %d GiB; the file may be damaged", MaxSize>>30)
+	if limit := min(cmp.Or(s.Limit, MaxSize), MaxSize); size < 0 || size > limit-s.end-s.memory {
+		return nil, fmt.Errorf("the data would decompress to more than the limit of %d MiB; "+
+			"if the file is not damaged, save it uncompressed", limit>>20)
 	}
 	if s.memory+size <= inMemory {
 		s.memory += size

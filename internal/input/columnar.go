@@ -1,0 +1,143 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+
+	"github.com/sbstat/sbstat/internal/input/arrowipc"
+	"github.com/sbstat/sbstat/internal/input/columnar"
+	"github.com/sbstat/sbstat/internal/input/parquet"
+	"github.com/sbstat/sbstat/internal/parallel"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+func init() {
+	register(format{sniff: func(src *source) bool { return src.columnarOpener() != nil }, read: readColumnar})
+}
+
+// A column with more floats than this in its average row holds vectors, which never enter a table:
+// each cell is vectorCell.
+const (
+	maxFloatsInCell = 64
+	vectorCell      = "<vector>"
+)
+
+func (src *source) columnarOpener() func(columnar.Source) (columnar.File, error) {
+	switch {
+	case arrowipc.Sniff(src.head):
+		return arrowipc.Open
+	case parquet.Sniff(src.head):
+		return parquet.Open
+	}
+	return nil
+}
+
+// A columnarSource is an open Arrow or Parquet file.
+type columnarSource struct {
+	columnar.File
+	name   string
+	limits columnar.Limits
+	header []string
+	starts []int // the first row of each chunk, and then the number of rows
+}
+
+func (src *source) openColumnar() (*columnarSource, error) {
+	limits := columnar.Limits{Bytes: expansionLimit(src.size), Cell: maxCell, Columns: maxColumns, Depth: maxDepth}
+	file, err := src.columnarOpener()(columnar.Source{ReaderAt: src, Size: src.size, Limits: limits})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
+	}
+	c := &columnarSource{File: file, name: src.name, limits: limits, starts: []int{0}}
+	for _, column := range file.Columns() {
+		c.header = append(c.header, column.Name)
+	}
+	for _, rows := range file.Chunks() {
+		if rows > maxRows-c.rows() {
+			return nil, fmt.Errorf("%s: %w", src.name, errTooManyRows)
+		}
+		c.starts = append(c.starts, c.rows()+rows)
+	}
+	return c, nil
+}
+
+func (c *columnarSource) rows() int { return c.starts[len(c.starts)-1] }
+
+func readColumnar(src *source, q *query) (*part, error) {
+	c, err := src.openColumnar()
+	if err != nil {
+		return nil, err
+	}
+	p, err := q.pick(c.header, 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, err)
+	}
+	var wanted []int
+	for i, column := range p.columns {
+		if column != nil {
+			wanted = append(wanted, i)
+		}
+	}
+	// A few bytes can declare any number of equal or null cells.
+	if budget := columnar.Budget(c.limits.Bytes); budget.Spend(int64(c.rows()), 8*int64(max(len(wanted), 1))) != nil {
+		return nil, fmt.Errorf("%s: %w", src.name, columnar.ErrExpands)
+	}
+	if err := c.fill(p, wanted, func(share float64) { q.advance(int64(share * float64(src.size))) }); err != nil {
+		return nil, err
+	}
+	q.places.AddRows(src.name, 1, c.rows())
+	return p, nil
+}
+
+// fill reads the wanted columns on every core. Where they are few, each is read in several pieces.
+func (c *columnarSource) fill(p *part, wanted []int, advance func(share float64)) error {
+	chunks := len(c.starts) - 1
+	if chunks == 0 || len(wanted) == 0 {
+		return nil
+	}
+	split := min(chunks, 1+(runtime.GOMAXPROCS(0)-1)/len(wanted))
+	pieces, errs := make([]*table.Column, split*len(wanted)), make([]error, split*len(wanted))
+	parallel.For(len(pieces), func(i int) {
+		column, k := wanted[i/split], i%split
+		pieces[i], errs[i] = c.readPiece(column, p.columns[column].Use(), chunks*k/split, chunks*(k+1)/split)
+		advance(1 / float64(len(pieces)))
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for i, column := range wanted {
+		p.columns[column] = table.Concat(pieces[i*split : (i+1)*split]...)
+	}
+	return nil
+}
+
+// readPiece reads a column's cells in the chunks [from, to).
+func (c *columnarSource) readPiece(column int, use table.Use, from, to int) (*table.Column, error) {
+	name, rows := c.header[column], c.starts[to]-c.starts[from]
+	cells := table.NewColumn(name, use, rows)
+	if c.Columns()[column].Floats > maxFloatsInCell*int64(c.rows()) {
+		for range rows {
+			cells.Add(vectorCell)
+		}
+		return cells, nil
+	}
+	filler := columnar.NewFiller(cells, c.limits)
+	for chunk := from; chunk < to; chunk++ {
+		values, err := c.Read(chunk, column)
+		if err != nil {
+			return nil, c.chunkError(chunk, column, err)
+		}
+		if err := filler.Append(values); err != nil {
+			return nil, c.cellError(c.starts[from]+cells.Len(), column, err)
+		}
+	}
+	return cells, nil
+}
+
+func (c *columnarSource) chunkError(chunk, column int, err error) error {
+	return fmt.Errorf("%s: rows %d to %d: column %q: %w", c.name, c.starts[chunk]+1, c.starts[chunk+1], c.header[column], err)
+}
+
+func (c *columnarSource) cellError(row, column int, err error) error {
+	return fmt.Errorf("%s: row %d: column %q: %w", c.name, row+1, c.header[column], err)
+}

@@ -1,0 +1,247 @@
+package columnar
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"github.com/sbstat/sbstat/internal/input/floats"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// A Filler appends arrays to one table column.
+type Filler struct {
+	column  *table.Column
+	maxCell int
+	budget  Budget // for text that the file does not store in full
+	buffer  []byte
+}
+
+// NewFiller returns a Filler of column.
+func NewFiller(column *table.Column, limits Limits) *Filler {
+	return &Filler{column: column, maxCell: limits.Cell, budget: Budget(limits.Bytes)}
+}
+
+// Append adds a cell for each value of a. Lists and the structs in them become JSON. If it fails,
+// the column holds the rows before the fault.
+func (f *Filler) Append(a arrow.Array) error {
+	if number := numbersOf(a); number != nil && f.column.Use() != table.Text {
+		for i := range a.Len() {
+			if a.IsNull(i) {
+				f.column.AddNumber(math.NaN())
+			} else {
+				f.column.AddNumber(number(i))
+			}
+		}
+		return nil
+	}
+	text := f.textsOf(a)
+	for i := range a.Len() {
+		cell, err := text(i)
+		if err != nil {
+			return err
+		}
+		f.column.Add(cell)
+	}
+	return nil
+}
+
+// numbersOf returns a reader of a's values, or nil if they are neither numbers nor booleans.
+func numbersOf(a arrow.Array) func(i int) float64 {
+	switch a := a.(type) {
+	case *array.Float64:
+		return a.Value
+	case *array.Float32:
+		return func(i int) float64 { return widen(a.Value(i)) }
+	case *array.Float16:
+		return func(i int) float64 { return float64(floats.Half(a.Value(i).Uint16())) }
+	case *array.Uint64:
+		return func(i int) float64 { return float64(a.Value(i)) }
+	case *array.Boolean:
+		return func(i int) float64 {
+			if a.Value(i) {
+				return 1
+			}
+			return 0
+		}
+	}
+	if integer := integersOf(a); integer != nil {
+		return func(i int) float64 { return float64(integer(i)) }
+	}
+	return nil
+}
+
+// integersOf returns a reader of a's values, or nil if their type is not one that int64 holds.
+func integersOf(a arrow.Array) func(i int) int64 {
+	switch a := a.(type) {
+	case *array.Int64:
+		return a.Value
+	case *array.Int32:
+		return asInt64(a.Int32Values())
+	case *array.Int16:
+		return asInt64(a.Int16Values())
+	case *array.Int8:
+		return asInt64(a.Int8Values())
+	case *array.Uint32:
+		return asInt64(a.Uint32Values())
+	case *array.Uint16:
+		return asInt64(a.Uint16Values())
+	case *array.Uint8:
+		return asInt64(a.Uint8Values())
+	}
+	return nil
+}
+
+func asInt64[T arrow.IntType | arrow.UintType](values []T) func(i int) int64 {
+	return func(i int) int64 { return int64(values[i]) }
+}
+
+// widen returns the number that x stands for: the shortest decimal that rounds to it. A float32
+// 0.1 is thus 0.1, as it is in a CSV copy of the file, however its column is used.
+func widen(x float32) float64 {
+	exact := float64(x)
+	if size := math.Abs(exact); size >= 1e-12 && size < 1e5 {
+		// Powers of ten to 1e22 are exact, so the division rounds a decimal correctly. No two
+		// decimals of six digits share a float32, so the search can start from five or six.
+		exponent := int(math.Float32bits(x)>>23&0xff) - 126
+		for places := 5 - exponent*1233>>12; places <= 22; places++ {
+			scale := math.Pow10(places)
+			if y := math.RoundToEven(exact*scale) / scale; float32(y) == x {
+				return y
+			}
+		}
+	}
+	var digits [32]byte
+	y, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], exact, 'e', -1, 32)), 64)
+	return y
+}
+
+// A texts function returns a cell's text, which is good until the next call.
+type texts func(i int) (string, error)
+
+func (f *Filler) textsOf(a arrow.Array) texts {
+	text := f.validTextsOf(a)
+	return func(i int) (string, error) {
+		if a.IsNull(i) {
+			return "", nil
+		}
+		return text(i)
+	}
+}
+
+func (f *Filler) validTextsOf(a arrow.Array) texts {
+	switch a := a.(type) {
+	case *array.Dictionary:
+		values, indices := f.textsOf(a.Dictionary()), a.Indices().(*array.Int64)
+		return func(i int) (string, error) { return values(int(indices.Value(i))) }
+	case *array.LargeListView, *array.Struct:
+		appendJSON := f.jsonOf(a)
+		return func(i int) (string, error) {
+			cell, err := appendJSON(f.buffer[:0], i)
+			if f.buffer = cell; err == nil {
+				err = f.budget.Spend(int64(len(cell)), 1)
+			}
+			return view(cell), err
+		}
+	case interface{ Value(int) string }:
+		return f.checked(a.Value, false)
+	case interface{ Value(int) []byte }:
+		return f.checked(func(i int) string { return view(a.Value(i)) }, true)
+	}
+	text := scalarsOf(a)
+	return func(i int) (string, error) { return text(i), nil }
+}
+
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// checked applies the limits to stored strings. Binary values that are not UTF-8 become hexadecimal.
+func (f *Filler) checked(value func(int) string, isBinary bool) texts {
+	// Strings may overlap in the file, so it does not bound their total. One that is merely
+	// repeated is kept once, and so is charged once.
+	const short = 256
+	type place struct {
+		start *byte
+		size  int
+	}
+	charged := map[place]bool{}
+	return func(i int) (string, error) {
+		text := value(i)
+		if len(text) > f.maxCell {
+			return "", f.longCell()
+		}
+		if at := (place{unsafe.StringData(text), len(text)}); len(text) > short && !charged[at] {
+			charged[at] = true
+			if err := f.budget.Spend(int64(len(text)), 1); err != nil {
+				return "", err
+			}
+		}
+		switch {
+		case utf8.ValidString(text):
+			return text, nil
+		case isBinary:
+			return hex.EncodeToString([]byte(text)), nil
+		}
+		return "", Damaged("the text is not UTF-8")
+	}
+}
+
+func (f *Filler) longCell() error {
+	return fmt.Errorf("a cell is longer than %d MiB, the limit; leave this column out", f.maxCell>>20)
+}
+
+// scalarsOf returns the text of numbers, booleans, dates and times.
+func scalarsOf(a arrow.Array) func(i int) string {
+	const clock = "15:04:05.999999999"
+	switch a := a.(type) {
+	case *array.Boolean:
+		return func(i int) string { return strconv.FormatBool(a.Value(i)) }
+	case *array.Uint64:
+		return func(i int) string { return strconv.FormatUint(a.Value(i), 10) }
+	case *array.Date32:
+		return func(i int) string { return a.Value(i).ToTime().Format(time.DateOnly) }
+	case *array.Date64:
+		return func(i int) string { return time.UnixMilli(int64(a.Value(i))).UTC().Format(time.DateOnly) }
+	case *array.Time32:
+		unit := a.DataType().(*arrow.Time32Type).Unit
+		return func(i int) string { return a.Value(i).ToTime(unit).Format(clock) }
+	case *array.Time64:
+		unit := a.DataType().(*arrow.Time64Type).Unit
+		return func(i int) string { return a.Value(i).ToTime(unit).Format(clock) }
+	case *array.Timestamp:
+		typ, layout := a.DataType().(*arrow.TimestampType), time.DateOnly+"T"+clock
+		if typ.TimeZone != "" {
+			layout += "Z"
+		}
+		return func(i int) string { return a.Value(i).ToTime(typ.Unit).Format(layout) }
+	}
+	if integer := integersOf(a); integer != nil {
+		return func(i int) string { return strconv.FormatInt(integer(i), 10) }
+	}
+	if number := numbersOf(a); number != nil {
+		return remembered(number)
+	}
+	return func(int) string { return "" } // the null type
+}
+
+// remembered formats numbers, and spares the work for a column of few values, such as a dose.
+func remembered(number func(int) float64) func(int) string {
+	var recent [64]struct {
+		x    float64
+		text string
+	}
+	return func(i int) string {
+		x := number(i)
+		slot := &recent[math.Float64bits(x)*0x9e3779b97f4a7c15>>58]
+		if slot.x != x || slot.text == "" {
+			slot.x, slot.text = x, table.FormatNumber(x)
+		}
+		return slot.text
+	}
+}

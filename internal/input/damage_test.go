@@ -1,0 +1,120 @@
+package input
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/metrics"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/input/ndarray"
+)
+
+// eachDamage gives read every cut of data, and data with each byte changed in several ways, or in
+// all 255 if SBSTAT_EXHAUSTIVE is set. A cut must fail. A change must fail or give the sound file's
+// summary, and an error must name the file.
+func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summary string, err error)) {
+	want, err := read(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	try := func(damaged []byte, mustFail bool, format string, args ...any) {
+		metrics.Read(allocated)
+		before := allocated[0].Value.Uint64()
+		got, err := read(damaged)
+		metrics.Read(allocated)
+		switch used := allocated[0].Value.Uint64() - before; {
+		case used > 512<<20:
+			t.Fatalf("%s: allocated %d MiB", fmt.Sprintf(format, args...), used>>20)
+		case err != nil && !strings.Contains(err.Error(), name):
+			t.Fatalf("%s: the error does not name the file: %v", fmt.Sprintf(format, args...), err)
+		case err == nil && (mustFail || got != want):
+			t.Fatalf("%s: read %s, where the sound file has %s", fmt.Sprintf(format, args...), got, want)
+		}
+	}
+	for size := range data {
+		// The start of a magic number is also a header of text, with no rows.
+		if _, err := read(data[:size]); size >= len("ARROW1") || err != nil {
+			try(data[:size], true, "cut to %d bytes", size)
+		}
+	}
+	masks := []byte{0x01, 0x10, 0x80, 0xff}
+	if os.Getenv("SBSTAT_EXHAUSTIVE") != "" {
+		masks = nil
+		for mask := range 255 {
+			masks = append(masks, byte(mask+1))
+		}
+	}
+	damaged := slices.Clone(data)
+	for i, sound := range data {
+		for _, mask := range masks {
+			damaged[i] = sound ^ mask
+			try(damaged, false, "byte %d changed to %#x", i, damaged[i])
+		}
+		damaged[i] = sound
+	}
+}
+
+// These formats have no checksum, so a changed value can go unnoticed, but a changed number of rows must not.
+func TestDamagedColumnarFilesEndCleanly(t *testing.T) {
+	for _, file := range []string{"small.arrow", "small.arrows", "small.lz4.arrow", "small.parquet", "small.polars.parquet"} {
+		t.Run(file, func(t *testing.T) {
+			eachDamage(t, columnarFile(t, file), "stdin", func(data []byte) (string, error) {
+				files, err := Open(nil, bytes.NewReader(data))
+				if err != nil {
+					return "", err
+				}
+				defer func() { _ = files.Close() }()
+				_, vectorErr := readVectors(files, "activation")
+				got, err := files.Table(Request{All: true})
+				if err != nil {
+					return "", err
+				}
+				if vectorErr != nil && !strings.Contains(vectorErr.Error(), "stdin") {
+					return "", vectorErr
+				}
+				return fmt.Sprint(got.Len(), " rows"), nil
+			})
+		})
+	}
+}
+
+func TestDamagedArrayFilesEndCleanly(t *testing.T) {
+	for file, name := range map[string]string{"stored.npz": "x", "deflated.npz": "x", "plain.npy": "", "every.safetensors": "f16"} {
+		t.Run(file, func(t *testing.T) {
+			sound, err := os.ReadFile("ndarray/testdata/" + file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			path := filepath.Join(t.TempDir(), file)
+			eachDamage(t, sound, path, func(data []byte) (string, error) {
+				_ = os.Remove(path) // truncating a file makes some file systems flush it
+				if err := os.WriteFile(path, data, 0o600); err != nil {
+					t.Fatal(err)
+				}
+				values, err := readArray(path, name)
+				if strings.HasSuffix(file, ".npz") { // a checksum guards the values too
+					return fmt.Sprint(values), err
+				}
+				return fmt.Sprint(len(values), " values"), err
+			})
+		})
+	}
+}
+
+func readArray(path, name string) ([]float32, error) {
+	f, err := ndarray.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	a, err := f.Array(name)
+	if err != nil {
+		return nil, err
+	}
+	return a.ReadAll()
+}
