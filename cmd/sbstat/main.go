@@ -43,6 +43,7 @@ func commands(c console) []command {
 		nullCommand(c),
 		doseCommand(c),
 		noiseCommand(c),
+		probeCommand(c),
 		scoreCommand(c),
 		labelsCommand(c),
 		tableCommand(c),

@@ -102,7 +102,7 @@ func (p *probePlan) baselineRow(name string, scores []float64, o Options) (resul
 func (r *ProbeResult) rankAmongNulls(p *probePlan, fit *probe.Fit, chance float64, o Options) error {
 	rank, band := &r.NullRank, &r.NullBand
 	*rank, *band = result.New("null_rank", "", math.NaN()), result.New("null_band", "", math.NaN())
-	null := probe.Null{Kind: cmp.Or(r.Spec.NullKind, probe.Isotropic), Count: r.Spec.Nulls, Seed: o.Seed, Units: p.shuffleUnits()}
+	null := probe.Null{Kind: cmp.Or(r.Spec.NullKind, probe.Isotropic), Count: r.Spec.Nulls, Seed: o.Seed, Units: p.shuffleUnits(), Progress: o.Progress}
 	if null.Count == 0 {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/internal/parallel"
+	"github.com/sbstat/sbstat/internal/random"
 	"github.com/sbstat/sbstat/internal/tensor"
 	"github.com/sbstat/sbstat/nulls"
 )
@@ -26,6 +27,8 @@ type Null struct {
 	Seed  uint64
 	// Units numbers, from 0, the sets of rows that Shuffle treats as one. Nil makes each row a unit.
 	Units []int
+	// Progress, if set, is told how many directions are done. It is called from several goroutines.
+	Progress func(done, total int)
 }
 
 // NullAreas returns the AUROC of each random direction. Like the real one, it is turned on each
@@ -45,11 +48,14 @@ func (f *Fit) NullAreas(null Null) ([]float64, error) {
 	}
 	areas := make([]float64, null.Count)
 	errs := make([]error, (null.Count+tensor.BlockRows-1)/tensor.BlockRows)
+	advance := random.Counter(null.Count, null.Progress)
 	parallel.Workers(len(errs), func() func(int) {
 		w := run.newWorker()
 		return func(block int) {
 			first := block * tensor.BlockRows
-			errs[block] = w.measure(areas[first:min(first+tensor.BlockRows, len(areas))], first)
+			own := areas[first:min(first+tensor.BlockRows, len(areas))]
+			errs[block] = w.measure(own, first)
+			advance(len(own))
 		}
 	})
 	return areas, cmp.Or(errs...)

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/atomicfile"
+	"github.com/sbstat/sbstat/internal/direction"
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input/ndarray"
+	"github.com/sbstat/sbstat/internal/render"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// checkOutputs refuses to write over an input, or twice to one file.
+func (p *probeRun) checkOutputs(paths []string) error {
+	activations, _ := ndarray.SplitName(p.activations)
+	applied, _ := ndarray.SplitName(p.apply)
+	taken := slices.Concat(paths, []string{activations, applied, p.plot})
+	for _, out := range []string{p.save, p.saveScores} {
+		if out == "-" {
+			return fault.Usage("stdout carries the estimates, so --save and --save-scores need a file name, not -")
+		}
+		if out != "" && slices.ContainsFunc(taken, func(other string) bool { return other != "" && isSameFile(out, other) }) {
+			return fault.Usage("%s is already an input or output of this command, and would be lost; save under another name", out)
+		}
+		taken = append(taken, out)
+	}
+	return nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA != nil || errB != nil {
+		return filepath.Clean(a) == filepath.Clean(b)
+	}
+	return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+}
+
+func (p *probeRun) writeDirections(groups []probeGroup) error {
+	if p.save == "" {
+		return nil
+	}
+	label := p.spec.Label.Column
+	if p.spec.Label != (table.Factor{Column: label}) {
+		label += "=" + p.spec.Label.Reference + "," + p.spec.Label.Other
+	}
+	saved := make([]direction.Saved, len(groups))
+	for i, g := range groups {
+		saved[i] = direction.Saved{Direction: g.Result.Direction, Group: g.Label(), Layer: g.Result.Layer, Label: label, Method: g.Result.Fitted}
+	}
+	return direction.Save(p.save, saved...)
+}
+
+// writeScores writes the scored rows, group by group, with the columns fold and score. An input
+// column that has one of those names gains the prefix "input.".
+func (p *probeRun) writeScores(groups []probeGroup) error {
+	if p.saveScores == "" {
+		return nil
+	}
+	var all []*table.Column
+	for _, name := range groups[0].Result.Table.Names() {
+		if strings.EqualFold(name, "fold") || strings.EqualFold(name, "score") {
+			name = "input." + name
+		}
+		all = append(all, table.NewColumn(name, table.Text, 0))
+	}
+	folds, scores := table.NewColumn("fold", table.Text, 0), table.NewColumn("score", table.Number, 0)
+	for _, g := range groups {
+		for i, fold := range g.Result.Folds {
+			if fold == "" {
+				continue
+			}
+			for c, column := range all {
+				column.Add(g.Result.Table.Cell(i, c))
+			}
+			folds.Add(fold)
+			scores.AddNumber(g.Result.Scores[i])
+		}
+	}
+	t := table.New(nil, append(all, folds, scores)...)
+	return atomicfile.Write(p.saveScores, func(w io.Writer) error { return render.Table(w, t, render.Options{Format: "csv"}) })
+}
