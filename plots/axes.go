@@ -124,7 +124,7 @@ func (f *frame) drawAxes(c canvas) {
 		t.text.draw(c, box.left-tickRoom, y-t.text.height()/2, flushRight)
 	}
 	for _, t := range f.notes {
-		t.text.draw(c, box.right+6+widest(f.notes), f.y.at(t.value)-t.text.height()/2, flushRight)
+		t.text.draw(c, f.cell.right, f.y.at(t.value)-t.text.height()/2, flushRight)
 	}
 	if f.Counts == nil {
 		c.stroke(lines, axisPen)

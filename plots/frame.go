@@ -184,7 +184,7 @@ func (f *frame) drawRules(c canvas) {
 func (f *frame) rulePen(i int) pen {
 	r := f.Rules[i]
 	grey := r.Style.isGrey()
-	p := pen{palette[r.Style], 0.7, ruleDashes[0]}
+	p := pen{palette[r.Style], ruleWidth, ruleDashes[0]}
 	switch {
 	case grey && r.Name == "":
 		return pen{colour: palette[Grey], width: 0.4}

@@ -26,7 +26,7 @@ func newBins(h *Histogram, x, y *extent) bins {
 	x.merge(values)
 	// Rice's rule sets the number of bins. A marked value far away widens them, to keep them in sight.
 	wanted := min(2*math.Cbrt(float64(len(h.Values))), 40)
-	size := max((values.high-values.low)/wanted/1.5, (x.high-x.low)/100)
+	size := max((values.high-values.low)/wanted/2, (x.high-x.low)/100)
 	if x.flat() {
 		size = max(math.Abs(x.high)/20, 0.01)
 	}

@@ -7,12 +7,12 @@ import (
 
 // An entry is a name and the key that stands for it. Entries that are equal look the same.
 type entry struct {
-	name  string
-	kind  keyKind
-	look  look
-	shape Shape
-	shade color.NRGBA // behind the key
-	pen   [5]float64  // of a rule: its width, then its dashes
+	name         string
+	kind         keyKind
+	look         look
+	shape        Shape
+	shade, lower color.NRGBA // the fill of a key, and of its lower half if that differs
+	pen          [5]float64  // of a rule: its width, then its dashes
 }
 
 type keyKind int
@@ -54,9 +54,9 @@ func (f *frame) legendEntries() (entries []entry) {
 		}
 	}
 	addRules(false) // they belong to the series
-	for i, s := range f.Series {
+	for _, s := range f.Series {
 		if s.Y != nil && s.Low != nil {
-			add(f.intervalEntry(i))
+			add(f.intervalEntry(s))
 		}
 	}
 	for i, s := range f.Series {
@@ -78,17 +78,22 @@ func (f *frame) legendEntries() (entries []entry) {
 
 func (r Range) fill() color.NRGBA { return translucent(palette[r.Style], 0.16) }
 
-// intervalEntry is in the series' colour, or in grey if it stands for several colours.
-func (f *frame) intervalEntry(i int) entry {
-	s, colour := f.Series[i], f.looks[i].colour
+// intervalEntry stands for all intervals of one name. If they have several colours, a bar is grey,
+// and a band shows the first two so that it is not taken for a grey range.
+func (f *frame) intervalEntry(s Series) entry {
+	var colours []color.NRGBA
 	for j, other := range f.Series {
-		if other.Y != nil && other.Interval == s.Interval && f.looks[j].colour != f.looks[i].colour {
-			colour = palette[Grey]
+		if other.Y != nil && other.Low != nil && other.Interval == s.Interval && !slices.Contains(colours, f.looks[j].colour) {
+			colours = append(colours, f.looks[j].colour)
 		}
+	}
+	colour, lower := colours[0], color.NRGBA{}
+	if len(colours) > 1 {
+		colour, lower = palette[Grey], translucent(colours[1], bandOpacity)
 	}
 	switch {
 	case f.banded(s):
-		return entry{name: s.Interval, kind: shadeKey, shade: translucent(colour, bandOpacity)}
+		return entry{name: s.Interval, kind: shadeKey, shade: translucent(colours[0], bandOpacity), lower: lower}
 	case f.isForest():
 		return entry{name: s.Interval, kind: levelBarKey, look: look{colour: colour}}
 	}
@@ -115,7 +120,7 @@ func shareLegend(frames []*frame) []entry {
 	return fullest
 }
 
-// A legend is a grid of entries, filled row by row.
+// A legend is a grid of entries, filled column by column.
 type legend struct {
 	entries       []entry
 	texts         []block
@@ -132,21 +137,20 @@ func newLegend(entries []entry, width float64) legend {
 		widths[i] = keyWidth + keyGap + l.texts[i].width()
 	}
 	for rows := 1; rows <= len(entries); rows++ {
-		columns := (len(entries) + rows - 1) / rows
-		l.lefts, l.width = make([]float64, columns), -entryGap
-		for c := range columns {
-			l.lefts[c] = l.width + entryGap
-			for i := c; i < len(entries); i += columns {
-				l.width = max(l.width, l.lefts[c]+widths[i])
-			}
+		l.tops, l.lefts, l.width = make([]float64, rows), nil, -entryGap
+		for column := range slices.Chunk(widths, rows) {
+			l.lefts = append(l.lefts, l.width+entryGap)
+			l.width += entryGap + slices.Max(column)
 		}
 		if l.width <= width {
 			break
 		}
 	}
-	for row := range slices.Chunk(l.texts, max(len(l.lefts), 1)) {
-		l.tops = append(l.tops, l.height)
-		l.height += slices.MaxFunc(row, func(a, b block) int { return len(a.lines) - len(b.lines) }).height() + entryLead
+	for row := range l.tops {
+		l.tops[row] = l.height
+		for i := row; i < len(entries); i += len(l.tops) {
+			l.height = max(l.height, l.tops[row]+max(l.texts[i].height(), small.lineHeight())+entryLead)
+		}
 	}
 	return l
 }
@@ -161,7 +165,7 @@ func (l legend) spaced() float64 {
 
 func (l legend) draw(c canvas, left, top float64) {
 	for i, e := range l.entries {
-		x, y := left+l.lefts[i%len(l.lefts)], top+l.tops[i/len(l.lefts)]
+		x, y := left+l.lefts[i/len(l.tops)], top+l.tops[i%len(l.tops)]
 		e.drawKey(c, x, y+small.lineHeight()/2)
 		l.texts[i].draw(c, x+keyWidth+keyGap, y, flushLeft)
 	}
@@ -178,7 +182,12 @@ func (e entry) drawKey(c canvas, left, y float64) {
 			e.look.drawMarker(c, x, y, markerSize)
 		}
 	case shadeKey:
-		c.fill(rect{left, y - 3, right, y + 3}.path(), e.shade)
+		box := rect{left, y - 3, right, y + 3}
+		if e.lower.A > 0 {
+			box.bottom = y
+			c.fill(rect{left, y, right, y + 3}.path(), e.lower)
+		}
+		c.fill(box.path(), e.shade)
 	case broadBarKey:
 		c.fill(rect{x - broadWidth/2, y - 4, x + broadWidth/2, y + 4}.path(), e.shade)
 	case barKey:

@@ -28,7 +28,7 @@ var (
 	// ramp follows viridis, short of the yellow that is lost on white paper.
 	ramp = [...]color.NRGBA{{0x44, 0x01, 0x54, 255}, {0x3e, 0x4a, 0x89, 255}, {0x26, 0x82, 0x8e, 255}, {0x35, 0xb7, 0x79, 255}, {0xb5, 0xde, 0x2b, 255}}
 
-	lineDashes = [...][]float64{nil, {4.5, 1.5}, {1.2, 1.2}, {5, 1.3, 1.2, 1.3}, {2.5, 2.5}, {8, 2}, {4, 1.2, 1, 1.2, 1, 1.2}, {2.5, 1.2}}
+	lineDashes = [...][]float64{nil, {4.5, 1.5}, {1.2, 1.2}, {5, 1.3, 1.2, 1.3}, {2.5, 2.5}, {8, 2}, {4, 1.2, 1, 1.2, 1, 1.2}}
 	ruleDashes = [...][]float64{{3, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}, {7, 2}}
 
 	axisPen = pen{colour: ink, width: 0.5}
@@ -36,6 +36,7 @@ var (
 
 const (
 	lineWidth   = 1.1
+	ruleWidth   = 0.7
 	barWidth    = 0.7
 	markerSize  = 2.0 // the radius of a round marker
 	bandOpacity = 0.2
@@ -95,7 +96,10 @@ func translucent(c color.NRGBA, opacity float64) color.NRGBA {
 // linePen dashes a line only if it has no markers to tell it apart.
 func (l look) linePen(shape Shape) pen {
 	p := pen{colour: l.colour, width: lineWidth}
-	if shape == Line {
+	switch {
+	case shape == Line && l == Grey.look():
+		p.width, p.dashes = ruleWidth, ruleDashes[0] // a reference, such as the diagonal of chance
+	case shape == Line:
 		p.dashes = lineDashes[l.dashes%len(lineDashes)]
 	}
 	return p

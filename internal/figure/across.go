@@ -47,7 +47,7 @@ func (s Summary) Panel() plots.Panel {
 		return s.ForestPanel()
 	}
 	p := s.frame(false)
-	p.X = plots.Axis{Label: capital(s.By[column]), Log: log}
+	p.X = plots.Axis{Label: heading(s.By[column]), Log: log}
 	at := func(p Point) float64 { return numberIn(p.Values[column]) }
 	without := func(list []string) []string { return slices.Delete(slices.Clone(list), column, column+1) }
 	p.Series = s.series(at, func(p Point) string { return joined(", ", p.Series, groupName(without(s.By), without(p.Values))) })

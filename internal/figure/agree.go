@@ -29,9 +29,9 @@ func AgreePanel(r *analysis.AgreeResult) plots.Panel {
 	}
 	agreement := "The labels agree on " + rounded(float64(same), 0) + " of " + rounded(r.Agreement.N, 0) + " items."
 	return plots.Panel{
-		Y:       plots.Axis{Label: r.Spec.Raters[0], Categories: r.Categories},
-		X:       plots.Axis{Label: r.Spec.Raters[1], Categories: r.Categories},
+		Y:       plots.Axis{Label: heading(r.Spec.Raters[0]), Categories: r.Categories},
+		X:       plots.Axis{Label: heading(r.Spec.Raters[1]), Categories: r.Categories},
 		Counts:  r.Counts,
-		Caption: joined(" ", agreement, sentence(stated("Cohen’s κ", r.Kappa, r.Level)), caveat(r.Kappa)),
+		Caption: joined("\n", agreement, sentence(stated("Cohen’s κ", r.Kappa, r.Level)), caveat(r.Kappa)),
 	}
 }

@@ -21,26 +21,26 @@ func AUROC(groups []analysis.Group[*analysis.AUROCResult]) plots.Figure {
 func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	p := plots.Panel{Square: true, X: plots.Axis{Label: "False-positive rate"}, Y: plots.Axis{Label: "True-positive rate"}}
 	var rows []result.Row
-	var differences string
+	var difference string
 	for _, s := range r.Scores {
 		fpr, tpr := s.ROC.Curve()
 		name := s.AUROC.Term + ", " + keepTogether("AUROC "+bracketed(s.AUROC, 3))
 		p.Series, rows = append(p.Series, plots.Series{Name: name, X: fpr, Y: tpr, Shape: plots.Line}), append(rows, s.AUROC)
-		if s.Diff != nil && len(r.Scores) <= 4 {
-			differences = joined(" ", differences, tested("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level))
+		if s.Diff != nil && len(r.Scores) == 2 {
+			difference = sentenceOf(stated(contrast(s.Diff.Term), *s.Diff, r.Level), pValue(s.Diff.P))
 		}
 	}
 	diagonal := []float64{0, 1}
 	p.Series = append(p.Series, plots.Series{Name: "chance", X: diagonal, Y: diagonal, Shape: plots.Line, Style: plots.Grey})
 	if fpr := r.Spec.FPR; fpr != nil {
-		p.Rules = []plots.Rule{{Name: "recall read at " + plain(*fpr), At: *fpr, Vertical: true}}
+		p.Rules = []plots.Rule{{Name: "false positives at " + percent(*fpr), At: *fpr, Vertical: true}}
 	}
 	negatives, positives := r.Scores[0].ROC.Sizes()
 	classes := fmt.Sprintf("%s against %s", class(positives, "positive", r.Spec.Label.Other), class(negatives, "negative", r.Spec.Label.Reference))
 	if hasInterval(rows[0]) {
 		classes += "; " + intervalName(r.Level) + " in brackets"
 	}
-	p.Caption = joined(" ", sentence(classes), differences, caveat(rows...))
+	p.Caption = joined("\n", sentence(classes), difference, caveat(rows...))
 	return p
 }
 

@@ -20,9 +20,9 @@ func DiD(groups []analysis.Group[*analysis.DiDResult]) plots.Figure {
 // DiDPanel draws each arm's means under the two conditions. Parallel lines mean no effect.
 func DiDPanel(r *analysis.DiDResult) plots.Panel {
 	p := plots.Panel{
-		X:       plots.Axis{Label: r.Spec.Condition.Column, Categories: r.Conditions[:]},
+		X:       plots.Axis{Label: heading(r.Spec.Condition.Column), Categories: r.Conditions[:]},
 		Y:       plots.Axis{Label: capital(armsLabel(r.Spec.Outcome))},
-		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), pValue(r.DiD.P), size(r.DiD.N)), caveat(r.DiD)),
+		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), keepTogether(joined(", ", pValue(r.DiD.P), size(r.DiD.N)))), caveat(r.DiD)),
 	}
 	for arm, means := range r.Means {
 		name := r.Arms[arm]

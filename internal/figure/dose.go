@@ -14,6 +14,9 @@ func Dose(groups []analysis.Group[*analysis.DoseResult]) plots.Figure {
 		return alone(SwingPanel(groups))
 	}
 	f := facets(groups, DosePanel)
+	if len(groups) == 1 && len(groups[0].By) == 0 {
+		f.Panels[0].Title = "Verdict: " + groups[0].Result.Verdict.Verdict
+	}
 	if len(groups) > 4 {
 		f.Columns = 3 // the verdicts need the width
 	}
@@ -30,9 +33,9 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 		X:      plots.Axis{Label: doseLabel(r.Spec.Dose)},
 		Y:      plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))},
 		Series: []plots.Series{response},
-		Caption: joined(" ",
-			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
+		Caption: joined("\n",
 			sentence(strings.ReplaceAll(r.Verdict.Method, "'", "’")),
+			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
 			caveat(r.Swing)),
 	}
 	if len(r.NullEnds) > 0 {

@@ -227,7 +227,7 @@ func TestSpearmanRanksAnInfiniteColumn(t *testing.T) {
 
 func TestAgreeHasTheFirstRaterDownTheSide(t *testing.T) {
 	p := drawn(t, Agree(agreements(t, 1)))[0]
-	says(t, fmt.Sprint(p.Y.Label, p.Counts, p.Caption), "first[[1 2] [0 1]]", "agree on 2 of 4")
+	says(t, fmt.Sprint(p.Y.Label, p.Counts, p.Caption), "First[[1 2] [0 1]]", "agree on 2 of 4")
 }
 
 func TestNull(t *testing.T) {
@@ -240,7 +240,7 @@ func TestDose(t *testing.T) {
 	p := drawn(t, Dose(doses(t, 1)))[0]
 	is(t, "response", slices.Concat(p.Series[0].X, p.Series[0].Y), -1, 0, 1, 1, 0.5, 0)
 	is(t, "null", slices.Concat(p.Series[1].X, p.Series[1].Low, p.Series[1].High), -1, 1, 0.5, 0, 1, 1)
-	says(t, p.Title+p.Caption, "Inconclusive", "Swing = −1.000", "few random directions")
+	says(t, p.Title+p.Caption, "Verdict: inconclusive", "Swing = −1.000", "few random directions")
 
 	swings := drawn(t, Dose(doses(t, 13)))[0]
 	is(t, "null swings and margin", []float64{swings.Series[1].Low[0], swings.Series[1].High[0], swings.Rules[1].At}, -0.5, 0, -0.05)

@@ -79,7 +79,7 @@ func outcomeLabel(column string) string {
 	if slices.Contains([]string{"correct", "is_correct", "acc", "accuracy"}, strings.ToLower(column)) {
 		return "accuracy"
 	}
-	return "mean " + column
+	return "mean " + spoken(column)
 }
 
 // doubtful reports whether the analysis warned that the row's interval overstates the certainty.

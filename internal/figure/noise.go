@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -29,6 +30,9 @@ func Noise(groups []analysis.Group[*analysis.NoiseResult]) plots.Figure {
 // past the largest σ that counts is shaded.
 func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 	p := plots.Panel{X: plots.Axis{Label: "Weight noise σ", Log: true}, Y: plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))}}
+	ratio := func(name string, row result.Row) string {
+		return sentenceOf(statedTo(2, name, row, r.Level), pValue(row.P))
+	}
 	largest := 0.0
 	for i, arm := range r.Arms {
 		name, phi := "", "φ"
@@ -40,11 +44,11 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 		s.Band, s.Style = true, plots.Blue+plots.Style(i)
 		p.Series = append(p.Series, s)
 		p.Rules = append(p.Rules, plots.Rule{Name: joined(", ", name, "σ = 0"), At: arm.Means[0].Estimate, Style: s.Style})
-		p.Caption = joined(" ", p.Caption, tested(phi, arm.Phi, r.Level))
+		p.Caption = joined("\n", p.Caption, ratio(phi, arm.Phi))
 		largest = max(largest, arm.Means[len(arm.Means)-1].At)
 	}
 	if r.Gap != nil {
-		p.Caption += " " + tested("Gap", *r.Gap, r.Level)
+		p.Caption += "\n" + ratio("Gap", *r.Gap)
 	}
 	if limit := r.Spec.MaxSigma; limit > 0 && limit <= 2*largest {
 		p.Rules = append(p.Rules, plots.Rule{Name: "boundary, " + plain(limit), At: limit, Vertical: true})

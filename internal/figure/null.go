@@ -21,7 +21,7 @@ func Null(groups []analysis.Group[*analysis.NullResult]) plots.Figure {
 	s := summarise(groups, func(r *analysis.NullResult) Point {
 		return Point{Series: realName(r.Spec.Direction), Row: r.Rank, Null: r.Null}
 	})
-	s.Label = r.Spec.Value
+	s.Label = heading(r.Spec.Value)
 	return alone(s.Panel())
 }
 
@@ -29,7 +29,7 @@ func Null(groups []analysis.Group[*analysis.NullResult]) plots.Figure {
 func NullPanel(r *analysis.NullResult) plots.Panel {
 	shown := slices.DeleteFunc(slices.Clone(r.Null), func(v float64) bool { return math.IsInf(v, 0) })
 	p := plots.Panel{
-		X:         plots.Axis{Label: r.Spec.Value},
+		X:         plots.Axis{Label: heading(r.Spec.Value)},
 		Y:         plots.Axis{Label: "Random directions"},
 		Histogram: &plots.Histogram{Values: shown},
 		Caption:   rankSentence(r.Rank, r.Alternative),

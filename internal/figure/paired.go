@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/plots"
@@ -21,12 +22,14 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 		means.Points = append(means.Points, Point{Values: []string{name}, Row: r.Means[i]})
 	}
 	arms := means.ForestPanel()
-	arms.Title = groupName(groups[0].By, groups[0].Values)
+	arms.Title = "Each arm"
 	difference := PairedPanel(groups)
 	difference.Y.Categories = []string{contrast(r.Diff.Term)}
+	difference.Title = "Paired difference"
 	difference.X.Label = "Difference in " + armsLabel(r.Spec.Outcome)
 	f := alone(difference)
 	f.Caption, difference.Caption = joined(" ", sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff.P)), difference.Caption), ""
+	f.Title = groupName(groups[0].By, groups[0].Values)
 	f.Panels, f.Columns, f.Width = []plots.Panel{arms, difference}, 1, max(f.Width, plots.Narrow)
 	return f
 }
@@ -36,6 +39,10 @@ func PairedPanel(groups []analysis.Group[*analysis.PairedResult]) plots.Panel {
 	r := groups[0].Result
 	s := summarise(groups, func(r *analysis.PairedResult) Point { return Point{Row: r.Diff} })
 	s.Label = "Difference in " + armsLabel(r.Spec.Outcome) + ", " + contrast(r.Diff.Term)
+	if arm := r.Spec.Arm; isNumber(arm.Reference) && isNumber(arm.Other) { // "2 − (−2)" would read as a sum
+		s.Label = fmt.Sprintf("%s at %s = %s, minus that at %s",
+			capital(armsLabel(r.Spec.Outcome)), spoken(arm.Column), plain(numberIn(arm.Other)), plain(numberIn(arm.Reference)))
+	}
 	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
 	return s.ForestPanel()
 }

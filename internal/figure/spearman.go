@@ -36,8 +36,8 @@ func SpearmanPanel(r *analysis.SpearmanResult) plots.Panel {
 func drawable(values []float64, column string) ([]float64, string) {
 	if slices.ContainsFunc(values, func(v float64) bool { return math.IsInf(v, 0) }) {
 		if ranks, err := stats.Ranks(values); err == nil {
-			return ranks, "Rank of " + column
+			return ranks, "Rank of " + spoken(column)
 		}
 	}
-	return values, column
+	return values, heading(column)
 }

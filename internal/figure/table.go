@@ -138,7 +138,7 @@ func (d *drawing) explain(p *plots.Panel, rows []int) {
 	if column == "estimate" && slices.Contains(d.t.Names(), "statistic") {
 		if statistics := d.split(rows, "statistic"); len(statistics) == 1 {
 			name := statistics[0].values[0]
-			axis.Label = cmp.Or(label, name, column)
+			axis.Label = cmp.Or(label, heading(name), column)
 			if level, known := neutral[name]; known && levels == nil && !axis.Log {
 				levels = []float64{level}
 			}

@@ -25,7 +25,7 @@ func TestStatisticsAndTermsNeverShareALine(t *testing.T) {
 		2,auroc,a,.8 2,auroc,b,.9 2,mde,b,.2`, TableSpec{X: "Layer", Y: "estimate"}, "dropped_rows,mixed_statistics,mixed_terms")
 	is(t, "lines", slices.Concat(panels[0].Series[0].Y, panels[0].Series[1].Y, panels[1].Series[0].Y), 0.6, 0.8, 0.7, 0.9, 0.1, 0.2)
 	is(t, "chance", []float64{panels[0].Rules[0].At}, 0.5)
-	says(t, panels[1].Y.Label, "mde")
+	says(t, panels[1].Y.Label, "MDE")
 	if lone := panels[1].Series[0]; lone.Name != panels[0].Series[1].Name || lone.Style != panels[0].Series[1].Style {
 		t.Errorf("a lone term is drawn as %+v", lone)
 	}

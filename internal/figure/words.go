@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -77,20 +78,18 @@ func bracketed(r result.Row, decimals int) string {
 
 // stated writes "κ = 0.220 (95% CI 0.130 to 0.310)".
 func stated(name string, r result.Row, level float64) string {
+	return statedTo(decimalsFor(r), name, r, level)
+}
+
+func statedTo(decimals int, name string, r result.Row, level float64) string {
 	if math.IsNaN(r.Estimate) {
 		return name + " is undefined"
 	}
-	decimals := decimalsFor(r)
 	s := name + keepTogether(" = "+rounded(r.Estimate, decimals))
 	if hasInterval(r) {
 		s += " " + keepTogether(fmt.Sprintf("(%s %s to %s)", intervalName(level), rounded(r.Low, decimals), rounded(r.High, decimals)))
 	}
 	return s
-}
-
-// tested is the sentence that states an estimate and its p.
-func tested(name string, r result.Row, level float64) string {
-	return sentenceOf(stated(name, r, level), pValue(r.P))
 }
 
 // sentenceOf lists figures, and leaves the case of the first as it is.
@@ -137,6 +136,31 @@ func capital(s string) string {
 		return string(unicode.ToUpper(first)) + s[n:]
 	}
 	return s
+}
+
+// symbols are the usual ways to print some names of columns and statistics.
+var symbols = map[string]string{
+	"alpha": "α", "sigma": "σ", "rho": "ρ", "kappa": "κ", "phi": "φ", "auroc": "AUROC", "mde": "MDE", "kl": "KL", "ac1": "AC1",
+}
+
+// spoken turns a name such as "gap_label" into words. One with capitals or signs is left as it is.
+func spoken(name string) string {
+	if len(name) < 2 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+		return name
+	}
+	words := strings.Split(name, "_")
+	for i, word := range words {
+		words[i] = cmp.Or(symbols[word], word)
+	}
+	return joined(" ", words...)
+}
+
+// heading is spoken for the start of a label.
+func heading(name string) string {
+	if words := spoken(name); len(name) > 1 && name == strings.ToLower(name) {
+		return capital(words)
+	}
+	return name
 }
 
 // contrast sets the minus sign in a term such as "B - A".
