@@ -36,8 +36,11 @@ func layOut(f Figure) *page {
 	for row := range slices.Chunk(p.frames, columns) {
 		y = placeRow(row, y) + rowGap
 	}
-	p.legendTop = y - rowGap + textGap
-	p.height = math.Ceil(y - rowGap + p.legend.spaced() + p.caption.spaced(textGap) + margin)
+	if y -= rowGap; len(p.legend.entries) > 0 {
+		y += textGap // it belongs to no one panel
+	}
+	p.legendTop = y + textGap
+	p.height = math.Ceil(y + p.legend.spaced() + p.caption.spaced(textGap) + margin)
 	return p
 }
 

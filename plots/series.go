@@ -72,6 +72,7 @@ type span struct{ at, low, high float64 }
 type trace struct {
 	look
 	shape        Shape
+	size         float64 // of a marker
 	banded       bool
 	level, alone bool         // the intervals run along X; they have no points
 	lines        [][]vg.Point // the runs between missing points
@@ -93,7 +94,10 @@ func (f *frame) placeSeries() []trace {
 			k++
 		}
 		traces[i] = f.place(&s, shift)
-		traces[i].look = f.looks[i]
+		traces[i].look, traces[i].size = f.looks[i], markerSize
+		if f.box.width() < 140 && !f.isForest() {
+			traces[i].size *= 0.8
+		}
 	}
 	return traces
 }
@@ -207,7 +211,7 @@ func (t trace) draw(c canvas) {
 	}
 	if t.shape == LinePoints {
 		points := slices.Concat(t.lines...)
-		size := markerSize
+		size := t.size
 		if len(points) > 20 {
 			size *= 0.75
 		}

@@ -71,19 +71,28 @@ func closeGaps[T any](stretches [][]T, at func(T) float64) (joined [][]T) {
 // drawCloud draws points that are not joined. Many are small and translucent, so that those that
 // coincide show darker, and very many become a map of their density.
 func (t trace) drawCloud(c canvas, points []vg.Point) {
-	size := markerSize
+	size := t.size
 	switch n := len(points); {
 	case n > dense:
 		t.drawDensity(c, points)
 		return
 	case n > 500:
 		size, t.colour = 1.1, translucent(t.colour, 0.4)
-	case n > 30 && t.spans == nil:
+	case t.spans == nil && (n > 30 || coincide(points)):
 		size, t.colour = 1.6, translucent(t.colour, 0.55)
 	}
 	for _, p := range points {
 		t.drawMarker(c, p.X.Points(), p.Y.Points(), size)
 	}
+}
+
+func coincide(points []vg.Point) bool {
+	for i, p := range points {
+		if slices.Contains(points[:i], p) {
+			return true
+		}
+	}
+	return false
 }
 
 // drawDensity shades each small square that holds a point, by the logarithm of their number.

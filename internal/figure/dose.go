@@ -34,7 +34,7 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 		Y:      plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))},
 		Series: []plots.Series{response},
 		Caption: joined("\n",
-			sentence(strings.ReplaceAll(r.Verdict.Method, "'", "’")),
+			sentence(strings.NewReplacer("'", "’", " = ", keepTogether(" = ")).Replace(r.Verdict.Method)),
 			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
 			caveat(r.Swing)),
 	}

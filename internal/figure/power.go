@@ -13,19 +13,23 @@ import (
 // items for a given effect.
 func Power(r *analysis.PowerResult) plots.Figure {
 	sd := r.Spec.SD
-	f := plots.Figure{ShareY: true, Caption: fmt.Sprintf("Two-sided test at α = %s; the paired difference has a standard deviation of %s.", plain(1-r.Level), plain(sd))}
+	spread := "the paired difference has SD " + plain(sd)
+	if r.Spec.Binary {
+		spread = percent(sd*sd) + " of pairs differ"
+	}
+	f := plots.Figure{ShareY: true, Caption: fmt.Sprintf("Two-sided test at α = %s; %s.", plain(1-r.Level), spread)}
 	if r.MDE != nil {
 		mde, n := r.MDE.Estimate, float64(r.Spec.N)
 		p := powerPanel(r, 1.8*mde, func(effect float64) (float64, error) { return did.Power(effect, sd/math.Sqrt(n), r.Level) })
 		p.Title, p.X.Label = "With "+rounded(n, 0)+" items", "True difference"
-		p.Rules = append(p.Rules, plots.Rule{Name: "detects " + rounded(mde, decimalsFor(*r.MDE)), At: mde, Vertical: true})
+		p.Rules = append(p.Rules, plots.Rule{Name: "MDE = " + rounded(mde, decimalsFor(*r.MDE)), At: mde, Vertical: true})
 		f.Panels = append(f.Panels, p)
 	}
 	if r.NRequired != nil {
 		needed := r.NRequired.Estimate
 		p := powerPanel(r, 2.5*needed, func(n float64) (float64, error) { return did.Power(r.Spec.Effect, sd/math.Sqrt(n), r.Level) })
 		p.Title, p.X.Label = "For a true difference of "+plain(r.Spec.Effect), "Number of items"
-		p.Rules = append(p.Rules, plots.Rule{Name: "needs " + rounded(needed, 0), At: needed, Vertical: true})
+		p.Rules = append(p.Rules, plots.Rule{Name: size(needed), At: needed, Vertical: true})
 		f.Panels = append(f.Panels, p)
 	}
 	return f

@@ -2,10 +2,7 @@ package figure
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -32,6 +29,7 @@ type drawing struct {
 	t         *table.Table
 	x, y      coordinate
 	low, high []float64
+	gaps      []int // rows with an x and no y
 	notes     result.Notes
 }
 
@@ -139,6 +137,9 @@ func (d *drawing) explain(p *plots.Panel, rows []int) {
 		if statistics := d.split(rows, "statistic"); len(statistics) == 1 {
 			name := statistics[0].values[0]
 			axis.Label = cmp.Or(label, heading(name), column)
+			if name == "null_rank" { // the rank is in p
+				axis.Label = cmp.Or(label, "Real direction’s value")
+			}
 			if level, known := neutral[name]; known && levels == nil && !axis.Log {
 				levels = []float64{level}
 			}
@@ -147,85 +148,4 @@ func (d *drawing) explain(p *plots.Panel, rows []int) {
 	for _, level := range levels {
 		p.Rules = append(p.Rules, plots.Rule{At: level, Vertical: d.isForest()})
 	}
-}
-
-func (d *drawing) series(rows []int) plots.Series {
-	s := plots.Series{X: pick(d.x.values, rows), Y: pick(d.y.values, rows), Band: d.Band}
-	if d.low != nil && slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(d.low[i] + d.high[i]) }) {
-		s.Low, s.High, s.Interval = pick(d.low, rows), pick(d.high, rows), d.intervalName()
-	}
-	if d.Points || d.x.categories != nil {
-		s.Shape = plots.Points
-	}
-	places := d.x.values
-	if d.isForest() {
-		places = d.y.values
-	}
-	if a, b, found := repeated(places, rows); found && !d.Points {
-		s.Shape, s.Band = plots.Points, false
-		d.noteOnce("repeated_x", "%s and %s share a place and a series, so the points are not joined%s",
-			d.t.Place(a), d.t.Place(b), d.remedy(a, b))
-	}
-	return s
-}
-
-func (d *drawing) intervalName() string {
-	if d.Low == "ci_low" && d.High == "ci_high" {
-		return cmp.Or(d.Interval, "confidence interval")
-	}
-	return cmp.Or(d.Interval, d.Low+" to "+d.High)
-}
-
-// remedy names the columns, estimates aside, that tell two rows apart.
-func (d *drawing) remedy(a, b int) string {
-	estimates := []string{d.X, d.Y, d.Low, d.High, "estimate", "se", "ci_low", "ci_high", "p", "p_adjusted", "n", "verdict", "method", "code", "note"}
-	var differ []string
-	for col, name := range d.t.Names() {
-		if d.t.Cell(a, col) != d.t.Cell(b, col) && !slices.Contains(estimates, name) {
-			differ = append(differ, name)
-		}
-	}
-	if differ == nil {
-		return "; add --points if a scatter is meant"
-	}
-	return fmt.Sprintf("; they differ in %s: name that in --series, --by or --where, or add --points if a scatter is meant", table.List(differ, 5))
-}
-
-func (d *drawing) noteOnce(code, format string, args ...any) {
-	if !slices.ContainsFunc(d.notes, func(n result.Note) bool { return n.Code == code }) {
-		d.notes.Add(code, format, args...)
-	}
-}
-
-// ruleZeros turns the points at 0, which a log axis cannot hold, into levels.
-func ruleZeros(p *plots.Panel) {
-	for i, s := range p.Series {
-		for j, x := range s.X {
-			if x == 0 {
-				name := strings.TrimPrefix(s.Name+", "+p.X.Label+" = 0", ", ")
-				p.Rules = append(p.Rules, plots.Rule{Name: name, At: s.Y[j], Style: s.Style})
-				p.Series[i].X[j] = math.NaN()
-			}
-		}
-	}
-}
-
-func pick(values []float64, rows []int) []float64 {
-	picked := make([]float64, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
-}
-
-// repeated finds two rows with one value.
-func repeated(values []float64, rows []int) (a, b int, found bool) {
-	first := map[float64]int{}
-	for _, row := range rows {
-		if earlier, seen := first[values[row]]; seen {
-			return earlier, row, true
-		}
-		first[values[row]] = row
-	}
-	return 0, 0, false
 }

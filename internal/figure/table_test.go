@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -61,4 +62,10 @@ func TestZeroOnALogAxisIsALevel(t *testing.T) {
 	p := plotted(t, "sigma,y 0,.8 .01,.7 .1,.3", TableSpec{X: "sigma", Y: "y", LogX: true}, "")[0]
 	is(t, "level", []float64{p.Rules[0].At}, 0.8)
 	says(t, p.Rules[0].Name, "sigma = 0")
+}
+
+func TestAnEmptyEstimateBreaksItsOwnLine(t *testing.T) {
+	series := plotted(t, "x,y,arm 1,1,a 2,,a 3,3,a 1,4,b 3,6,b", TableSpec{X: "x", Y: "y", Series: []string{"arm"}}, "dropped_rows")[0].Series
+	is(t, "a", slices.Concat(series[0].X, series[0].Y), 1, 3, 2, 1, 3, math.NaN())
+	is(t, "b", series[1].Y, 4, 6)
 }

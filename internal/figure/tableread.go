@@ -35,7 +35,13 @@ func (d *drawing) read() (rows []int, err error) {
 	var bare, outside []int
 	for i := range d.t.Len() {
 		x, y := d.x.values[i], d.y.values[i]
-		if math.IsNaN(x-x) || math.IsNaN(y-y) { // missing or infinite
+		if math.IsNaN(finite(x)) {
+			continue
+		}
+		if math.IsNaN(finite(y)) {
+			if !d.isForest() && (x > 0 || !d.LogX) {
+				d.gaps = append(d.gaps, i)
+			}
 			continue
 		}
 		if err := d.checkRow(i); err != nil {
