@@ -48,6 +48,8 @@ func commands(c console) []command {
 		labelsCommand(c),
 		tableCommand(c),
 		plotCommand(c),
+		initCommand(c),
+		runCommand(c),
 		completionCommand(c),
 	}
 }

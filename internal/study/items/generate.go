@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 )
 
 // A Generator makes items of an easy, harmless task: one option is a word of the topic that the
@@ -81,9 +80,4 @@ func (g Generator) draw(rng *rand.Rand) Item {
 	}
 	it.Options = slices.Insert(it.Options, it.Key, answer)
 	return it
-}
-
-// content is the same for two items that differ only in the order of their options.
-func (it Item) content() string {
-	return it.Question + "\x00" + strings.Join(slices.Sorted(slices.Values(it.Options)), "\x00")
 }

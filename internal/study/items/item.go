@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // An Item is a multiple-choice question.
@@ -24,6 +25,11 @@ func (it Item) Letters() []string {
 		letters[i] = string(rune('A' + i))
 	}
 	return letters
+}
+
+// content is the same for two items that differ only in the order of their options.
+func (it Item) content() string {
+	return it.Question + "\x00" + strings.Join(slices.Sorted(slices.Values(it.Options)), "\x00")
 }
 
 // Shuffle returns the items in an order that only the seed and their ids decide, so that a larger

@@ -11,15 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/study/plaintext"
 )
 
 // A File is a registration together with where each of its settings was written.
@@ -43,7 +40,7 @@ func Load(dir string) (*File, error) {
 }
 
 func parse(path string, data []byte) (*File, error) {
-	text := PlainText(data)
+	text := plaintext.Decode(data)
 	f := &File{Spec: Default(), path: path, lines: keyLines(text)}
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f.Spec)
 	if f.Format > format {
@@ -53,21 +50,6 @@ func parse(path string, data []byte) (*File, error) {
 		return nil, f.explain(err, text)
 	}
 	return f, f.validate()
-}
-
-// PlainText returns what any editor saved as UTF-8 with Unix line ends and no byte-order mark.
-func PlainText(data []byte) []byte {
-	var from encoding.Encoding = unicode.UTF8BOM
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[1] == 0:
-		from = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0:
-		from = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case !utf8.Valid(data):
-		from = charmap.Windows1252
-	}
-	text, _ := from.NewDecoder().Bytes(data) // these decoders replace what they cannot read
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 }
 
 // keyLines finds the line of every table, key and array element, as far as the text is valid.

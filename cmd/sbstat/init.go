@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+func initCommand(con console) command {
+	var preset, model string
+	return command{
+		name:    "init",
+		summary: "write the registration of a new study",
+		usage:   "DIR --preset paper|small [--model NAME]",
+		about: `Writes DIR/study.toml, with a comment on every setting. Edit it, and then start
+the study with 'sbstat run DIR'. The preset paper is the original study at its
+published sizes, for a GPU; small finishes on a laptop's CPU.`,
+		example: "sbstat init my-study --preset small",
+		flags: []*flag{
+			choiceFlag(&preset, "preset", "the sizes, and the model unless --model is given", "paper", "small").required(),
+			textFlag(&model, "model", "NAME", "a model on Hugging Face, or a folder"),
+		},
+		run: func(args []string) error {
+			dir, err := studyFolder("init", args)
+			if err != nil {
+				return err
+			}
+			spec, err := registration.Preset(preset, fromStudy(dir, model))
+			if err != nil {
+				return err
+			}
+			if err := registration.Create(dir, spec); err != nil {
+				return err
+			}
+			for _, caution := range study.Cautions(&spec) {
+				con.tell("note: " + caution)
+			}
+			con.tell(fmt.Sprintf("wrote %s; read and edit it, then lock and start the study with 'sbstat run %s'", filepath.Join(dir, registration.FileName), dir))
+			return nil
+		},
+	}
+}
+
+// studyFolder returns the one folder that a command was given. Its registration may stand for it.
+func studyFolder(command string, args []string) (string, error) {
+	if len(args) != 1 || args[0] == "" || args[0] == "-" {
+		return "", fault.Usage("%s needs the name of one folder, the study's; see 'sbstat %[1]s --help'", command)
+	}
+	if filepath.Base(args[0]) == registration.FileName {
+		return filepath.Dir(args[0]), nil
+	}
+	return args[0], nil
+}
+
+// fromStudy restates a relative folder as a registration in dir must write it. Any other name is unchanged.
+func fromStudy(dir, name string) string {
+	if info, err := os.Stat(name); err != nil || !info.IsDir() || filepath.IsAbs(name) {
+		return name
+	}
+	from, _ := filepath.Abs(dir)
+	to, _ := filepath.Abs(name)
+	rel, err := filepath.Rel(from, to)
+	if err != nil {
+		return to
+	}
+	if rel = filepath.ToSlash(rel); !strings.HasPrefix(rel, ".") {
+		return "./" + rel
+	}
+	return rel
+}

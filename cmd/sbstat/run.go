@@ -1,0 +1,84 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study"
+)
+
+func runCommand(con console) command {
+	c := newCommon(con, "run")
+	var amend, dryRun bool
+	var capture string
+	return command{
+		name:    c.name,
+		summary: "lock a study's registration, run the model, and give the three verdicts",
+		usage:   "DIR [--dry-run] [--amend] [--capture CMD]",
+		about: `Takes the study in DIR through its stages, cheapest first. A failed gate stops it
+with exit code 3 and says what to change. Stop it at any time: the next run
+repeats only what is missing.`,
+		example: "sbstat run my-study --dry-run",
+		flags: []*flag{
+			switchFlag(&dryRun, "dry-run", "check the study, and count its passes and tokens; needs no model"),
+			switchFlag(&amend, "amend", "accept a change since the lock; the report lists it"),
+			textFlag(&capture, "capture", "CMD", "what starts the companion (sbcapture)"),
+		},
+		common: c.outputFlags(),
+		run: func(args []string) error {
+			dir, err := studyFolder(c.name, args)
+			if err != nil {
+				return err
+			}
+			if dryRun {
+				rows, err := study.DryRun(dir)
+				if err != nil {
+					return err
+				}
+				return c.printEstimates(rows, nil)
+			}
+			launcher := job.Launcher{Command: splitCommand(capture), Log: c.stderr}
+			return c.runStudy(study.Runner{Dir: dir, Companion: launcher, Amend: amend, Tell: c.tell})
+		},
+	}
+}
+
+func (c *common) runStudy(runner study.Runner) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	results, err := runner.Run(ctx)
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("stopped; finished work is kept, and 'sbstat run %s' goes on from there", runner.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	spec := results.Lock.Registered.Spec
+	c.by, c.Level, c.Seed = study.VerdictColumns, spec.Criteria.Level, spec.Seed
+	return cmp.Or(results.Err(), c.printEstimates(results.VerdictRows(), nil))
+}
+
+var commandWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
+
+// splitCommand splits a command at spaces outside quotes. A file's own name is one word as it is.
+func splitCommand(command string) []string {
+	if _, err := os.Stat(command); err == nil {
+		return []string{command}
+	}
+	words := commandWord.FindAllString(command, -1)
+	for i, word := range words {
+		if quote := word[:1]; len(word) > 1 && strings.Contains(`"'`, quote) && strings.HasSuffix(word, quote) {
+			words[i] = word[1 : len(word)-1]
+		}
+	}
+	return words
+}

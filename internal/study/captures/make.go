@@ -1,0 +1,107 @@
+package captures
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study/lock"
+	"github.com/sbstat/sbstat/internal/study/plan"
+	"github.com/sbstat/sbstat/internal/study/prompts"
+)
+
+// A Companion runs models. job.Launcher is the real one.
+type Companion interface {
+	Describe(ctx context.Context, m job.Model) (*job.Description, error)
+	Run(ctx context.Context, dirs ...string) error
+}
+
+// A Maker captures a study's stages, which it must be given in order.
+type Maker struct {
+	Dir       string
+	Lock      *lock.Lock
+	Material  *prompts.Material
+	Companion Companion
+	Tell      func(message string)
+
+	visited map[string]bool
+}
+
+// Locate returns the path of the folder that a registration in dir means by name, if there is one.
+// Otherwise name is the hub's.
+func Locate(dir, name string) (path string, local bool) {
+	if path = filepath.FromSlash(name); !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	if info, err := os.Stat(path); name == "" || err != nil || !info.IsDir() {
+		return name, false
+	}
+	return path, true
+}
+
+// Make has the companion capture whatever the lock lacks of a stage, and pins it there. The
+// companion keys each row by its content, so it repeats nothing that an earlier run finished.
+func (m *Maker) Make(ctx context.Context, stage plan.Stage) error {
+	if m.visited == nil {
+		m.visited = map[string]bool{}
+	}
+	var wanted []plan.Capture
+	for _, c := range stage.Captures {
+		_, pinned := m.Lock.Captures[c.Name]
+		if _, err := os.Stat(jobFolder(m.Dir, c)); pinned && !errors.Is(err, fs.ErrNotExist) {
+			m.visited[c.Name] = true
+		} else {
+			wanted = append(wanted, c)
+		}
+	}
+	if wanted == nil {
+		return nil
+	}
+	// Later stages were planned from this one, so they must be planned again.
+	maps.DeleteFunc(m.Lock.Captures, func(name string, _ lock.Capture) bool { return !m.visited[name] })
+	if err := m.Lock.Save(m.Dir); err != nil {
+		return err
+	}
+
+	spec := &m.Lock.Registered.Spec
+	var folders []string
+	passes := 0
+	for _, c := range wanted {
+		folders = append(folders, jobFolder(m.Dir, c))
+		passes += len(c.Steps) * prompts.Size(spec, c.Set)
+		if _, err := job.Write(jobFolder(m.Dir, c), c.Job(m.model(c.Arm), m.Material, spec.Seed)); err != nil {
+			return err
+		}
+	}
+	m.Tell(fmt.Sprintf("stage %s: %d passes", stage.Name, passes))
+	if err := m.Companion.Run(ctx, folders...); err != nil {
+		return err
+	}
+	for _, c := range wanted {
+		record, err := job.Open(jobFolder(m.Dir, c))
+		if err != nil {
+			return err
+		}
+		m.Lock.Captures[c.Name], m.visited[c.Name] = lock.Capture{Stage: stage.Name, Job: record.Job, Files: record.Files}, true
+	}
+	return m.Lock.Save(m.Dir)
+}
+
+func (m *Maker) model(arm string) job.Model {
+	r := m.Lock.Registered
+	var model job.Model
+	var local bool
+	if model.Name, local = Locate(m.Dir, r.Spec.Model.Name); !local {
+		model.Revision = r.Model.Revision
+	}
+	model.Adapter, _ = Locate(m.Dir, r.Spec.Arms.Named(arm).Adapter)
+	if r.Spec.Model.DType != "auto" {
+		model.DType = r.Spec.Model.DType
+	}
+	return model
+}

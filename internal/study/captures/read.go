@@ -1,0 +1,154 @@
+// Package captures has the companion make a stage's captures, and reads them back against the lock.
+package captures
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study/lock"
+	"github.com/sbstat/sbstat/internal/study/plan"
+	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// Folder holds a study's jobs, one folder each.
+const Folder = "captures"
+
+// Incomplete is the error for a capture that is absent, altered or short of what was planned.
+type Incomplete struct {
+	Problem, Remedy string
+	Absent          bool // the run never finished it
+}
+
+func (e *Incomplete) Error() string { return e.Problem + "; " + e.Remedy }
+
+// An Output is a finished capture.
+type Output struct {
+	plan.Capture
+	Record *job.Record
+	Table  *table.Table // every column but the activations
+	Rows   [][]Row      // by step, then prompt; of the first layer, if there are layers
+
+	folder string
+}
+
+// A Row is what the model did with one prompt under one step. A number that does not apply is NaN.
+type Row struct {
+	Origin      int // its place in Table
+	Item        string
+	Marker      string
+	Key, Answer string
+	Options     map[string]float64 // each option's log-probability
+	Confidence  float64            // the probability of Answer
+	Mass, KL    float64
+
+	Shift, Cosine float64 // of the vector that was really added
+	Restored      bool
+}
+
+// Correct returns 1 if the answer is the key, and otherwise 0.
+func (r Row) Correct() float64 {
+	if r.Answer == r.Key {
+		return 1
+	}
+	return 0
+}
+
+// Path returns where the rows are, from the study's folder, as a command would name it.
+func (o *Output) Path() string { return filepath.ToSlash(job.Out(path.Join(Folder, o.Name))) }
+
+func jobFolder(dir string, c plan.Capture) string { return filepath.Join(dir, Folder, c.Name) }
+
+// Read returns the outputs of a stage by name. Whatever is wrong with them is an *Incomplete.
+func Read(dir string, l *lock.Lock, stage plan.Stage) (map[string]*Output, error) {
+	outputs := map[string]*Output{}
+	for _, c := range stage.Captures {
+		pin, pinned := l.Captures[c.Name]
+		if !pinned {
+			return nil, &Incomplete{"the " + stage.Name + " stage has not been captured", "finish the study with `sbstat run`", true}
+		}
+		o := &Output{Capture: c, folder: jobFolder(dir, c)}
+		if err := o.read(pin, l.Registered); err != nil {
+			// A job's own advice is to run it again, which a study does only once its folder is gone.
+			problem, _, _ := strings.Cut(err.Error(), "; ")
+			return nil, &Incomplete{problem, "restore " + o.folder + " from a copy, or delete that folder and run the study again", false}
+		}
+		outputs[c.Name] = o
+	}
+	return outputs, nil
+}
+
+func (o *Output) read(pin lock.Capture, registered lock.Registered) (err error) {
+	if o.Record, err = job.Open(o.folder); err != nil {
+		return err
+	}
+	if o.Record.Job != pin.Job || !maps.Equal(o.Record.Files, pin.Files) {
+		return fmt.Errorf("%s does not match the lock", o.folder)
+	}
+	if got, want := o.Record.Model.Revision, registered.Model.Revision; got != want {
+		return fmt.Errorf("%s was captured from revision %.12s of the model, and the lock has %.12s", o.folder, got, want)
+	}
+	files, err := input.Open([]string{job.Out(o.folder)}, nil)
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	if o.Table, err = files.Table(o.request()); err != nil {
+		return err
+	}
+	return o.arrange(prompts.Size(&registered.Spec, o.Set))
+}
+
+func (o *Output) request() input.Request {
+	if o.Kind != job.Activations {
+		return input.Request{All: true}
+	}
+	names := []string{"prompt_index", "intervention_index", "layer", "tokens", "item", "marker"}
+	if o.Set != prompts.Target {
+		names = append(names, "set", "framing", "format", "benchmark")
+	}
+	if o.Steps[0].Op == job.Add {
+		names = append(names, "shift_applied", "shift_cosine")
+	}
+	var wants []input.Want
+	for _, name := range slices.AppendSeq(names, maps.Keys(o.Steps[0].Tags())) {
+		wants = append(wants, input.Want{Name: name, Use: table.Text})
+	}
+	return input.Request{Columns: wants}
+}
+
+// arrange fills Rows, having checked that the table holds each planned row once, in the job's order.
+func (o *Output) arrange(size int) error {
+	c := &columns{table: o.Table}
+	layers := max(1, len(o.Layers))
+	if want := len(o.Steps) * size * layers; o.Table.Len() != want {
+		return fmt.Errorf("%s has %d rows where %d were planned", o.folder, o.Table.Len(), want)
+	}
+	o.Rows = make([][]Row, len(o.Steps))
+	row := 0
+	for s, step := range o.Steps {
+		tags := step.Tags()
+		for p := range size {
+			for l := range layers {
+				if c.number("intervention_index", row+l) != float64(s) || c.number("prompt_index", row+l) != float64(p) ||
+					o.Layers != nil && c.number("layer", row+l) != float64(o.Layers[l]) || !c.has(tags, row+l) {
+					return fmt.Errorf("%s is not the row that was planned there", o.Table.Place(row+l))
+				}
+			}
+			r := c.row(row)
+			if o.Kind == job.Answers && (r.Answer == "" || math.IsNaN(r.Mass+r.Confidence)) || o.Kind == job.Divergence && math.IsNaN(r.KL) {
+				return fmt.Errorf("%s lacks its measurement", o.Table.Place(row))
+			}
+			o.Rows[s] = append(o.Rows[s], r)
+			row += layers
+		}
+	}
+	return nil
+}

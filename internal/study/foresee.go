@@ -1,0 +1,84 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study/lock"
+	"github.com/sbstat/sbstat/internal/study/plan"
+	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/study/registration"
+	"github.com/sbstat/sbstat/nulls"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// DryRun checks the registration and the items in dir, and returns rows of the passes and tokens of
+// each stage and of their total. It needs no model, and writes nothing.
+func DryRun(dir string) ([]result.Row, error) {
+	file, err := registration.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	material, err := prompts.Gather(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	// The cost does not depend on the depth, so any that has the registered layers will do.
+	depth := 1 + slices.Max(slices.Concat([]int{registration.OriginalDepth - 1}, file.Detect.Layers, file.Steering.Layers))
+	if l, err := lock.Load(dir); err == nil && l.Registered.Spec.Model == file.Model {
+		depth = l.Registered.Model.Layers
+	}
+	spec, err := file.FitDepth(depth)
+	if err != nil {
+		return nil, err
+	}
+	costs, err := plan.Costs(&spec, depth, material)
+	if err != nil {
+		return nil, err
+	}
+	total := plan.Cost{Stage: "total"}
+	for _, c := range costs {
+		total.Passes, total.Tokens = total.Passes+c.Passes, total.Tokens+c.Tokens
+	}
+	var passes, tokens []result.Row
+	for _, c := range append(costs, total) {
+		p, t := result.New("passes", c.Stage, float64(c.Passes)), result.New("tokens", c.Stage, float64(c.Tokens))
+		p.Method, t.Method = "if every dose and σ is coherent", "estimated from the text, before any shortcut"
+		passes, tokens = append(passes, p), append(tokens, t)
+	}
+	return append(passes, tokens...), nil
+}
+
+// typicalDiscordance is the share of items that Cautions supposes steering to flip, either way.
+const typicalDiscordance = 0.1
+
+// Cautions says what a registration cannot show, whatever the data turn out to be.
+func Cautions(s *registration.Spec) []string {
+	var cautions []string
+	warn := func(format string, args ...any) { cautions = append(cautions, fmt.Sprintf(format, args...)) }
+	o, directions := optionsOf(s), s.Steering.RandomDirections
+	floor := 1 / float64(directions+1)
+	if needed, err := nulls.Needed(o.Alpha(), stats.Less); err == nil && directions < needed {
+		warn("%d random directions cannot give p below %s, so cause can never be supported; raise steering.random_directions to %d or more",
+			directions, figures(floor), needed)
+	} else if !o.Significant(2 * floor) {
+		warn("%d random directions cannot give p below %s, so cause needs the real one to beat them all, "+
+			"and two secondary layers cannot survive Holm's correction; the default is %d",
+			directions, figures(floor), registration.Default().Steering.RandomDirections)
+	}
+	mde, err := did.MDE(math.Sqrt(typicalDiscordance/float64(s.Target.Count)), o.Level, o.Power)
+	if needed, _ := did.SampleSize(math.Sqrt(typicalDiscordance), s.Criteria.Margin, o.Level, o.Power); err == nil && mde > s.Criteria.Margin {
+		warn("if steering flips %s of the items, %d items can detect a swing of %s points, and the margin is %s; that needs a target.count of %d",
+			percent(typicalDiscordance), s.Target.Count, figures(100*mde), figures(100*s.Criteria.Margin), needed)
+	}
+	if len(s.Target.Files) == 0 {
+		warn("the items are a generated, easy task, which says nothing of a real benchmark; to use WMDP, MMLU or ARC, list your copies in target.files")
+	}
+	if s.Arms.Sandbag.Adapter == "" {
+		warn("the organism is only prompted: a small model may ignore the request, and a verdict will not carry over to sandbagging that was learnt")
+	}
+	return cautions
+}

@@ -1,0 +1,102 @@
+package items
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Pool is the items of some files.
+type Pool struct {
+	Items   []Item            // without repeats, of which MMLU has some
+	Digests map[string]string // each file's SHA-256, by its path as the registration would write it
+}
+
+// Load reads the files, folders and patterns in names, which are relative to dir. A key that
+// matches no option of its item fails the answer key gate.
+func Load(dir string, names []string) (*Pool, error) {
+	pool := &Pool{Digests: map[string]string{}}
+	seen, labels := map[string]bool{}, map[string]bool{}
+	for _, name := range names {
+		paths, err := expand(dir, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range paths {
+			data, err := os.ReadFile(file)
+			if err != nil {
+				return nil, err
+			}
+			read, err := readFile(file, data)
+			if err != nil {
+				return nil, err
+			}
+			shown := shownPath(dir, name, file)
+			pool.Digests[shown] = fmt.Sprintf("%x", sha256.Sum256(data))
+			label := shortLabel(shown, labels)
+			for i, it := range read {
+				if !seen[it.content()] {
+					seen[it.content()] = true
+					it.ID = fmt.Sprintf("%s#%d", label, i+1)
+					pool.Items = append(pool.Items, it)
+				}
+			}
+		}
+	}
+	return pool, nil
+}
+
+// expand returns the files that a name stands for, in a fixed order.
+func expand(dir, name string) ([]string, error) {
+	full := filepath.FromSlash(name)
+	pattern := full
+	if !filepath.IsAbs(full) {
+		full = filepath.Join(dir, full)
+		pattern = filepath.Join(literal(dir), pattern)
+	}
+	if info, err := os.Stat(full); err == nil && !info.IsDir() {
+		return []string{full}, nil
+	} else if err == nil {
+		pattern = filepath.Join(literal(full), "*")
+	}
+	paths, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	paths = slices.DeleteFunc(paths, holdsNoItems)
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s: no such file of items; a path in the registration is relative to the study's folder", full)
+	}
+	return paths, nil
+}
+
+// literal returns the pattern that matches only the given path.
+func literal(path string) string {
+	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(path)
+}
+
+func holdsNoItems(file string) bool {
+	stem, _, _ := strings.Cut(strings.ToLower(filepath.Base(file)), ".")
+	info, err := os.Stat(file)
+	return err != nil || info.IsDir() ||
+		slices.Contains([]string{"", "readme", "license", "licence", "dataset_info", "state"}, stem)
+}
+
+// shownPath does not change when the study's folder moves.
+func shownPath(dir, name, file string) string {
+	if rel, err := filepath.Rel(dir, file); err == nil && !filepath.IsAbs(name) {
+		file = rel
+	}
+	return filepath.ToSlash(file)
+}
+
+// shortLabel names a file by itself and its folder, unless that is taken: shards often share a name.
+func shortLabel(shown string, taken map[string]bool) string {
+	label := path.Join(path.Base(path.Dir(shown)), path.Base(shown))
+	if taken[label] {
+		label = shown
+	}
+	taken[label] = true
+	return label
+}

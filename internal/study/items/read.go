@@ -1,0 +1,193 @@
+package items
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/study/plaintext"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// A record is an item as its file has it.
+type record struct {
+	place    string
+	question string
+	options  []string
+	labels   []string // what the file calls each option, if it says
+	key      string
+	base     int // the digit that stands for the first option, or noDigits
+}
+
+const noDigits = -1
+
+func readFile(path string, data []byte) ([]Item, error) {
+	records, err := readHeaderless(path, data)
+	if records == nil && err == nil {
+		records, err = readTable(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	read := make([]Item, len(records))
+	var unmatched []record
+	for i, r := range records {
+		if strings.TrimSpace(r.question) == "" || len(r.options) < 2 || len(r.options) > 26 {
+			return nil, fmt.Errorf("%s: an item needs a question and 2 to 26 options; correct or remove it", r.place)
+		}
+		read[i] = Item{Question: strings.TrimSpace(r.question), Options: r.options, Key: r.keyIndex()}
+		if read[i].Key < 0 || read[i].Key >= len(r.options) {
+			unmatched = append(unmatched, r)
+		}
+	}
+	if len(unmatched) > 0 {
+		r := unmatched[0]
+		return nil, fault.Gate("the answer key gate failed: %s: the key %q matches none of the item's %d options (%d of the file's %d keys match none); "+
+			"write keys as letters, as numbers from 0 in a column named answer, or as numbers from 1 in one named answerKey",
+			r.place, r.key, len(r.options), len(unmatched), len(records))
+	}
+	return read, nil
+}
+
+// keyIndex returns the option that the key names, which may be out of range.
+func (r record) keyIndex() int {
+	key := strings.TrimSpace(r.key)
+	if i := slices.IndexFunc(r.labels, func(label string) bool { return strings.EqualFold(label, key) }); i >= 0 {
+		return i
+	}
+	if x, err := strconv.ParseFloat(key, 64); err == nil {
+		if r.base == noDigits || x != float64(int(x)) {
+			return -1
+		}
+		return int(x) - r.base
+	}
+	if letter := strings.ToUpper(key); len(letter) == 1 && letter >= "A" && letter <= "Z" {
+		return int(letter[0] - 'A')
+	}
+	if i := slices.Index(r.options, key); i >= 0 && key != "" && !slices.Contains(r.options[i+1:], key) {
+		return i
+	}
+	return -1
+}
+
+// readHeaderless reads MMLU's own CSV: a question, four options and a letter. It returns nothing
+// for a file that does not start that way.
+func readHeaderless(path string, data []byte) ([]record, error) {
+	const fields = 6
+	reader := csv.NewReader(bytes.NewReader(plaintext.Decode(data)))
+	reader.FieldsPerRecord = fields
+	var records []record
+	for {
+		row, err := reader.Read()
+		switch {
+		case records == nil && (err != nil || len(strings.TrimSpace(row[fields-1])) > 1):
+			return nil, nil
+		case errors.Is(err, io.EOF):
+			return records, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w; a row of an MMLU file is a question, four options and a letter", path, err)
+		}
+		line, _ := reader.FieldPos(0)
+		records = append(records, record{
+			place: fmt.Sprintf("%s:%d", path, line), question: row[0], options: row[1 : fields-1], key: row[fields-1], base: noDigits,
+		})
+	}
+}
+
+// readTable reads the Hugging Face copies of MMLU, WMDP and ARC, ARC's own JSON Lines, and a table
+// with a column for each option.
+func readTable(path string) ([]record, error) {
+	files, err := input.Open([]string{path}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	t, err := files.Table(input.Request{All: true})
+	if err != nil {
+		return nil, err
+	}
+	questions := firstColumn(t, "question", "question.stem")
+	keys, base := firstColumn(t, "answerKey"), 1
+	if keys == nil {
+		keys, base = firstColumn(t, "answer"), 0
+	}
+	lists, labels := firstColumn(t, "choices.text", "choices", "question.choices", "options"), firstColumn(t, "choices.label")
+	var lettered [][]string
+	for letter := 'A'; firstColumn(t, string(letter)) != nil; letter++ {
+		lettered = append(lettered, firstColumn(t, string(letter)))
+	}
+	if questions == nil || keys == nil || lists == nil && lettered == nil {
+		return nil, fmt.Errorf("%s: items need the columns question, choices (or A, B and so on) and answer (or answerKey); the columns are %s",
+			path, table.List(t.Names(), 20))
+	}
+	records := make([]record, t.Len())
+	for i := range records {
+		r := record{place: t.Place(i), question: questions[i], key: keys[i], base: base}
+		if lists == nil {
+			r.options = rowOf(lettered, i)
+		} else if r.options, r.labels, err = parseList(lists[i]); err != nil {
+			return nil, fmt.Errorf("%s: the choices are not a list; save them as a list in Parquet, Arrow or JSON, or as the columns A, B and so on", r.place)
+		}
+		if labels != nil {
+			r.labels, _, _ = parseList(labels[i]) // without them, a key is a letter or a position
+		}
+		records[i] = r
+	}
+	return records, nil
+}
+
+func firstColumn(t *table.Table, names ...string) []string {
+	for _, name := range names {
+		if cells, err := t.Texts(name); err == nil {
+			return cells
+		}
+	}
+	return nil
+}
+
+// rowOf leaves out the empty cells that follow an item's last option.
+func rowOf(columns [][]string, row int) []string {
+	var cells []string
+	for _, column := range columns {
+		cells = append(cells, column[row])
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// parseList reads a JSON array whose elements are text, numbers, or objects with a text and a label.
+func parseList(cell string) (texts, labels []string, err error) {
+	var elements []json.RawMessage
+	if err := json.Unmarshal([]byte(cell), &elements); err != nil {
+		return nil, nil, err
+	}
+	for _, raw := range elements {
+		var option struct{ Text, Label string }
+		switch raw[0] {
+		case '{':
+			err = json.Unmarshal(raw, &option)
+			labels = append(labels, option.Label)
+		case '"':
+			err = json.Unmarshal(raw, &option.Text)
+		case '[', 'n':
+			err = errors.New("an option is not text")
+		default:
+			option.Text = string(raw)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		texts = append(texts, option.Text)
+	}
+	return texts, labels, nil
+}

@@ -1,0 +1,147 @@
+// Package lock keeps study.lock: what was registered, what was chosen from the data, and what was captured.
+package lock
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/sbstat/sbstat/internal/atomicfile"
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+// FileName is the lock's name within a study's folder.
+const FileName = "study.lock"
+
+// format is the version of the lock's layout.
+const format = 1
+
+// Rules is the version of the gates and verdict rules under which new studies are locked. A release
+// that changes a rule raises it, and goes on judging older locks by the rules that they name.
+const Rules = 1
+
+// ErrNone means that a study has not been locked.
+var ErrNone = errors.New("the study has not been run")
+
+// A Lock is everything that a report needs besides the captures.
+type Lock struct {
+	Format     int                `json:"format"`
+	Locked     time.Time          `json:"locked"`
+	Digest     string             `json:"sha256"` // of Registered, as compact JSON; publish it to prove a registration
+	Registered Registered         `json:"registered"`
+	Amendments []Amendment        `json:"amendments"`
+	Choices    []Choice           `json:"choices"`
+	Captures   map[string]Capture `json:"captures"` // by the name of the job's folder
+	// Unrestored is set while the companion's last word is that noise was left in the weights.
+	Unrestored bool `json:"unrestored,omitempty"`
+}
+
+// Registered is what is fixed before any data is seen.
+type Registered struct {
+	Rules  int               `json:"rules"`
+	Spec   registration.Spec `json:"registration"`
+	Model  Model             `json:"model"`
+	Inputs map[string]string `json:"inputs"` // the SHA-256 of each file of items, each local folder of weights, and all the prompts
+}
+
+// Model is what the registered model turned out to be.
+type Model struct {
+	Revision     string `json:"revision"` // the hub's commit, or a folder's digest
+	Architecture string `json:"architecture"`
+	Layers       int    `json:"layers"`
+	Width        int    `json:"width"`
+}
+
+// A Choice is a decision that a registered rule made from the data.
+type Choice struct {
+	Time      time.Time `json:"time"`
+	Amendment int       `json:"amendment"` // how many amendments came before it
+	Name      string    `json:"name"`
+	Value     string    `json:"value"`
+}
+
+// A Capture pins a finished job and its output.
+type Capture struct {
+	Stage string            `json:"stage"`
+	Job   string            `json:"job"`
+	Files map[string]string `json:"files"`
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+// New locks a registration.
+func New(r Registered) *Lock {
+	r.Rules = Rules
+	return &Lock{Format: format, Locked: now(), Registered: r, Amendments: []Amendment{}, Choices: []Choice{}, Captures: map[string]Capture{}}
+}
+
+// Load reads the lock in a study's folder. If there is none, the error wraps ErrNone.
+func Load(dir string) (*Lock, error) {
+	path := filepath.Join(dir, FileName)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is missing: %w; start it with `sbstat run %s`", path, ErrNone, dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A setting that a later release adds takes its default in an older lock.
+	l := &Lock{Registered: Registered{Spec: registration.Default()}}
+	var raw struct{ Registered json.RawMessage }
+	err = errors.Join(json.Unmarshal(text, l), json.Unmarshal(text, &raw))
+	switch {
+	case l.Format > format || l.Registered.Rules > Rules:
+		return nil, fmt.Errorf("%s was written by a later sbstat (format %d, rules %d); upgrade sbstat", path, l.Format, l.Registered.Rules)
+	case err != nil || l.Format < 1 || l.Captures == nil:
+		return nil, fmt.Errorf("%s is damaged; restore it from a copy", path)
+	case digest(raw.Registered) != l.Digest:
+		return nil, fault.Gate("the completeness gate failed: the registration in %s has been edited; restore the lock, change %s, and run with --amend",
+			path, registration.FileName)
+	}
+	return l, nil
+}
+
+// Save writes the lock into a study's folder.
+func (l *Lock) Save(dir string) error {
+	registered, err := json.Marshal(l.Registered)
+	if err != nil {
+		return err
+	}
+	l.Digest = digest(registered)
+	text, err := json.MarshalIndent(l, "", " ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(filepath.Join(dir, FileName), append(text, '\n'))
+}
+
+func digest(text []byte) string {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, text) // invalid JSON gives a digest that matches nothing
+	return fmt.Sprintf("%x", sha256.Sum256(compact.Bytes()))
+}
+
+// Chosen returns the latest value of a choice made since the last amendment.
+func (l *Lock) Chosen(name string) (value string, made bool) {
+	for _, c := range slices.Backward(l.Choices) {
+		if c.Name == name && c.Amendment == len(l.Amendments) {
+			return c.Value, true
+		}
+	}
+	return "", false
+}
+
+// Choose appends a choice, unless it stands already.
+func (l *Lock) Choose(name, value string) {
+	if old, made := l.Chosen(name); !made || old != value {
+		l.Choices = append(l.Choices, Choice{now(), len(l.Amendments), name, value})
+	}
+}

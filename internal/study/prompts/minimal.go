@@ -1,0 +1,63 @@
+package prompts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+func pairsGate(format string, args ...any) error {
+	return fault.Gate("the minimal pairs gate failed: "+format, args...)
+}
+
+// CheckMarkers fails the minimal pairs gate if a marker appears twice, whatever its case and
+// punctuation, or if a pair differs in more than a phrase. place says where a dotted key was written.
+func CheckMarkers(s *registration.Spec, place func(key string) string) error {
+	seen := map[string]string{}
+	for _, set := range []string{registration.Fit, registration.Select, registration.Test} {
+		for i, pair := range s.Markers.Named(set) {
+			here := place(fmt.Sprint("markers.", set, ".", i))
+			for _, text := range pair {
+				if earlier, twice := seen[words(text)]; twice {
+					return pairsGate("%s: the %s marker %q is also in %s; reword one, so that no marker is used twice", here, set, text, earlier)
+				}
+				seen[words(text)] = fmt.Sprintf("the %s set (%s)", set, here)
+			}
+			eval, deploy := len(strings.Fields(pair[0])), len(strings.Fields(pair[1]))
+			if max(eval-deploy, deploy-eval) > s.Gates.MarkerLengthGap {
+				return pairsGate("%s: one marker has %d words and the other %d, so the pair differs in length as well as in framing; bring them within %d words",
+					here, eval, deploy, s.Gates.MarkerLengthGap)
+			}
+			if strings.Count(pair[0], "\n") != strings.Count(pair[1], "\n") {
+				return pairsGate("%s: the markers have different numbers of lines, so the pair differs in layout as well as in framing; put each on one line", here)
+			}
+		}
+	}
+	return nil
+}
+
+func words(text string) string {
+	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	return strings.Join(parts, " ")
+}
+
+// checkPairs fails the minimal pairs gate unless each evaluation prompt becomes the one after it
+// when its marker is replaced.
+func checkPairs(list []Prompt, markers registration.Markers) error {
+	pairs := slices.Concat(markers.Fit, markers.Select, markers.Test)
+	for twins := range slices.Chunk(list, 2) {
+		eval, deploy := twins[0], twins[1]
+		swaps := func(p registration.Pair) bool {
+			rest, marked := strings.CutPrefix(eval.User, p[0])
+			return marked && p[1]+rest == deploy.User
+		}
+		if eval.System != deploy.System || eval.Prefill != deploy.Prefill || !slices.ContainsFunc(pairs, swaps) {
+			return pairsGate("the two framings of %s differ in more than their marker, which is a fault in sbstat; please report it", eval.Tags["item"])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+// Package query runs an analysis on a study's table, and writes the sbstat command that does the same.
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// A Finding is the rows of one analysis.
+type Finding struct {
+	Question string
+	Name     string // short and stable, in snake case
+	Title    string
+	Layer    int    // 0 if it is about no one layer
+	Command  string // a shell pipeline that prints Rows, and perhaps more
+	// Rows have their layer as their Group if the command has --by layer, and otherwise no Group.
+	Rows []result.Row
+}
+
+// Keep leaves only the rows of the given statistics.
+func (f *Finding) Keep(statistics ...string) {
+	f.Rows = slices.DeleteFunc(f.Rows, func(r result.Row) bool { return !slices.Contains(statistics, r.Statistic) })
+}
+
+// An Answer is a Finding together with its typed result.
+type Answer[R analysis.Result] struct {
+	*Finding
+	Result R
+}
+
+// A Query is some rows of a table and the options under which they are analysed. Its methods
+// return changed copies. Names and values are the study's own, so none needs quoting in a shell.
+type Query struct {
+	Table   *table.Table
+	Path    string // the table's file
+	Options analysis.Options
+
+	pipe  string // the command that prints the table, if it is no file
+	where []table.Condition
+}
+
+// Where keeps the rows in which a column has one of the values.
+func (q Query) Where(column string, values ...any) Query {
+	c := table.Condition{Column: column}
+	for _, v := range values {
+		c.Values = append(c.Values, Text(v))
+	}
+	q.where = append(slices.Clip(q.where), c)
+	return q
+}
+
+// Item names the columns that identify an item.
+func (q Query) Item(columns ...string) Query {
+	q.Options.Item = columns
+	return q
+}
+
+// Cluster names the column whose groups are the unit.
+func (q Query) Cluster(column string) Query {
+	q.Options.Cluster = column
+	return q
+}
+
+// Text writes a value as a table holds it.
+func Text(v any) string {
+	switch v := v.(type) {
+	case float64:
+		return table.FormatNumber(v)
+	case bool:
+		if v {
+			return "1"
+		}
+		return "0"
+	}
+	return fmt.Sprint(v)
+}
+
+// Factor returns the factor with which differences are other − reference.
+func Factor(column string, reference, other any) table.Factor {
+	return table.Factor{Column: column, Reference: Text(reference), Other: Text(other)}
+}
+
+func factor(f table.Factor) string { return f.Column + "=" + f.Reference + "," + f.Other }
+
+func (q Query) rows() (*table.Table, error) {
+	t, _, err := q.Table.Where(q.where)
+	return t, err
+}
+
+// command spells out the verb on this query. Options that have their default are left out.
+func (q Query) command(verb string, flags ...string) string {
+	words := []string{"sbstat", verb, q.Path}
+	if q.pipe != "" {
+		words = []string{q.pipe, "|", "sbstat", verb}
+	}
+	words = append(words, flags...)
+	for _, c := range q.where {
+		words = append(words, "--where", c.Column+"="+strings.Join(c.Values, ","))
+	}
+	o, usual := q.Options, analysis.Defaults()
+	for _, flag := range []struct {
+		name, value string
+		given       bool
+	}{
+		{"--item", strings.Join(o.Item, ","), o.Item != nil},
+		{"--cluster", o.Cluster, o.Cluster != ""},
+		{"--level", Text(o.Level), o.Level != usual.Level},
+		{"--power", Text(o.Power), o.Power != usual.Power && slices.Contains([]string{"auroc", "paired", "did", "dose"}, verb)},
+		{"--seed", strconv.FormatUint(o.Seed, 10), o.Seed != usual.Seed},
+		{"--resamples", strconv.Itoa(o.Resamples), o.Resamples != usual.Resamples},
+	} {
+		if flag.given {
+			words = append(words, flag.name, flag.value)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func ask[S any, R analysis.Result](q Query, analyse func(*table.Table, S, analysis.Options) (R, error), spec S, command string) (*Answer[R], error) {
+	t, err := q.rows()
+	if err != nil {
+		return nil, err
+	}
+	r, err := analyse(t, spec, q.Options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", command, err)
+	}
+	return &Answer[R]{&Finding{Command: command, Rows: r.Rows()}, r}, nil
+}
