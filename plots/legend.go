@@ -3,6 +3,7 @@ package plots
 import (
 	"image/color"
 	"slices"
+	"strconv"
 )
 
 // An entry is a name and the key that stands for it. Entries that are equal look the same.
@@ -65,6 +66,10 @@ func (f *frame) legendEntries() (entries []entry) {
 		} else if s.Y == nil {
 			add(entry{name: s.Name, kind: broadBarKey, shade: translucent(colour, broadOpacity)})
 		}
+	}
+	if len(f.Counts) > 0 && max(len(f.Counts), len(f.Counts[0])) > 8 { // the cells may be too small for their counts
+		add(entry{name: "0", kind: shadeKey, shade: emptyCell})
+		add(entry{name: strconv.Itoa(f.largestCount()), kind: shadeKey, shade: palette[Blue]})
 	}
 	if f.Histogram != nil {
 		add(entry{name: f.Histogram.Name, kind: shadeKey, shade: binColour})

@@ -41,7 +41,26 @@ func (c pngCanvas) stroke(p vg.Path, with pen) {
 	c.img.SetColor(with.colour)
 	c.img.SetLineWidth(vg.Length(with.width))
 	c.img.SetLineDash(dashes, 0)
-	c.img.Stroke(p)
+	for _, piece := range shortPaths(p) {
+		c.img.Stroke(piece)
+	}
+}
+
+// shortPaths cuts a long path of straight lines into pieces, since the rasteriser's time grows with
+// the square of the number of lines that cross a row. Strokes are opaque, so the cuts do not show.
+func shortPaths(p vg.Path) (pieces []vg.Path) {
+	const longest = 2000
+	var piece vg.Path
+	length := 0.0
+	for i, step := range p {
+		if piece = append(piece, step); step.Type != vg.LineComp {
+			continue
+		}
+		if length += math.Hypot(xy(step.Pos.Sub(p[i-1].Pos))); length > longest && i+1 < len(p) && p[i+1].Type != vg.CloseComp {
+			pieces, piece, length = append(pieces, piece), polyline(p[i-1].Pos, step.Pos), 0
+		}
+	}
+	return append(pieces, piece)
 }
 
 // text fills outlines, which keeps the spacing of the other formats and stays sharp when turned.

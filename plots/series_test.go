@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/plot/vg"
 )
 
 var nan = math.NaN()
@@ -108,5 +110,22 @@ func TestCountsAreInTheirCells(t *testing.T) {
 	middle := func(r rect) float64 { return (r.left + r.right) / 2 }
 	if !near(middle(at["2"]), middle(at["right"])) || math.Abs(at["2"].bottom-at["top"].bottom) > 1 || at["3"].top < at["2"].bottom {
 		t.Errorf("the texts are at %v", at)
+	}
+}
+
+func TestCuttingAPathLosesNoLine(t *testing.T) {
+	var zigzag []vg.Point
+	for i := range 100 {
+		zigzag = append(zigzag, pt(float64(i), float64(100*(i%2))))
+	}
+	pieces, reached := shortPaths(polyline(zigzag...)), zigzag[0].X
+	for _, piece := range pieces {
+		if piece[0].Type != vg.MoveComp || piece[0].Pos.X > reached {
+			t.Fatalf("a piece starts with %v after %v", piece[0], reached)
+		}
+		reached = piece[len(piece)-1].Pos.X
+	}
+	if len(pieces) < 2 || reached != 99 {
+		t.Errorf("%d pieces reach %v", len(pieces), reached)
 	}
 }

@@ -43,14 +43,17 @@ func summarise[R analysis.Result](groups []analysis.Group[R], point func(R) Poin
 // line for each value of the others. Without such a column it is a forest plot.
 func (s Summary) Panel() plots.Panel {
 	column, log := s.scale()
-	if column < 0 {
+	if column < 0 || len(s.By) > 1 && s.marked() {
 		return s.ForestPanel()
 	}
+	return s.along(column, log)
+}
+
+func (s Summary) along(column int, log bool) plots.Panel {
 	p := s.frame(false)
 	p.X = plots.Axis{Label: heading(s.By[column]), Log: log}
 	at := func(p Point) float64 { return numberIn(p.Values[column]) }
-	without := func(list []string) []string { return slices.Delete(slices.Clone(list), column, column+1) }
-	p.Series = s.series(at, func(p Point) string { return joined(", ", p.Series, groupName(without(s.By), without(p.Values))) })
+	p.Series = s.series(at, func(p Point) string { return joined(", ", p.Series, s.nameWithout(column, p)) })
 	for i, series := range p.Series {
 		if s.Apart {
 			p.Series[i].Shape = plots.Points
@@ -63,6 +66,50 @@ func (s Summary) Panel() plots.Panel {
 		p.Series = append(p.Series, null)
 	}
 	return p
+}
+
+// nameWithout names a point's group by all columns but one.
+func (s Summary) nameWithout(column int, p Point) string {
+	without := func(list []string) []string { return slices.Delete(slices.Clone(list), column, column+1) }
+	return groupName(without(s.By), without(p.Values))
+}
+
+// marked reports whether the points have styles or ranges of their own, so that colour is not free
+// to tell apart groups that share a place.
+func (s Summary) marked() bool {
+	return slices.ContainsFunc(s.Points, func(p Point) bool { return p.Style != plots.Auto || p.Null != nil })
+}
+
+// figure is Panel, divided by the other grouping columns if its lines would crowd each other.
+func (s Summary) figure() plots.Figure {
+	const mostLines = 4
+	whole := s.Panel()
+	column, log := s.scale()
+	if column < 0 || len(s.By) == 1 || len(whole.Series) <= mostLines && !s.marked() {
+		return alone(whole)
+	}
+	var titles []string
+	points := map[string][]Point{}
+	for _, p := range s.Points {
+		title := s.nameWithout(column, p)
+		if points[title] == nil {
+			titles = append(titles, title)
+		}
+		p.Values = p.Values[column : column+1]
+		points[title] = append(points[title], p)
+	}
+	if len(titles) > 2*mostPanels {
+		return alone(whole)
+	}
+	f := plots.Figure{ShareX: true, ShareY: true}
+	for _, title := range titles {
+		part := s
+		part.By, part.Points = s.By[column:column+1], points[title]
+		p := part.along(0, log)
+		p.Title = title
+		f.Panels = append(f.Panels, p)
+	}
+	return f
 }
 
 const nullRangeName = "range of the random directions"
@@ -158,9 +205,6 @@ func rangeOf(values []float64) (low, high float64) {
 // scale returns the grouping column with the most values, three at least, that are all numbers and
 // far enough apart to be seen on a linear or else a log axis. It returns -1 if there is none.
 func (s Summary) scale() (column int, log bool) {
-	if len(s.By) > 1 && slices.ContainsFunc(s.Points, func(p Point) bool { return p.Style != plots.Auto || p.Null != nil }) {
-		return -1, false // groups that share a place could not be told apart
-	}
 	column, most := -1, 2
 	for c := range s.By {
 		var values, logs []float64

@@ -12,13 +12,16 @@ func Agree(groups []analysis.Group[*analysis.AgreeResult]) plots.Figure {
 		if len(groups) > 4 {
 			f.Columns = 3
 		}
+		if len(groups) == 1 && len(groups[0].Result.Categories) > 8 {
+			f.Width = plots.Wide
+		}
 		return f
 	}
 	r := groups[0].Result
 	s := summarise(groups, func(r *analysis.AgreeResult) Point { return Point{Row: r.Kappa} })
 	s.Label, s.Level = "Cohen’s κ of "+r.Spec.Raters[0]+" and "+r.Spec.Raters[1], r.Level
 	s.Rules = []plots.Rule{{Name: "chance", At: 0}}
-	return alone(s.Panel())
+	return s.figure()
 }
 
 // AgreePanel draws the counts, with the first labelling down the side.
@@ -27,7 +30,7 @@ func AgreePanel(r *analysis.AgreeResult) plots.Panel {
 	for i := range r.Counts {
 		same += r.Counts[i][i]
 	}
-	agreement := "The labels agree on " + rounded(float64(same), 0) + " of " + rounded(r.Agreement.N, 0) + " items."
+	agreement := "The labels agree on " + count(float64(same)) + " of " + count(r.Agreement.N) + " items."
 	return plots.Panel{
 		Y:       plots.Axis{Label: heading(r.Spec.Raters[0]), Categories: r.Categories},
 		X:       plots.Axis{Label: heading(r.Spec.Raters[1]), Categories: r.Categories},

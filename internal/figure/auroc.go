@@ -14,7 +14,7 @@ func AUROC(groups []analysis.Group[*analysis.AUROCResult]) plots.Figure {
 	if len(groups) <= 1 {
 		return facets(groups, ROCPanel)
 	}
-	return alone(AUROCPanel(groups))
+	return areas(groups).figure()
 }
 
 // ROCPanel draws each score's ROC curve, with its AUROC in the legend.
@@ -27,7 +27,7 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 		name := s.AUROC.Term + ", " + keepTogether("AUROC "+bracketed(s.AUROC, 3))
 		p.Series, rows = append(p.Series, plots.Series{Name: name, X: fpr, Y: tpr, Shape: plots.Line}), append(rows, s.AUROC)
 		if s.Diff != nil && len(r.Scores) == 2 {
-			difference = sentenceOf(stated(contrast(s.Diff.Term), *s.Diff, r.Level), pValue(s.Diff.P))
+			difference = sentenceOf(stated("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level), pValue(s.Diff.P))
 		}
 	}
 	diagonal := []float64{0, 1}
@@ -48,11 +48,15 @@ func class(n int, side, value string) string {
 	if isNumber(value) {
 		value = ""
 	}
-	return fmt.Sprintf("%d %s", n, cmp.Or(value, side))
+	return count(float64(n)) + " " + cmp.Or(value, side)
 }
 
 // AUROCPanel draws each score's AUROC across the groups, of which there must be at least one.
 func AUROCPanel(groups []analysis.Group[*analysis.AUROCResult]) plots.Panel {
+	return areas(groups).Panel()
+}
+
+func areas(groups []analysis.Group[*analysis.AUROCResult]) Summary {
 	first := groups[0].Result
 	s := Summary{Label: "AUROC", Level: first.Level, By: groups[0].By, Rules: []plots.Rule{{Name: "chance", At: 0.5}}}
 	for _, g := range groups {
@@ -67,5 +71,5 @@ func AUROCPanel(groups []analysis.Group[*analysis.AUROCResult]) plots.Panel {
 	if len(first.Scores) == 1 {
 		s.Label += " of " + first.Scores[0].AUROC.Term
 	}
-	return s.Panel()
+	return s
 }

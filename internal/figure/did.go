@@ -14,7 +14,7 @@ func DiD(groups []analysis.Group[*analysis.DiDResult]) plots.Figure {
 	s := summarise(groups, func(r *analysis.DiDResult) Point { return Point{Row: r.DiD} })
 	s.Label = "Difference in change, " + contrast(r.DiD.Term)
 	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
-	return alone(s.Panel())
+	return s.figure()
 }
 
 // DiDPanel draws each arm's means under the two conditions. Parallel lines mean no effect.

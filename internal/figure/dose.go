@@ -11,7 +11,7 @@ import (
 // Dose draws each group's dose response and verdict or, for very many, the swing across them.
 func Dose(groups []analysis.Group[*analysis.DoseResult]) plots.Figure {
 	if len(groups) > mostPanels {
-		return alone(SwingPanel(groups))
+		return swings(groups).figure()
 	}
 	f := facets(groups, DosePanel)
 	if len(groups) == 1 && len(groups[0].By) == 0 {
@@ -71,6 +71,10 @@ func doseLabel(column string) string {
 // SwingPanel draws the swing of at least one group, marked by its verdict, against the margin and
 // the range of the random directions' swings.
 func SwingPanel(groups []analysis.Group[*analysis.DoseResult]) plots.Panel {
+	return swings(groups).Panel()
+}
+
+func swings(groups []analysis.Group[*analysis.DoseResult]) Summary {
 	styles := map[string]plots.Style{analysis.Supported: plots.Blue, analysis.Refuted: plots.Orange, analysis.Inconclusive: plots.Black}
 	s := summarise(groups, func(r *analysis.DoseResult) Point {
 		p := Point{Series: r.Verdict.Verdict, Style: styles[r.Verdict.Verdict], Row: r.Swing}
@@ -86,5 +90,5 @@ func SwingPanel(groups []analysis.Group[*analysis.DoseResult]) plots.Panel {
 	}
 	s.Label, s.Level, s.Apart = "Swing in "+outcomeLabel(r.Spec.Outcome), r.Level, true
 	s.Rules = []plots.Rule{{At: 0}, {Name: "margin, " + plain(margin), At: margin}}
-	return s.Panel()
+	return s
 }

@@ -275,3 +275,17 @@ func TestSave(t *testing.T) {
 		}
 	}
 }
+
+func TestCrowdedLinesGetPanels(t *testing.T) {
+	for models, want := range map[int]int{2: 1, 5: 5} {
+		groups := aurocs(t, 3*models)
+		for i := range groups {
+			groups[i].By, groups[i].Values = []string{"model", "layer"}, []string{fmt.Sprint("m", i/3), fmt.Sprint(i % 3)}
+		}
+		panels := drawn(t, AUROC(groups))
+		if len(panels) != want || len(panels[0].Series) != models/want {
+			t.Errorf("%d models have %d panels of %d lines", models, len(panels), len(panels[0].Series))
+		}
+		is(t, "layers", panels[0].Series[0].X, 0, 1, 2)
+	}
+}

@@ -23,7 +23,7 @@ func Noise(groups []analysis.Group[*analysis.NoiseResult]) plots.Figure {
 			s.Points = append(s.Points, Point{Values: g.Values, Series: arm.Name, Row: arm.Phi})
 		}
 	}
-	return alone(s.Panel())
+	return s.figure()
 }
 
 // NoisePanel draws each arm against σ on a log axis, with its level at σ = 0 as a line. What lies

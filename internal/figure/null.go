@@ -22,7 +22,7 @@ func Null(groups []analysis.Group[*analysis.NullResult]) plots.Figure {
 		return Point{Series: realName(r.Spec.Direction), Row: r.Rank, Null: r.Null}
 	})
 	s.Label = heading(r.Spec.Value)
-	return alone(s.Panel())
+	return s.figure()
 }
 
 // NullPanel marks the real direction's value on a histogram of the random directions'.

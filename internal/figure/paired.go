@@ -10,10 +10,13 @@ import (
 
 // Paired draws a forest plot of the groups' differences. A single one has the arms' means above it.
 func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
-	if len(groups) == 0 {
+	const mostRows = 48
+	switch {
+	case len(groups) == 0:
 		return plots.Figure{}
-	}
-	if len(groups) > 1 {
+	case len(groups) > mostRows:
+		return differences(groups).figure()
+	case len(groups) > 1:
 		return alone(PairedPanel(groups))
 	}
 	r := groups[0].Result
@@ -36,6 +39,10 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 
 // PairedPanel is the forest plot of the differences, for at least one group.
 func PairedPanel(groups []analysis.Group[*analysis.PairedResult]) plots.Panel {
+	return differences(groups).ForestPanel()
+}
+
+func differences(groups []analysis.Group[*analysis.PairedResult]) Summary {
 	r := groups[0].Result
 	s := summarise(groups, func(r *analysis.PairedResult) Point { return Point{Row: r.Diff} })
 	s.Label = "Difference in " + armsLabel(r.Spec.Outcome) + ", " + contrast(r.Diff.Term)
@@ -44,7 +51,7 @@ func PairedPanel(groups []analysis.Group[*analysis.PairedResult]) plots.Panel {
 			capital(armsLabel(r.Spec.Outcome)), spoken(arm.Column), plain(numberIn(arm.Other)), plain(numberIn(arm.Reference)))
 	}
 	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
-	return s.ForestPanel()
+	return s
 }
 
 // armsLabel names the mean of an outcome that is in one column, or in a column for each cell.

@@ -21,7 +21,7 @@ func Power(r *analysis.PowerResult) plots.Figure {
 	if r.MDE != nil {
 		mde, n := r.MDE.Estimate, float64(r.Spec.N)
 		p := powerPanel(r, 1.8*mde, func(effect float64) (float64, error) { return did.Power(effect, sd/math.Sqrt(n), r.Level) })
-		p.Title, p.X.Label = "With "+rounded(n, 0)+" items", "True difference"
+		p.Title, p.X.Label = "With "+count(n)+" items", "True difference"
 		p.Rules = append(p.Rules, plots.Rule{Name: "MDE = " + rounded(mde, decimalsFor(*r.MDE)), At: mde, Vertical: true})
 		f.Panels = append(f.Panels, p)
 	}

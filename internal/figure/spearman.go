@@ -19,7 +19,7 @@ func Spearman(groups []analysis.Group[*analysis.SpearmanResult]) plots.Figure {
 	r := groups[0].Result
 	s := summarise(groups, func(r *analysis.SpearmanResult) Point { return Point{Row: r.Rho} })
 	s.Label, s.Level, s.Rules = "Spearman’s ρ of "+r.Spec.X+" and "+r.Spec.Y, r.Level, []plots.Rule{{At: 0}}
-	return alone(s.Panel())
+	return s.figure()
 }
 
 // SpearmanPanel draws the points behind a correlation.

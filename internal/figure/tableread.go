@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,6 +21,9 @@ type coordinate struct {
 func (d *drawing) read() (rows []int, err error) {
 	if err := d.resolve(); err != nil {
 		return nil, err
+	}
+	if d.t.Len() == 0 {
+		return nil, errors.New("there are no rows to draw; check the input and --where")
 	}
 	if err := d.readCoordinates(); err != nil {
 		return nil, err

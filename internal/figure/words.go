@@ -110,7 +110,16 @@ func pValue(p float64) string {
 	return keepTogether("p = " + rounded(p, 3))
 }
 
-func size(n float64) string { return keepTogether("n = " + rounded(n, 0)) }
+func size(n float64) string { return keepTogether("n = " + count(n)) }
+
+// count writes a whole number, in groups of three digits if it has more than four.
+func count(n float64) string {
+	s := strconv.FormatFloat(n, 'f', 0, 64)
+	for i := len(s) - 3; i > 0 && n >= 1e4; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
 
 // joined leaves out the parts that are empty.
 func joined(separator string, parts ...string) string {
