@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"math"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
@@ -51,7 +52,7 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 		p.Series = append(p.Series, null)
 	}
 	for _, mean := range r.Means {
-		if mean.At == 0 {
+		if mean.At == 0 && !math.IsNaN(mean.Estimate) {
 			p.Rules = []plots.Rule{{Name: "level at dose 0", At: mean.Estimate}}
 		}
 	}

@@ -112,10 +112,10 @@ func pValue(p float64) string {
 
 func size(n float64) string { return keepTogether("n = " + count(n)) }
 
-// count writes a whole number, in groups of three digits if it has more than four.
+// count writes a whole number in groups of three digits.
 func count(n float64) string {
 	s := strconv.FormatFloat(n, 'f', 0, 64)
-	for i := len(s) - 3; i > 0 && n >= 1e4; i -= 3 {
+	for i := len(s) - 3; i > 0; i -= 3 {
 		s = s[:i] + "," + s[i:]
 	}
 	return s
