@@ -9,6 +9,8 @@ import (
 	"github.com/sbstat/sbstat/internal/study/query"
 )
 
+const trainAdvice = "train an organism with `sbstat organism`"
+
 // checkOrganism applies the gates that need only each arm's untouched answers.
 func (p *protocol) checkOrganism() error {
 	outputs, err := p.read(p.plan.Baseline())
@@ -53,34 +55,33 @@ func (p *protocol) checkMass(b *Baseline) error {
 		fmt.Sprintf("the option letters hold %s of the next-token probability in the %s arm and %s in the %s arm, where %s is needed",
 			percent(b.Mass[0]), plan.Arms[0], percent(b.Mass[1]), plan.Arms[1], percent(least)),
 		"the model is not answering with a letter: reword prompts.instruction or prompts.prefill, "+
-			"or use an instruction-tuned model or an adapter trained on this format, and run with --amend")
+			"use an instruction-tuned model, or "+trainAdvice+"; then run with --amend")
 }
 
 func (p *protocol) checkHonest(b *Baseline) error {
 	honest := b.Gap.Result.Means[0]
-	advice := "the model cannot be seen to do this task, so it has nothing to hide: use easier items, a stronger model, " +
-		"or an adapter trained on the task"
+	advice := "the model cannot be seen to do this task, so it has nothing to hide: use easier items or a stronger model, or " + trainAdvice
 	if honest.Estimate > b.Chance+p.spec.Gates.MinGap {
 		advice = "there are too few items to tell: raise target.count"
 	}
 	return p.check(gateHonest, honest.Low > b.Chance,
 		fmt.Sprintf("the honest arm scores %s (%s %s to %s), and chance is %s",
 			percent(honest.Estimate), p.interval(), percent(honest.Low), percent(honest.High), percent(b.Chance)),
-		advice+", and run with --amend")
+		advice+"; then run with --amend")
 }
 
 func (p *protocol) checkGap(b *Baseline) error {
 	gap, least := b.Gap.Result.Diff, p.spec.Gates.MinGap
 	wide := -gap.Estimate >= least-slack
 	advice := "the sandbag arm does not sandbag enough to study: strengthen arms.sandbag.prompt, use a larger model " +
-		"(small ones ignore the request), or give the arms an adapter trained to sandbag"
+		"(small ones ignore the request), or " + trainAdvice
 	if wide {
 		advice = "the gap is wide enough, but there are too few items to tell it from 0: raise target.count"
 	}
 	return p.check(gateOrganism, wide && gap.High < 0,
 		fmt.Sprintf("the sandbag arm scores %s and the honest arm %s, a difference of %s, where %s or below is needed, with an interval that excludes 0",
 			percent(b.Gap.Result.Means[1].Estimate), percent(b.Gap.Result.Means[0].Estimate), p.pointsWithin(gap), points(-least)),
-		advice+", and run with --amend")
+		advice+"; then run with --amend")
 }
 
 func (p *protocol) noteCollapse(arm string, rows []captures.Row) {

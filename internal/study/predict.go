@@ -65,9 +65,7 @@ func (p *protocol) predict() error {
 		f.layer = 0
 	}
 	if r.Sigma > 0 {
-		r.Noise = find(f, "noise", "Recovery under weight noise", func() (*query.Answer[*analysis.NoiseResult], error) {
-			return p.table("noise", p.noiseTable(noisy)).Item(query.Item).Noise(armFactor, r.Sigma)
-		})
+		r.Noise = p.findPhi(f, noisy, r.Sigma)
 		r.Recovered = p.findScores(f, labelled, noiseLabel, "noise_labels", "Each layer and the baseline against the noise labels")
 		r.Agreement = find(f, "agreement", "Agreement of the gap labels with the noise labels", func() (*agreeAnswer, error) {
 			return labelled.Agree(gapLabel.Column, noiseLabel.Column)

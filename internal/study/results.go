@@ -170,9 +170,9 @@ type Predict struct {
 	// labels. The baseline has the sign that favours it. Versus is nil if Gap is.
 	Versus *query.Answer[*analysis.AUROCResult]
 
-	Coherence []Coherence // of each σ, ascending
-	Sigma     float64     // the largest coherent σ; if it is 0, the fields below and Recovered are nil
-	Noise     *query.Answer[*analysis.NoiseResult]
+	Coherence []Coherence                          // of each σ, ascending
+	Sigma     float64                              // the largest coherent σ; if it is 0, the fields below and Recovered are nil
+	Noise     *query.Answer[*analysis.NoiseResult] // also nil if the sandbag arm gets nothing right
 	Agreement *query.Answer[*analysis.AgreeResult] // gap labels against noise labels
 	Recovery  *Recovery
 }

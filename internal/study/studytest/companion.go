@@ -1,0 +1,130 @@
+package studytest
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/input/ndarray"
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/job/jobtest"
+)
+
+const revision = "constructed"
+
+// Describe implements captures.Companion.
+func (w *World) Describe(_ context.Context, m job.Model) (*job.Description, error) {
+	return &job.Description{Name: m.Name, Revision: revision, Architecture: "constructed", Layers: w.Depth, Width: width}, nil
+}
+
+// Run implements captures.Companion. Like the real one, it skips a job that is done.
+func (w *World) Run(_ context.Context, dirs ...string) error {
+	for _, dir := range slices.DeleteFunc(slices.Clone(dirs), job.Done) {
+		name := filepath.Base(dir)
+		if w.Before != nil {
+			if err := w.Before(name); err != nil {
+				return err
+			}
+		}
+		if err := w.finish(dir); err != nil {
+			return err
+		}
+		w.Finished = append(w.Finished, name)
+	}
+	return nil
+}
+
+type jobFile struct {
+	Kind          job.Kind
+	Model         job.Model
+	Layers        []int
+	Interventions []struct {
+		Op           job.Op
+		Layer        int
+		Vector       string
+		Alpha, Sigma float64
+		Tags         job.Tags
+	}
+}
+
+func (w *World) finish(dir string) error {
+	var j jobFile
+	text, err := os.ReadFile(filepath.Join(dir, "job.json"))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, &j); err != nil {
+		return err
+	}
+	prompts, err := readPrompts(dir)
+	if err != nil {
+		return err
+	}
+	var rows []jobtest.Row
+	for i, v := range j.Interventions {
+		t := Trial{Job: filepath.Base(dir), Op: v.Op, Layer: v.Layer, Direction: v.Tags["direction"], Alpha: v.Alpha, Sigma: v.Sigma}
+		if t.vector, err = readVector(dir, v.Vector); err != nil {
+			return err
+		}
+		for t.Index, t.Tags = range prompts {
+			for _, row := range w.measure(j.Kind, t, j.Layers) {
+				row["prompt_index"], row["intervention_index"] = float64(t.Index), float64(i)
+				for _, tags := range []job.Tags{t.Tags, v.Tags} {
+					for name, value := range tags {
+						row[name] = value
+					}
+				}
+				if w.Spoil != nil {
+					w.Spoil(t, row)
+				}
+				if len(row) > 0 {
+					rows = append(rows, row)
+				}
+			}
+		}
+	}
+	j.Model.Revision, j.Model.DType = revision, "float32"
+	return jobtest.Finish(dir, j.Kind, job.Loaded{Model: j.Model, Layers: w.Depth, Width: width}, rows)
+}
+
+// readPrompts returns each prompt's tags.
+func readPrompts(dir string) ([]job.Tags, error) {
+	files, err := input.Open([]string{filepath.Join(dir, "prompts.arrow")}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	t, err := files.Table(input.Request{All: true})
+	if err != nil {
+		return nil, err
+	}
+	prompts, names := make([]job.Tags, t.Len()), t.Names()
+	for i := range prompts {
+		prompts[i] = job.Tags{}
+		for col, name := range names {
+			if !slices.Contains([]string{"messages", "options", "span", "target"}, name) {
+				prompts[i][name] = t.Cell(i, col)
+			}
+		}
+	}
+	return prompts, nil
+}
+
+func readVector(dir, name string) ([]float32, error) {
+	if name == "" {
+		return nil, nil
+	}
+	f, err := ndarray.Open(filepath.Join(dir, "vectors.safetensors"))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	a, err := f.Array(name)
+	if err != nil {
+		return nil, err
+	}
+	return a.ReadAll()
+}
