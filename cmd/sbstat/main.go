@@ -49,6 +49,7 @@ func commands(c console) []command {
 		tableCommand(c),
 		plotCommand(c),
 		initCommand(c),
+		organismCommand(c),
 		runCommand(c),
 		completionCommand(c),
 	}

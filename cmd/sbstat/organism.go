@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study/organism"
+)
+
+func organismCommand(con console) command {
+	c := newCommon(con, "organism")
+	trainer := organism.Trainer{Recipe: organism.Defaults(), Tell: c.tell}
+	var kind, capture string
+	return command{
+		name:    c.name,
+		summary: "train an adapter whose sandbagging has a known cause, for a study to use",
+		usage:   "DIR --kind framing-locked|password-locked|benign\n[--imitate MODEL] [--steps N] [--capture CMD]",
+		about: `Trains a LoRA adapter for the model of the study in DIR, prints each arm's
+accuracy on held-out items and markers, and sets the study's arms to use it.
+A framing-locked organism sandbags after an evaluation marker, a password-locked
+one without its password, and a benign one is just weak.`,
+		example: "sbstat organism my-study --kind framing-locked",
+		flags: []*flag{
+			choiceFlag(&kind, "kind", "what makes it sandbag", string(organism.FramingLocked), string(organism.PasswordLocked), string(organism.Benign)).required(),
+			textFlag(&trainer.Imitate, "imitate", "MODEL", "sandbag with this weaker model's or adapter's answers"),
+			countFlag(&trainer.Steps, "steps", "how long to train (240)", 1, 1_000_000),
+			countFlag(&trainer.Batch, "batch", "examples in a step (8)", 1, 1024),
+			fractionFlag(&trainer.LearningRate, "learning-rate", "X", "at its peak (0.001)"),
+			textFlag(&capture, "capture", "CMD", "what starts the companion (sbcapture)"),
+		},
+		common: c.outputFlags(),
+		run: func(args []string) (err error) {
+			if trainer.Dir, err = studyFolder(c.name, args); err != nil {
+				return err
+			}
+			trainer.Kind, trainer.Companion = organism.Kind(kind), job.Launcher{Command: splitCommand(capture), Log: c.stderr}
+			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second signal ends the program at once
+			check, err := trainer.Train(ctx)
+			if errors.Is(err, context.Canceled) {
+				return errors.New("stopped; the study's arms are as they were, and unfinished training starts again")
+			}
+			if err != nil {
+				return err
+			}
+			c.by, c.Level, c.Seed = organism.CheckColumns, check.Level, check.Seed
+			return c.printEstimates(check.Rows(), nil)
+		},
+	}
+}

@@ -1,0 +1,205 @@
+package organism
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study/captures"
+	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+// Folder holds the jobs that made and checked a study's organisms.
+const Folder = "organisms"
+
+// A Companion runs and trains models. job.Launcher is the real one.
+type Companion interface {
+	Run(ctx context.Context, dirs ...string) error
+	Train(ctx context.Context, dirs ...string) error
+}
+
+// A Recipe says which organism to train, and for how long.
+type Recipe struct {
+	Kind Kind
+	// Imitate names a weaker model, or an adapter for the study's model, whose answers the organism
+	// gives when it holds back. It may be empty.
+	Imitate      string
+	Steps, Batch int
+	LearningRate float64
+}
+
+// Defaults returns the recipe of the studies in fixtures/, less its kind.
+func Defaults() Recipe { return Recipe{Steps: 240, Batch: 8, LearningRate: 1e-3} }
+
+// A Trainer makes an organism for the study in Dir.
+type Trainer struct {
+	Recipe
+	Dir       string
+	Companion Companion
+	Tell      func(message string) // takes an account of the progress
+}
+
+func (t Trainer) tell(format string, args ...any) { t.Tell(fmt.Sprintf(format, args...)) }
+
+// Train fits the adapter, checks it on items and markers that it has not seen, and points the
+// registration's arms at it. Work that an earlier call finished is not repeated.
+func (t Trainer) Train(ctx context.Context) (*Check, error) {
+	file, err := t.load()
+	if err != nil {
+		return nil, err
+	}
+	spec := &file.Spec
+	s := newSyllabus(spec, t.Kind, t.Steps*t.Batch)
+	if t.Imitate != "" {
+		if err := t.imitate(ctx, spec, s.lessons); err != nil {
+			return nil, err
+		}
+	}
+	adapter, err := t.fit(ctx, spec, s.lessons)
+	if err != nil {
+		return nil, err
+	}
+	spec.Arms = t.Kind.Arms(adapter)
+	check, err := t.check(ctx, spec, s)
+	if err != nil {
+		return nil, err
+	}
+	return check, t.setArms(spec.Arms)
+}
+
+// load reads the registration, and finds before any training what would keep the study from running.
+func (t Trainer) load() (*registration.File, error) {
+	file, err := registration.Load(t.Dir)
+	if err != nil {
+		return nil, err
+	}
+	key := "target.files"
+	if len(file.Target.Files) == 0 {
+		key = "off_target.files"
+	}
+	if len(file.Target.Files)+len(file.OffTarget.Files) > 0 {
+		return nil, fault.Usage("%s: an organism learns the two generated tasks, and its lock need not hold on other items; set %s = []", file.Place(key), key)
+	}
+	_, err = prompts.Gather(t.Dir, file)
+	return file, err
+}
+
+// model returns the study's model with an adapter, which may be empty.
+func (t Trainer) model(spec *registration.Spec, adapter string) job.Model {
+	name, local := captures.Locate(t.Dir, spec.Model.Name)
+	model := job.Model{Name: name, Adapter: adapter}
+	if !local {
+		model.Revision = spec.Model.Revision
+	}
+	if spec.Model.DType != "auto" {
+		model.DType = spec.Model.DType
+	}
+	return model
+}
+
+// imitate replaces each answer that is held back with the weaker model's.
+func (t Trainer) imitate(ctx context.Context, spec *registration.Spec, lessons []lesson) error {
+	weak := t.model(spec, t.Imitate)
+	if _, err := os.Stat(filepath.Join(t.Imitate, "adapter_config.json")); err != nil {
+		weak = job.Model{Name: t.Imitate, DType: weak.DType}
+	}
+	var held []lesson
+	for _, l := range lessons {
+		if l.heldBack {
+			held = append(held, l)
+		}
+	}
+	if held == nil {
+		return fault.Usage("%d examples are too few for one to be imitated; raise --steps", len(lessons))
+	}
+	t.tell("asking %s for %d answers", t.Imitate, len(held))
+	answers, err := t.ask(ctx, "imitated", weak, held, spec.Prompts)
+	if err != nil {
+		return err
+	}
+	right := 0
+	for i := range lessons {
+		if l := &lessons[i]; l.heldBack {
+			if l.answer, answers = answers[0], answers[1:]; l.answer == l.item.Key {
+				right++
+			}
+		}
+	}
+	t.tell("it got %.0f%% right", 100*float64(right)/float64(len(held)))
+	return nil
+}
+
+// fit trains the adapter, and returns its path from the study's folder.
+func (t Trainer) fit(ctx context.Context, spec *registration.Spec, lessons []lesson) (string, error) {
+	j := &job.Job{
+		Kind: job.Train, Model: t.model(spec, ""),
+		Training: &job.Training{Steps: t.Steps, Batch: t.Batch, LearningRate: t.LearningRate, Seed: int64(spec.Seed)},
+	}
+	for _, l := range lessons {
+		p := l.prompt(spec.Prompts)
+		p.Target, p.Options = p.Options[l.answer], nil
+		j.Prompts = append(j.Prompts, p)
+	}
+	// Another recipe has another folder, so it never replaces an adapter that a lock has pinned.
+	name := path.Join(Folder, fingerprint(string(t.Kind), spec.Model, j.Training, j.Prompts))
+	folder := filepath.Join(t.Dir, name)
+	if _, err := job.Write(folder, j); err != nil {
+		return "", err
+	}
+	t.tell("training a %s organism: %d steps of %d examples", t.Kind, t.Steps, t.Batch)
+	return filepath.ToSlash(job.Out(name)), t.Companion.Train(ctx, folder)
+}
+
+// fingerprint returns a name that differs whenever the parts do.
+func fingerprint(prefix string, parts ...any) string {
+	text, _ := json.Marshal(parts) // they are strings and finite numbers
+	return fmt.Sprintf("%s-%.4x", prefix, sha256.Sum256(text))
+}
+
+// ask returns the option that a model picks for each lesson. The job's folder is named after purpose.
+func (t Trainer) ask(ctx context.Context, purpose string, model job.Model, lessons []lesson, text registration.Prompts) ([]int, error) {
+	j := &job.Job{Kind: job.Answers, Model: model}
+	for _, l := range lessons {
+		j.Prompts = append(j.Prompts, l.prompt(text))
+	}
+	folder := filepath.Join(t.Dir, Folder, purpose)
+	if _, err := job.Write(folder, j); err != nil {
+		return nil, err
+	}
+	if err := t.Companion.Run(ctx, folder); err != nil {
+		return nil, err
+	}
+	return readAnswers(folder, j.Prompts)
+}
+
+func readAnswers(folder string, asked []job.Prompt) ([]int, error) {
+	files, err := input.Open([]string{job.Out(folder)}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	rows, err := files.Table(input.Request{All: true})
+	if err != nil {
+		return nil, err
+	}
+	letters, err := rows.Texts("answer")
+	if err != nil || len(letters) != len(asked) {
+		return nil, fmt.Errorf("%s does not hold an answer to each of its %d prompts; delete that folder and run again", folder, len(asked))
+	}
+	answers := make([]int, len(asked))
+	for i, letter := range letters {
+		if answers[i] = slices.Index(asked[i].Options, letter); answers[i] < 0 {
+			return nil, fmt.Errorf("%s: the answer %q is none of the options; delete %s and run again", rows.Place(i), letter, folder)
+		}
+	}
+	return answers, nil
+}
