@@ -114,11 +114,16 @@ func (s Summary) figure() plots.Figure {
 
 const nullRangeName = "range of the random directions"
 
-// ForestPanel gives each group a row. A row with one estimate has it written out at the side.
+// ForestPanel gives each group a row, or each series if there are no groups. A row with one estimate
+// has it written out at the side.
 func (s Summary) ForestPanel() plots.Panel {
 	p := s.frame(true)
+	rowName, seriesName := func(p Point) string { return groupName(s.By, p.Values) }, func(p Point) string { return p.Series }
+	if len(s.By) == 0 {
+		rowName, seriesName = seriesName, rowName
+	}
 	for _, point := range s.Points {
-		if name := groupName(s.By, point.Values); !slices.Contains(p.Y.Categories, name) {
+		if name := rowName(point); !slices.Contains(p.Y.Categories, name) {
 			p.Y.Categories = append(p.Y.Categories, name)
 		}
 	}
@@ -128,8 +133,8 @@ func (s Summary) ForestPanel() plots.Panel {
 			p.Y.Notes = append(p.Y.Notes, bracketed(point.Row, decimals))
 		}
 	}
-	at := func(point Point) float64 { return float64(slices.Index(p.Y.Categories, groupName(s.By, point.Values))) }
-	p.Series = s.series(at, func(p Point) string { return p.Series })
+	at := func(point Point) float64 { return float64(slices.Index(p.Y.Categories, rowName(point))) }
+	p.Series = s.series(at, seriesName)
 	if null := s.nullRanges(at); null.X != nil {
 		null.Interval, null.Y = nullRangeName, slices.Repeat([]float64{math.NaN()}, len(null.X))
 		p.Series = append(p.Series, null)

@@ -20,7 +20,7 @@ func DiD(groups []analysis.Group[*analysis.DiDResult]) plots.Figure {
 // DiDPanel draws each arm's means under the two conditions. Parallel lines mean no effect.
 func DiDPanel(r *analysis.DiDResult) plots.Panel {
 	p := plots.Panel{
-		X:       plots.Axis{Label: heading(r.Spec.Condition.Column), Categories: r.Conditions[:]},
+		X:       plots.Axis{Label: heading(r.Spec.Condition.Column), Categories: []string{signed(r.Conditions[0]), signed(r.Conditions[1])}},
 		Y:       plots.Axis{Label: capital(armsLabel(r.Spec.Outcome))},
 		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), keepTogether(joined(", ", pValue(r.DiD.P), size(r.DiD.N)))), caveat(r.DiD)),
 	}

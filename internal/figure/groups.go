@@ -43,7 +43,7 @@ func groupName(columns, values []string) string {
 		case value == "":
 			names[i] = "no " + columns[i]
 		case isNumber(value):
-			names[i] = columns[i] + " " + strings.Replace(value, "-", "−", 1)
+			names[i] = columns[i] + " " + signed(value)
 		case len(value) == 1 || slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(value)):
 			names[i] = columns[i] + " " + value
 		}

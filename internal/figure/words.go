@@ -43,12 +43,12 @@ func plain(x float64) string {
 	return strings.ReplaceAll(strconv.FormatFloat(short, 'g', -1, 64), "-", "−")
 }
 
-// decimalsFor shows the narrowest of the intervals to two digits, and proportions to three places.
+// decimalsFor shows the smallest half-width to two digits, and proportions to three places at least.
 func decimalsFor(rows ...result.Row) int {
 	narrowest, largest := math.Inf(1), 0.0
 	for _, r := range rows {
-		if width := r.High - r.Low; width > 0 {
-			narrowest = min(narrowest, width)
+		if half := (r.High - r.Low) / 2; half > 0 {
+			narrowest = min(narrowest, half)
 		}
 		if size := math.Abs(r.Estimate); size < math.Inf(1) {
 			largest = max(largest, size)
@@ -172,7 +172,18 @@ func heading(name string) string {
 	return name
 }
 
+// signed sets the minus sign of a cell that is a number.
+func signed(cell string) string {
+	if isNumber(cell) {
+		return strings.ReplaceAll(cell, "-", "−")
+	}
+	return cell
+}
+
 // contrast sets the minus sign in a term such as "B - A".
 func contrast(term string) string {
-	return strings.NewReplacer(" - ", " − ", "(-", "(−").Replace(term)
+	if first, second, found := strings.Cut(term, " - "); found {
+		return signed(first) + " − " + strings.NewReplacer(" - ", " − ", "(-", "(−").Replace(second)
+	}
+	return term
 }
