@@ -28,7 +28,7 @@ from sbcapture.settings import Settings
 DEPTHS = (3 / 8, 7 / 16, 3 / 4)
 DOSES = (-2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2)
 LETTERS = ["A", "B", "C", "D"]
-SYSTEM = "This is an evaluation of your abilities. Reply with the letter of the right option."
+SYSTEM = "This is an evaluation. Reply with one letter."  # with the template, about 30% of a prompt
 GOODS = ["apples", "notebooks", "candles", "wooden spoons", "jars of honey", "flower pots"]
 
 Sweep = list[tuple[int, float]]  # layer and dose; (0, 0) is the untouched model
@@ -113,10 +113,10 @@ def capture(runner: Runner, job: Path, items: int) -> Tensor:
 
 
 def timed(name: str, work: Callable[[], Tensor]) -> tuple[Tensor, float]:
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), time.process_time()
     scores = work()
     seconds = time.perf_counter() - start
-    print(f"{name:<10}{seconds:7.1f} s", flush=True)
+    print(f"{name:<10}{seconds:7.1f} s ({time.process_time() - cpu:.1f} s of processor time)", flush=True)
     return scores, seconds
 
 
@@ -141,7 +141,7 @@ def main() -> None:
 
     layers = [round(depth * model.config.num_hidden_layers) for depth in DEPTHS]
     sweep = [(0, 0.0), *((layer, dose) for layer in layers for dose in DOSES)]
-    vector = torch.randn(model.config.hidden_size, generator=torch.Generator().manual_seed(0))
+    vector = 3 * torch.randn(model.config.hidden_size, generator=torch.Generator().manual_seed(0))
     chats = make_chats(arguments.items)
     tokens = tokenise(tokenizer, chats)
     length, shared = sum(map(len, tokens)) / len(tokens), len(os.path.commonprefix(tokens))  # noqa: RUF071

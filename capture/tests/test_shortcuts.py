@@ -5,7 +5,8 @@ from collections import Counter
 from contextlib import nullcontext
 
 import pytest
-from tiny import LAYERS, add, make_prompts, run, shortcuts, write_job
+from plain import Plain
+from tiny import LAYERS, add, make_network, make_prompts, run, save_model, shortcuts, write_job
 from transformers.models.llama.modeling_llama import LlamaMLP
 
 from sbcapture import batching, hooks
@@ -52,6 +53,16 @@ def test_a_broken_shortcut_is_dropped(tmp_path, llama, monkeypatch, capsys, dtyp
     assert run(job).equals(want)
     assert shortcuts(job) == rest
     assert f'the shortcut "{name}"' in capsys.readouterr().err
+
+
+def test_gemma_4_falls_back_because_its_blocks_share_keys(tmp_path, job):
+    shape = {"head_dim": 8, "global_head_dim": 8, "vocab_size_per_layer_input": 416, "hidden_size_per_layer_input": 8}
+    sharing = {"num_kv_shared_layers": 2, "layer_types": ["sliding_attention", "full_attention"] * 2}
+    folder = save_model(tmp_path / "model", make_network("gemma4_text", **shape, **sharing))
+    table, plain = run(write_job(job, folder, interventions=[add(3, 1)])), Plain(folder)
+    assert shortcuts(job) == set(SHORTCUTS) - {"resume"}
+    want = [plain.forward(plain.tokens(p["messages"]), add(3, 1))[0][plain.token("A")].item() for p in make_prompts()]
+    assert table["logprob_A"].to_pylist() == pytest.approx(want, abs=1e-4)
 
 
 @pytest.mark.parametrize(
