@@ -94,7 +94,8 @@ func (s *splitter) nextSimple() bool {
 			case s.delimiter:
 				fields, start = append(fields, field{start: start, end: i}), i+1
 			case '\r', '\n':
-				s.fields, s.pos, s.lines = append(fields, field{start: start, end: i}), i+1, s.lines+1
+				fields = append(fields, field{start: start, end: i})
+				s.fields, s.pos, s.lines = fields, i+1, s.lines+1
 				if buf[i] == '\r' && buf[i+1] == '\n' {
 					s.pos++
 				}

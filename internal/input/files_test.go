@@ -60,6 +60,7 @@ func TestStacking(t *testing.T) {
 		{"a.csv b.json", Request{Columns: text("extra")}, `!a.csv: no column "extra"`, fault.CodeData},
 		{"a.csv b.json", Request{Columns: text("scor")}, `!the columns are "id", "Score", "extra"`, fault.CodeUsage},
 		{"a.csv", Request{All: true, Columns: text("scor")}, `!no column "scor"`, fault.CodeUsage},
+		{"none.json", Request{Columns: text("id")}, "!none.json: the table is empty", fault.CodeData},
 		{"c.csv", Request{}, "!c.csv: cannot be opened", fault.CodeData},
 		{"- -", Request{}, "!named twice", fault.CodeUsage},
 	} {
@@ -73,7 +74,7 @@ func TestStacking(t *testing.T) {
 func TestFolders(t *testing.T) {
 	inFolder(t, "d/part-10.csv", "s\n10\n", "d/part-2.csv.gz", gzipText("s\n2\n"), "d/_SUCCESS", "", "d/.git/x.csv", "s\n0\n",
 		"d/README.md", "# x", "d/state.json", "{}", "hive/arm=a%20b/0.csv", "s\n1\n", "hive/arm=c/0.csv", "s\n2\n",
-		"mixed/a.csv", "s\n1\n", "mixed/a.jsonl", `{"s": 1}`, "empty/.keep", "")
+		"mixed/a.csv", "s\n1\n", "mixed/a.json", `{"s": 1}`, "empty/.keep", "")
 	for folder, want := range map[string]string{
 		"d": "s / 2 / 10", "hive": "s|arm / 1|a b / 2|c", "mixed": "!several kinds", "empty": "!holds no table",
 	} {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -56,30 +57,46 @@ func isSideFile(name string) bool {
 		slices.Contains([]string{".md", ".crc", ".lock", ".log", ".tmp", ".partial", ".sha256", ".yaml", ".yml", ".toml", ".py", ".html", ".pdf", ".png", ".svg"}, path.Ext(name))
 }
 
-// oneKind keeps the shards' kind of file. Beside any other kind, .json and .txt files are taken for
-// metadata. Two other kinds are refused, as they are often the same rows twice.
+// kindOf returns a file's extension, beneath that of any compression.
+func kindOf(name string) string {
+	name = strings.ToLower(name)
+	for _, compressed := range []string{".gz", ".zst", ".bz2"} {
+		name = strings.TrimSuffix(name, compressed)
+	}
+	return path.Ext(name)
+}
+
+// isMetadata knows the JSON files that tools write beside their results.
+func isMetadata(name string) bool {
+	stem := strings.TrimSuffix(path.Base(name), ".json")
+	return strings.HasPrefix(stem, "results_") || slices.Contains([]string{
+		"config", "dataset_info", "eval-set", "index", "info", "listing", "logs", "manifest", "meta", "metadata", "schema", "state",
+	}, stem)
+}
+
+// oneKind leaves out metadata, which is any .json or .txt file beside Arrow or Parquet, and only the
+// well-known ones beside text. It refuses two kinds of table, as they are often the same rows twice.
 func oneKind(names []string) ([]string, error) {
+	isBinary := func(name string) bool {
+		return slices.Contains([]string{".arrow", ".arrows", ".feather", ".ipc", ".parquet"}, kindOf(name))
+	}
+	binary := slices.ContainsFunc(names, isBinary)
+	onlyJSON := !slices.ContainsFunc(names, func(name string) bool { return kindOf(name) != ".json" })
 	byKind := map[string][]string{}
 	var kinds []string
 	for _, name := range names {
-		plain := strings.ToLower(name)
-		for _, compressed := range []string{".gz", ".zst", ".bz2"} {
-			plain = strings.TrimSuffix(plain, compressed)
+		kind := kindOf(name)
+		if kind == ".txt" && binary || kind == ".json" && (binary || !onlyJSON && isMetadata(name)) {
+			continue
 		}
-		kind := path.Ext(plain)
 		if byKind[kind] == nil {
 			kinds = append(kinds, kind)
 		}
 		byKind[kind] = append(byKind[kind], name)
 	}
-	for _, side := range []string{".txt", ".json"} {
-		if i := slices.Index(kinds, side); i >= 0 && len(kinds) > 1 {
-			kinds = slices.Delete(kinds, i, i+1)
-		}
-	}
 	switch len(kinds) {
 	case 0:
-		return nil, fmt.Errorf("the folder holds no table; name a file or a folder of shards")
+		return nil, errors.New("the folder holds no table; name a file or a folder of shards")
 	case 1:
 		return byKind[kinds[0]], nil
 	}

@@ -55,7 +55,7 @@ func (src *source) load(r io.Reader, s *spooler) error {
 			content, err = s.spool(inner, expansionLimit(src.given.Size()))
 			_ = inner.Close() // reading has reported any error
 		}
-		if errors.As(err, new(tooLarge)) {
+		if errors.As(err, new(tooLarge)) || errors.As(err, new(*os.PathError)) { // the latter is the disk's fault
 			return err
 		}
 		if err != nil {

@@ -70,6 +70,9 @@ func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
 		}
 		if len(pieces) == 0 {
 			names, _ := union(parts)
+			if len(names) == 0 {
+				return nil, fmt.Errorf("%s: the table is empty; check the step that wrote it", parts[0].source.name)
+			}
 			return nil, table.UnknownColumn(names, want.Name)
 		}
 		if lacking != nil {
