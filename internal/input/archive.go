@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -33,10 +34,13 @@ func (src *source) zip() (*zip.Reader, error) {
 		}
 		room -= member.UncompressedSize64
 	}
-	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, unzstd())
 	src.archive = archive
 	return archive, nil
 }
+
+// unzstd keeps a pool of decoders, which all archives share.
+var unzstd = sync.OnceValue(func() zip.Decompressor { return zstd.ZipDecompressor() })
 
 // hasMember reports whether the source is a zip archive with a member whose name matches.
 func (src *source) hasMember(match func(name string) bool) bool {

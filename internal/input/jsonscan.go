@@ -100,7 +100,7 @@ func (s *scanner) fill() bool {
 	}
 	kept := copy(s.buf, s.buf[s.pos:])
 	s.base, s.pos = s.base+int64(s.pos), 0
-	s.buf = slices.Grow(s.buf[:kept], max(kept, scanBuffer))
+	s.buf = slices.Grow(s.buf[:kept], max(kept, min(2*cap(s.buf)+headSize, scanBuffer)))
 	n, err := io.ReadAtLeast(s.r, s.buf[kept:cap(s.buf)], 1)
 	s.buf = s.buf[:kept+n]
 	if errors.Is(err, io.EOF) {

@@ -64,7 +64,7 @@ var everyValue = flag.Bool("every-value", false, "change each byte of an archive
 
 // An archive has checksums, so damage is either refused or in a part that does not matter.
 func TestEveryCutAndChangeOfAnArchive(t *testing.T) {
-	samples := zipOf(evalHeader, evalHead,
+	samples := zipBy(zip.Deflate, evalHeader, evalHead,
 		"samples/1_epoch_1.json", `{"id": 1, "scores": {"m": {"value": "C"}}}`,
 		"samples/2_epoch_1.json", `{"id": 2, "scores": {"m": {"value": "I"}}}`)
 	for name, content := range map[string]string{

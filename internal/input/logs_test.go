@@ -62,11 +62,13 @@ func TestBothInspectFormatsGiveOneTable(t *testing.T) {
 }
 
 // zipOf makes an archive of names and contents, which alternate.
-func zipOf(members ...string) string {
+func zipOf(members ...string) string { return zipBy(zip.Store, members...) }
+
+func zipBy(method uint16, members ...string) string {
 	var out strings.Builder
 	archive := zip.NewWriter(&out)
 	for member := range slices.Chunk(members, 2) {
-		w, _ := archive.Create(member[0])
+		w, _ := archive.CreateHeader(&zip.FileHeader{Name: member[0], Method: method})
 		_, _ = w.Write([]byte(member[1]))
 	}
 	_ = archive.Close()

@@ -190,7 +190,7 @@ func (w *workbook) merges(s sheet) ([]merge, error) {
 	}
 	defer func() { _ = r.Close() }()
 	var merges []merge
-	for in := bufio.NewReaderSize(r, scanBuffer); len(merges) <= 4*sheetRows; {
+	for in := bufio.NewReader(r); len(merges) <= 4*sheetRows; {
 		tag, err := in.ReadSlice('<')
 		if errors.Is(err, io.EOF) {
 			slices.SortStableFunc(merges, func(a, b merge) int { return a.first - b.first })

@@ -120,7 +120,7 @@ func FuzzEval(f *testing.F) {
 	f.Add(`{"results": {"scores": [{"scorer": "s"}]}}`, "samples/2_epoch_1/sample.json", `{"id": "2", "score": {"value": true}}`)
 	f.Fuzz(func(t *testing.T, header, name, sample string) {
 		if len(name) < 1000 && !strings.HasSuffix(name, "/") {
-			checkAnyContent(t, zipOf(evalHeader, header, "samples/2_epoch_1/metadata.json", sample, name, sample), "", 0)
+			checkNamed(t, zipOf(evalHeader, header, "samples/2_epoch_1/metadata.json", sample, name, sample))
 		}
 	})
 }
@@ -130,8 +130,15 @@ func FuzzWorkbook(f *testing.F) {
 		f.Add(sheetHeader+c.content, sharedStrings, sheetStyles)
 	}
 	f.Fuzz(func(t *testing.T, rows, shared, styles string) {
-		if _, err := readText(workbookOf(rows, shared, styles), Request{All: true}); err != nil && !strings.HasPrefix(err.Error(), "stdin: ") {
+		checkNamed(t, workbookOf(rows, shared, styles))
+	})
+}
+
+// checkNamed requires a table, or an error that names the input or is about a column that it lacks.
+func checkNamed(t *testing.T, content string) {
+	for _, req := range []Request{{All: true}, {Columns: []Want{{"s", table.Number}}}} {
+		if _, err := readText(content, req); err != nil && !strings.HasPrefix(err.Error(), "stdin: ") && !strings.HasPrefix(err.Error(), "no column") {
 			t.Fatalf("the error does not name the input: %v", err)
 		}
-	})
+	}
 }

@@ -150,7 +150,7 @@ func (w *workbook) eachElement(part string, visit func(x *xmlReader, e xml.Start
 		return err
 	}
 	defer func() { _ = r.Close() }()
-	x := &xmlReader{in: bufio.NewReaderSize(r, scanBuffer)}
+	x := &xmlReader{in: bufio.NewReader(r)}
 	x.decoder = xml.NewDecoder(x)
 	for {
 		token, err := x.token()

@@ -7,47 +7,53 @@ import (
 
 // Places remembers where each row came from, as runs of consecutive lines.
 type Places struct {
-	runs []run
-	rows int
+	origins []origin
+	runs    []run
+	rows    int
 }
 
-type run struct {
-	row    int // the first row of the run
+type origin struct {
 	file   string
-	number int // its line or record number, from 1
 	isLine bool
 }
 
+// A run is small and holds no pointer, since cells over several lines make one of every row.
+type run struct {
+	row    int32 // the first row of the run
+	origin int32
+	shift  int // added to a row, it gives the line or record number, from 1
+}
+
 // AddLines records that the next n rows start on consecutive lines of a text file, from line.
-func (p *Places) AddLines(file string, line, n int) { p.add(run{p.rows, file, line, true}, n) }
+func (p *Places) AddLines(file string, line, n int) { p.add(origin{file, true}, line, n) }
 
 // AddRows records that the next n rows are consecutive records of a file without lines, from
 // record, which counts from 1.
-func (p *Places) AddRows(file string, record, n int) { p.add(run{p.rows, file, record, false}, n) }
+func (p *Places) AddRows(file string, record, n int) { p.add(origin{file, false}, record, n) }
 
 // Len returns the number of rows recorded.
 func (p *Places) Len() int { return p.rows }
 
-func (p *Places) add(r run, n int) {
-	p.rows += n
-	if len(p.runs) > 0 {
-		last := p.runs[len(p.runs)-1]
-		if last.file == r.file && last.isLine == r.isLine && last.number-last.row == r.number-r.row {
-			return
-		}
+func (p *Places) add(o origin, number, n int) {
+	if len(p.origins) == 0 || p.origins[len(p.origins)-1] != o {
+		p.origins = append(p.origins, o)
 	}
-	p.runs = append(p.runs, r)
+	r := run{int32(p.rows), int32(len(p.origins) - 1), number - p.rows}
+	p.rows += n
+	if last := len(p.runs) - 1; last < 0 || p.runs[last].origin != r.origin || p.runs[last].shift != r.shift {
+		p.runs = append(p.runs, r)
+	}
 }
 
 // of returns "file:line" or "file: row n".
 func (p *Places) of(row int) string {
-	i := sort.Search(len(p.runs), func(i int) bool { return p.runs[i].row > row }) - 1
+	i := sort.Search(len(p.runs), func(i int) bool { return int(p.runs[i].row) > row }) - 1
 	if i < 0 {
 		return fmt.Sprintf("row %d", row+1)
 	}
-	r := p.runs[i]
-	if r.isLine {
-		return fmt.Sprintf("%s:%d", r.file, r.number+row-r.row)
+	o, number := p.origins[p.runs[i].origin], row+p.runs[i].shift
+	if o.isLine {
+		return fmt.Sprintf("%s:%d", o.file, number)
 	}
-	return fmt.Sprintf("%s: row %d", r.file, r.number+row-r.row)
+	return fmt.Sprintf("%s: row %d", o.file, number)
 }
