@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,7 +123,7 @@ func (p *probeRun) keepRows(t *table.Table) (*table.Table, error) {
 	case err != nil:
 		return nil, err
 	case t.Len() == 0:
-		return nil, fmt.Errorf("there are no rows to analyse, only a header")
+		return nil, errors.New("there are no rows to analyse, only a header")
 	case kept.Len() == 0:
 		return nil, fmt.Errorf("--where keeps none of the %d rows: %s", t.Len(), cmp.Or(strings.Join(unmatched, "; "), "no row meets all of its conditions"))
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,6 +116,9 @@ func (a *activations) Read(origins []int) (tensor.Matrix, error) {
 }
 
 func (a *activations) room(rows, width int) tensor.Matrix {
+	if len(a.buffer) > 1<<20 {
+		runtime.GC() // the last group's packed copies are garbage, and would otherwise double the peak
+	}
 	if cap(a.buffer) < rows*width {
 		a.buffer = make([]float32, rows*width)
 	}

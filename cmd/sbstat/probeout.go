@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/atomicfile"
 	"github.com/sbstat/sbstat/internal/direction"
 	"github.com/sbstat/sbstat/internal/fault"
@@ -82,6 +83,9 @@ func (p *probeRun) writeScores(groups []probeGroup) error {
 			scores.AddNumber(g.Result.Scores[i])
 		}
 	}
+	all = slices.DeleteFunc(all, func(c *table.Column) bool {
+		return p.activations == "" && strings.EqualFold(c.Name, analysis.ActivationColumn) // only a placeholder
+	})
 	t := table.New(nil, append(all, folds, scores)...)
 	return atomicfile.Write(p.saveScores, func(w io.Writer) error { return render.Table(w, t, render.Options{Format: "csv"}) })
 }

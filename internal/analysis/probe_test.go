@@ -176,6 +176,7 @@ func TestProbeNotes(t *testing.T) {
 		{x: plain, spec: probeSplit, item: "pair", want: "shared_items"},
 		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "pair"},
 		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "single", want: "shared_items"},
+		{x: plain, spec: ProbeSpec{Holdout: "single"}, want: "one_class_folds"},
 		{x: repeated, spec: probeSplit, want: "not_held_out"},
 		{x: paired, want: "below_chance"},
 		{x: paired, item: "item"},

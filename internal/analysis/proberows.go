@@ -144,21 +144,25 @@ func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
 			area.Notes.Add("other_layer", "the direction is from layer %s, but these rows are from layer %s: select its layer with --where, unless that is meant", spec.ApplyLayer, p.layer)
 		}
 	case spec.Split.Column != "":
-		if n := p.straddling(p.items, true); n > 0 {
+		if n := p.countUnits(p.items, func(parted, _ bool) bool { return parted }); n > 0 {
 			area.Notes.Add("shared_items", "the training and test rows share %s, so the AUROC can overstate how it carries over to new ones: keep each item on one side", counted(n, "item"))
 		}
 	case spec.Holdout != "":
 		// An item seen in both classes gives nothing away: that is the usual crossed design.
-		if n := p.straddling(p.items, false); n > 0 {
+		if n := p.countUnits(p.items, func(parted, mixed bool) bool { return parted && !mixed }); n > 0 {
 			area.Notes.Add("shared_items", "with %s of one class under several values of %q, the probe can recognise items instead of the class: keep each item under one value", counted(n, "item"), spec.Holdout)
+		}
+		if 2*p.countUnits(p.Fold, func(_, mixed bool) bool { return !mixed }) > p.Folds {
+			area.Notes.Add("one_class_folds", "most values of %q have one class, and holding one out shifts the midpoint against it, which can pull the AUROC far too low: "+
+				"hold out a column whose values have both classes, or use --split", spec.Holdout)
 		}
 	case area.High < 0.5 && len(o.Item) == 0 && o.Cluster == "":
 		area.Notes.Add("below_chance", "an AUROC below chance comes from folds that part similar rows of opposite classes, such as minimal pairs: name them with --item")
 	}
 }
 
-// straddling counts the items that lie in several folds, with or without those that have both classes.
-func (p *probePlan) straddling(items []int, evenMixed bool) (n int) {
+// countUnits counts the sets of rows that pass a test of whether they lie in several folds and hold both classes.
+func (p *probePlan) countUnits(items []int, counts func(parted, mixed bool) bool) (n int) {
 	first, parted, mixed := map[int]int{}, map[int]bool{}, map[int]bool{}
 	for i, item := range items {
 		j, seen := first[item]
@@ -169,7 +173,7 @@ func (p *probePlan) straddling(items []int, evenMixed bool) (n int) {
 		mixed[item] = mixed[item] || p.Positive[i] != p.Positive[j]
 	}
 	for item, isParted := range parted {
-		if isParted && (evenMixed || !mixed[item]) {
+		if counts(isParted, mixed[item]) {
 			n++
 		}
 	}

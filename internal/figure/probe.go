@@ -37,7 +37,7 @@ func Probe(groups []probeGroup) plots.Figure {
 	f := plots.Figure{ShareX: true, ShareY: true}
 	for _, title := range titles {
 		p := ProbePanel(sweeps[title])
-		p.Title = title
+		p.Title = joined(": ", title, p.Title)
 		f.Panels = append(f.Panels, p)
 	}
 	return f
@@ -45,46 +45,75 @@ func Probe(groups []probeGroup) plots.Figure {
 
 // ProbePanel draws the probe, the baselines and the null band across the groups, of which there must
 // be at least one.
-func ProbePanel(groups []probeGroup) plots.Panel {
+func ProbePanel(groups []probeGroup) (p plots.Panel) {
 	first := groups[0].Result
-	s := Summary{Label: "Held-out AUROC", Level: first.Level, By: groups[0].By, Rules: []plots.Rule{{Name: "chance", At: 0.5}}}
+	s := Summary{Label: "Held-out AUROC", Level: first.Level, Rules: []plots.Rule{{Name: "chance", At: 0.5}}}
 	if first.Spec.Apply != nil {
 		s.Label = "AUROC"
 	}
-	var leaks bool
-	for _, g := range groups {
-		r := g.Result
-		point := Point{Values: g.Values, Series: "probe", Row: r.AUROC}
-		if r.Spec.Nulls > 0 {
-			point.Null = []float64{0.5, r.NullBand.Estimate}
-		}
-		s.Points = append(s.Points, point)
-		for _, baseline := range r.Baselines {
-			s.Points = append(s.Points, Point{Values: g.Values, Series: baseline.Term + " alone", Row: baseline})
-		}
-		codes := r.AUROC.Notes.Codes()
-		leaks = leaks || strings.Contains(codes, "not_held_out") || strings.Contains(codes, "shared_items")
-	}
-	p := s.Panel()
 	band := "95th percentile of " + cmp.Or(first.Spec.NullKind, "isotropic") + " random directions"
-	for i := range p.Series {
-		switch series := &p.Series[i]; {
-		case series.Name == nullRangeName:
-			series.Name, series.Band, series.Shape = "up to the "+band, true, plots.Line
-		case series.Interval == nullRangeName:
-			series.Interval = "up to the " + band
-		case i > 0 && p.Y.Categories == nil:
-			// A baseline is much the same at every layer, and its interval would hide the null band.
-			series.Shape, series.Low, series.High = plots.Line, nil, nil
-		}
+	if len(groups) == 1 {
+		p = oneProbe(s, first, band)
+		p.Title = capital(groupName(groups[0].By, groups[0].Values))
+	} else {
+		p = manyProbes(s, groups, band)
 	}
 	if p.Y.Categories == nil {
 		p.Y.Include = []float64{1}
 	} else {
 		p.X.Include = []float64{1}
 	}
-	if leaks {
+	if slices.ContainsFunc(groups, func(g probeGroup) bool {
+		codes := g.Result.AUROC.Notes.Codes()
+		return strings.Contains(codes, "not_held_out") || strings.Contains(codes, "shared_items")
+	}) {
 		p.Caption = joined(" ", p.Caption, "Some scored rows repeat items or activations that the direction was fitted on.")
+	}
+	return p
+}
+
+// oneProbe gives the probe and each baseline a row.
+func oneProbe(s Summary, r *analysis.ProbeResult, band string) plots.Panel {
+	s.By, s.Points = []string{"score"}, []Point{{Values: []string{"probe"}, Row: r.AUROC}}
+	for _, baseline := range r.Baselines {
+		s.Points = append(s.Points, Point{Values: []string{baseline.Term + " alone"}, Row: baseline})
+	}
+	p := s.ForestPanel()
+	if top := r.NullBand.Estimate; r.Spec.Nulls > 0 {
+		p.Ranges = []plots.Range{{Name: "up to the " + band, Low: min(0.5, top), High: max(0.5, top), Vertical: true}}
+	}
+	return p
+}
+
+// manyProbes draws lines over a shaded band if the groups lie on a scale, and otherwise a forest plot.
+func manyProbes(s Summary, groups []probeGroup, band string) plots.Panel {
+	s.By = groups[0].By
+	for _, g := range groups {
+		r := g.Result
+		s.Points = append(s.Points, Point{Values: g.Values, Series: "probe", Row: r.AUROC})
+		for _, baseline := range r.Baselines {
+			s.Points = append(s.Points, Point{Values: g.Values, Series: baseline.Term + " alone", Row: baseline})
+		}
+		if r.Spec.Nulls > 0 {
+			s.Points = append(s.Points, Point{Values: g.Values, Series: band, Style: plots.Grey, Row: r.NullBand})
+		}
+	}
+	if column, _ := s.scale(); column < 0 || len(s.By) > 1 {
+		return s.ForestPanel()
+	}
+	p := s.Panel()
+	for i := range p.Series {
+		switch series := &p.Series[i]; {
+		case series.Name == band:
+			shade := plots.Series{Name: "up to the " + band, X: series.X, Band: true, Shape: plots.Line, Style: plots.Grey}
+			for _, top := range series.Y {
+				shade.Low, shade.High = append(shade.Low, min(0.5, top)), append(shade.High, max(0.5, top))
+			}
+			*series = shade
+		case i > 0:
+			// A baseline is much the same at every layer, and its interval would hide the null band.
+			series.Shape, series.Low, series.High = plots.Line, nil, nil
+		}
 	}
 	return p
 }

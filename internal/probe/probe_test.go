@@ -286,3 +286,15 @@ func TestFeaturesAreChosenOnTheTrainingRowsBySeparation(t *testing.T) {
 		t.Errorf("chose %v, direction %v", chosen, f.Direction.Vector)
 	}
 }
+
+// BenchmarkNulls fits on 1,000 rows of width 4,096, and scores 1,000 more with 1,000 random directions.
+func BenchmarkNulls(b *testing.B) {
+	x, positive, _ := sample(1, 2000, 4096, 1)
+	for _, kind := range []string{Isotropic, Covariance} {
+		b.Run(kind, func(b *testing.B) {
+			for b.Loop() {
+				must(must(Means(x, split(positive))).NullAreas(Null{Kind: kind, Count: 1000}))
+			}
+		})
+	}
+}

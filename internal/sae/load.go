@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/input/ndarray"
@@ -105,6 +106,7 @@ func (w *weights) assemble(v variant) *Autoencoder {
 	} else if data := w.read("W_enc", width, features); w.err == nil {
 		a.encoder = tensor.PackColumns(width, features, func(i int, dst []float32) { copy(dst, data[i*features:]) })
 	}
+	runtime.GC() // the unpacked encoder, often gigabytes, makes room for the decoder
 	a.decoder = tensor.Matrix{Rows: features, Cols: width, Data: w.read("W_dec", features, width)}
 	a.offset = w.read("b_dec", width)
 	if w.err != nil {
