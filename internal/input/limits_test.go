@@ -68,30 +68,34 @@ func TestEveryCutAndChangeOfAnArchive(t *testing.T) {
 		"samples/1_epoch_1.json", `{"id": 1, "scores": {"m": {"value": "C"}}}`,
 		"samples/2_epoch_1.json", `{"id": 2, "scores": {"m": {"value": "I"}}}`)
 	for name, content := range map[string]string{
-		"Inspect's own": contentOf(t, logs+"tiny.eval"),
-		"deflated":      samples,
-		"workbook":      workbookOf(sheetHeader+sheetCases[0].content, sharedStrings, sheetStyles),
-		"gzip":          gzipText("y,s\n0,1.5\n1,2.5\n"),
+		"inspect":  contentOf(t, logs+"tiny.eval"),
+		"deflated": samples,
+		"workbook": workbookOf(sheetHeader+sheetCases[0].content, sharedStrings, sheetStyles),
+		"gzip":     gzipText("y,s\n0,1.5\n1,2.5\n"),
 	} {
-		want, cases, refused := outcome(content, Request{All: true}), 0, 0
-		check := func(what string, damaged string) {
-			got := outcome(damaged, Request{All: true})
-			if cases++; strings.HasPrefix(got, "error: stdin") {
-				refused++
-			} else if got != want {
-				t.Errorf("%s, %s: got %q", name, what, got)
-			}
-		}
-		for i := range len(content) {
-			check(fmt.Sprint("cut at ", i), content[:i])
-			for mask := 1; mask < 256; mask++ {
-				if *everyValue || mask == 3 || mask == 0xff {
-					check(fmt.Sprintf("byte %d xor %d", i, mask), content[:i]+string([]byte{content[i] ^ byte(mask)})+content[i+1:])
-				}
-			}
-		}
-		t.Logf("%s: %d bytes, %d cases, %d refused", name, len(content), cases, refused)
+		t.Run(name, func(t *testing.T) { checkEveryDamage(t, content) })
 	}
+}
+
+func checkEveryDamage(t *testing.T, content string) {
+	want, cases, refused := outcome(content, Request{All: true}), 0, 0
+	check := func(what string, damaged string) {
+		got := outcome(damaged, Request{All: true})
+		if cases++; strings.HasPrefix(got, "error: stdin") {
+			refused++
+		} else if got != want {
+			t.Errorf("%s: got %q", what, got)
+		}
+	}
+	for i := range len(content) {
+		check(fmt.Sprint("cut at ", i), content[:i])
+		for mask := 1; mask < 256; mask++ {
+			if *everyValue || mask == 3 || mask == 0xff {
+				check(fmt.Sprintf("byte %d xor %d", i, mask), content[:i]+string([]byte{content[i] ^ byte(mask)})+content[i+1:])
+			}
+		}
+	}
+	t.Logf("%d bytes, %d cases, %d refused", len(content), cases, refused)
 }
 
 func TestEveryCutOfJSONIsRefused(t *testing.T) {
