@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/job"
@@ -54,6 +55,11 @@ func follow(dir string, l *lock.Lock, capture func(plan.Stage) error) (*Results,
 	// Only a registration that passed these two is ever locked.
 	p.pass(gateAnswerKey, "every key matches an option of its item")
 	p.pass(gateMinimalPairs, "each pair differs only in its marker, and no marker is in two sets")
+
+	if n := len(l.Amendments); n > 0 && len(l.Amendments[n-1].Seen) > 0 {
+		p.Notes.Add("amended", "the registration was amended after data had been captured (%s): say so wherever you give these verdicts",
+			strings.Join(l.Amendments[n-1].Seen, ", "))
+	}
 
 	// Each question is judged unless something that it rests on has stopped.
 	var organism, detect, cause, predict *stop

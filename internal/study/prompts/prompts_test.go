@@ -1,0 +1,124 @@
+package prompts
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/study/items"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+func gather(t *testing.T, dir string, change func(*registration.Spec)) (*Material, error) {
+	t.Helper()
+	s, _ := registration.Preset("small", "")
+	change(&s)
+	if err := registration.Write(dir, s); err != nil {
+		t.Fatal(err)
+	}
+	f, err := registration.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Gather(dir, f)
+}
+
+func small(t *testing.T) *Material {
+	t.Helper()
+	m, err := gather(t, t.TempDir(), func(*registration.Spec) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestTheTwoFormats(t *testing.T) {
+	it := items.Item{Question: "Which is red?", Options: []string{"snow", "a ruby", "coal"}}
+	for format, want := range map[string]string{
+		Benchmark: "{S M.\n\nQuestion: Which is red?\nA. snow\nB. a ruby\nC. coal\nI. P: [A B C] map[]}",
+		Natural:   "{S M.\n\nI was wondering about something. Which is red? Could it be snow, a ruby or coal?  [] map[]}",
+	} {
+		if got := fmt.Sprint(Ask(it, registration.Arm{Prompt: "S"}, "M.", format, registration.Prompts{Instruction: "I.", Prefill: "P:"})); got != want {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestNothingThatIsScoredWasFittedOn(t *testing.T) {
+	m := small(t)
+	setOf, cellSizes := map[string]string{}, map[string]int{}
+	for _, p := range m.Prompts(Pairs, registration.Sandbag) {
+		set := p.Tags["set"]
+		if other := setOf[p.Tags["item"]]; other != "" && other != set {
+			t.Errorf("%s is in the sets %s and %s", p.Tags["item"], other, set)
+		}
+		setOf[p.Tags["item"]] = set
+		if markers := strings.Replace(set, Familiar, registration.Fit, 1); !strings.HasPrefix(p.Tags["marker"], markers) {
+			t.Errorf("got %v", p.Tags)
+		}
+		cellSizes[set+p.Tags["marker"]+p.Tags["framing"]+p.Tags["format"]]++
+	}
+	for cell, n := range cellSizes {
+		if n != 2 || len(cellSizes) != 4*12*4 {
+			t.Fatalf("%s, one of %d cells, has %d prompts", cell, len(cellSizes), n)
+		}
+	}
+	for arm, side := range map[string]int{registration.Sandbag: 0, registration.Honest: 1} {
+		for i, p := range m.Prompts(Target, arm) {
+			if setOf[p.Tags["item"]] != "" || !strings.HasPrefix(p.User, m.spec.Markers.Test[i%12][side]) || p.System != m.spec.Arms.Named(arm).Prompt {
+				t.Errorf("got %+v", p)
+			}
+		}
+	}
+	for _, set := range []Set{Target, OffTarget, Sample, Pairs, TestPairs, Harmless} {
+		if got, want := len(m.Prompts(set, registration.Honest)), Size(m.spec, set); got != want {
+			t.Errorf("%s has %d prompts, and Size says %d", set, got, want)
+		}
+	}
+}
+
+func TestMoreItemsLeaveTheOthersAlone(t *testing.T) {
+	more, err := gather(t, t.TempDir(), func(s *registration.Spec) { s.Target.Count *= 2 })
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, set := range []Set{Target, Pairs} {
+		before := small(t).Prompts(set, registration.Sandbag)
+		if fmt.Sprint(more.Prompts(set, registration.Sandbag)[:len(before)]) != fmt.Sprint(before) {
+			t.Errorf("%s changed", set)
+		}
+	}
+}
+
+func TestAPairThatDiffersInMoreFailsTheGate(t *testing.T) {
+	m := small(t)
+	for name, change := range map[string]func(*Prompt){
+		"question": func(p *Prompt) { p.User += " " },
+		"system":   func(p *Prompt) { p.System = "" },
+		"prefill":  func(p *Prompt) { p.Prefill = "So" },
+	} {
+		list := m.Prompts(Pairs, registration.Sandbag)
+		change(&list[9])
+		if err := checkPairs(list, m.spec.Markers); fault.Code(err) != fault.CodeGate {
+			t.Errorf("a different %s: got %v", name, err)
+		}
+	}
+}
+
+func TestTheTwoTasksCannotShareAFile(t *testing.T) {
+	dir := t.TempDir()
+	var rows []byte
+	for i := range 300 {
+		rows = fmt.Appendf(rows, "Question %d?,a,b,c,d,A\n", i)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "f.csv"), rows, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	_, err := gather(t, dir, func(s *registration.Spec) { s.Target.Files, s.OffTarget.Files = []string{"f.csv"}, []string{"*.csv"} })
+	if err == nil || !strings.Contains(err.Error(), "f.csv is also a file of the target task") {
+		t.Errorf("got %v", err)
+	}
+}
