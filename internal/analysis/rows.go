@@ -52,6 +52,8 @@ func meanRow(term string, values []float64, clusters []int, binary bool, o Optio
 		n := effective(clusters)
 		ci, err = stats.Wilson(e.Value*n, n, o.Level)
 		method = "Wilson on the clusters"
+	case e.SE == 0: // equal values do not show that there is no uncertainty
+		ci = stats.Interval{Low: math.NaN(), High: math.NaN()}
 	case binary:
 		ci = stats.Interval{Low: max(0, ci.Low), High: min(1, ci.High)}
 	}

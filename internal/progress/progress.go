@@ -23,13 +23,11 @@ type Meter struct {
 }
 
 // Start returns a Meter that draws on out, which should be a terminal.
-func Start(out io.Writer) *Meter { return start(out, time.Second) }
-
-func start(out io.Writer, delay time.Duration) *Meter {
+func Start(out io.Writer) *Meter {
 	m := &Meter{out: out, stop: make(chan struct{})}
 	go func() {
 		began := time.Now()
-		for wait := delay; ; wait = 100 * time.Millisecond {
+		for wait := time.Second; ; wait = 100 * time.Millisecond {
 			select {
 			case <-m.stop:
 				return

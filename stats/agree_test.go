@@ -1,0 +1,66 @@
+package stats_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"testing"
+
+	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/stats"
+)
+
+type coefficient func(first, second, clusters []int, level float64) (stats.Estimate, stats.Interval, error)
+
+func (c coefficient) of(t *testing.T, first, second, clusters []int) stats.Estimate {
+	t.Helper()
+	e, ci, err := c(first, second, clusters, 0.95)
+	if err != nil || !(ci.Low <= e.Value && e.Value <= ci.High && ci.Low < ci.High) {
+		t.Fatalf("%+v, %+v, %v", e, ci, err)
+	}
+	return e
+}
+
+func expand(counts [][]int) (first, second []int) {
+	for i, row := range counts {
+		for j, n := range row {
+			for range n {
+				first, second = append(first, i), append(second, j)
+			}
+		}
+	}
+	return first, second
+}
+
+func TestKappaAgainstStatsmodels(t *testing.T) {
+	first, second := expand([][]int{{20, 5, 1}, {3, 15, 4}, {2, 6, 24}})
+	e := coefficient(stats.Kappa).of(t, first, second, nil)
+	kit.Near(t, "kappa", e.Value, 0.6047058823529412, kit.Exact)
+	kit.Near(t, "se", e.SE, 0.07343455792953217, kit.Exact)
+}
+
+func TestLopsidedLabels(t *testing.T) {
+	first, second := expand([][]int{{18, 1}, {1, 0}})
+	kit.Near(t, "kappa", coefficient(stats.Kappa).of(t, first, second, nil).Value, (0.9-0.905)/(1-0.905), kit.Exact)
+	kit.Near(t, "AC1", coefficient(stats.AC1).of(t, first, second, nil).Value, (0.9-0.095)/(1-0.095), kit.Exact)
+	kit.Near(t, "perfect agreement", coefficient(stats.Kappa).of(t, first, first, nil).Value, 1, kit.Exact)
+	if _, _, err := stats.Kappa([]int{4, 4}, []int{4, 4}, nil, 0.95); !errors.Is(err, stats.ErrOneCategory) {
+		t.Errorf("one category: %v", err)
+	}
+}
+
+func TestAgreementProperties(t *testing.T) {
+	kit.Seeded(t, 6, func(t *testing.T, r *rand.Rand) {
+		const n = 400
+		first, second, clusters, alone := kit.Labels(r, n, 3), kit.Labels(r, n, 3), kit.Labels(r, n, 7), r.Perm(n)
+		copy(second, first[:n/2])
+		rename := func(label int) int { return 9 - 4*label }
+		for _, c := range []coefficient{stats.Kappa, stats.AC1} {
+			e := c.of(t, first, second, nil)
+			kit.Near(t, "swapped and renamed", c.of(t, kit.Map(second, rename), kit.Map(first, rename), nil).SE, e.SE, kit.Exact)
+			value := func(kept []int) float64 { return c.of(t, kit.Pick(first, kept), kit.Pick(second, kept), nil).Value }
+			kit.Near(t, "clustered se", c.of(t, first, second, clusters).SE, kit.Jackknife(clusters, 7, value), kit.Exact)
+			// The delta method and the jackknife agree to order 1/n.
+			kit.Near(t, "se", e.SE, kit.Jackknife(alone, n, value), 3.0/n)
+		}
+	})
+}

@@ -1,0 +1,57 @@
+package stats_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/stats"
+)
+
+func TestRanks(t *testing.T) {
+	got := kit.Must(stats.Ranks([]float64{3, math.Inf(-1), 3, 1e-300, 0, math.Inf(1), 3}))
+	if want := []float64{5, 1, 5, 3, 2, 7, 5}; !slices.Equal(got, want) {
+		t.Errorf("ranks = %v, want %v", got, want)
+	}
+}
+
+func TestSpearmanAgainstScipy(t *testing.T) {
+	var x, y []float64
+	for i := range 120 {
+		x, y = append(x, float64(i*37%23)), append(y, float64(i*37%23+i*53%61))
+	}
+	rho := kit.Must(stats.Spearman(x, y, nil))
+	kit.Near(t, "rho", rho.Value, 0.3836326077101379, kit.Exact)
+	kit.Near(t, "p", kit.Must(stats.SpearmanTest(x, y, stats.TwoSided, stats.Draws{N: 1})).P, 1.5240662924250855e-05, kit.Exact)
+	// Bonett and Wright's limit, in closed form.
+	want := math.Tanh(math.Atanh(rho.Value) - 1.959963984540054*math.Sqrt((1+rho.Value*rho.Value/2)/117))
+	kit.Near(t, "low", stats.FisherInterval(rho, 0.95).Low, want, kit.Exact)
+}
+
+func TestSpearmanTestByCounting(t *testing.T) {
+	p := func(x, y []float64, alt stats.Alternative) float64 {
+		return kit.Must(stats.SpearmanTest(x, y, alt, stats.Draws{N: 100_000, Seed: 1})).P
+	}
+	// The identity and four swaps of neighbours reach 0.9, and as many reach −0.9.
+	kit.Near(t, "one swap", p([]float64{1, 2, 3, 4, 5}, []float64{1, 2, 3, 5, 4}, stats.TwoSided), 10.0/120, kit.Exact)
+	// With two tied groups, 2!·3! of the 120 orderings are as good.
+	kit.Near(t, "ties", p([]float64{1, 2, 3, 4, 5}, []float64{1, 1, 0, 0, 0}, stats.Less), 12.0/120, kit.Exact)
+	// One event in each of two variables coincides once in n, where the t approximation would say never.
+	rare := make([]float64, 100)
+	rare[0] = 1
+	kit.Near(t, "rare events", p(rare, rare, stats.Greater), 0.01, 0.13)
+}
+
+func TestSpearmanProperties(t *testing.T) {
+	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
+		x, y, clusters, order := kit.Sample(r, 30), kit.Sample(r, 30), kit.Labels(r, 30, 6), r.Perm(30)
+		rho := func(x, y []float64) float64 { return kit.Must(stats.Spearman(x, y, nil)).Value }
+		kit.Near(t, "monotone transform", rho(kit.Map(x, math.Exp), y), rho(x, y), kit.Exact)
+		kit.Near(t, "reordered and swapped", rho(kit.Pick(y, order), kit.Pick(x, order)), rho(x, y), kit.Exact)
+		want := kit.Jackknife(clusters, 6, func(kept []int) float64 { return rho(kit.Pick(x, kept), kit.Pick(y, kept)) })
+		kit.Near(t, "clustered se", kit.Must(stats.Spearman(x, y, clusters)).SE, want, kit.Exact)
+		kit.SameOnAnyCores(t, func() stats.Test { return kit.Must(stats.SpearmanTest(x, y, stats.Less, stats.Draws{N: 500})) })
+	})
+}
