@@ -1,0 +1,48 @@
+# Everything here needs Go. Targets that use Python set up their own environment on first use.
+export CGO_ENABLED := 0
+PYTHON ?= python3
+VENV ?= capture/.venv
+TOOLS := $(abspath $(VENV))/bin
+
+.PHONY: build test test-go test-python lint bench bench-capture calibrate
+
+build:
+	go build -o bin/ ./cmd/sbstat
+
+# Both languages. The Go tests that run a whole study use the real companion.
+test: test-python
+	SBSTAT_TEST_CAPTURE=$(TOOLS)/sbcapture go test -timeout 30m ./...
+
+# Go alone, which skips the tests that need the companion.
+test-go:
+	go test ./...
+
+test-python: $(VENV)/installed
+	cd capture && $(TOOLS)/pytest -q
+
+lint: $(VENV)/installed
+	go tool -modfile=.ci/lint.mod golangci-lint run
+	$(TOOLS)/ruff check .
+	$(TOOLS)/ruff format --check .
+	cd capture && $(TOOLS)/mypy
+	$(TOOLS)/mypy --disallow-untyped-defs --ignore-missing-imports --explicit-package-bases $$(git ls-files '*.py' ':!capture' ':!*/testdata/*')
+
+bench: build bench/.venv/installed
+	bench/.venv/bin/python bench/run.py bin/sbstat
+	bench/.venv/bin/python bench/run.py bin/sbstat --grow
+
+bench-capture: $(VENV)/installed
+	$(TOOLS)/python capture/bench/steering.py
+
+calibrate:
+	go run ./bench/calibrate
+
+$(VENV)/installed: capture/pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(TOOLS)/pip install --quiet --editable './capture[dev]'
+	touch $@
+
+bench/.venv/installed: bench/requirements.txt
+	$(PYTHON) -m venv bench/.venv
+	bench/.venv/bin/pip install --quiet --requirement $<
+	touch $@

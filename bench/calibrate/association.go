@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/stats"
+)
+
+func associationSettings() (settings []setting) {
+	for _, l := range []layout{independent(7), independent(30), independent(300), clusterings[0], clusterings[2]} {
+		for _, pearson := range []float64{0, 0.8} {
+			settings = append(settings, setting{fmt.Sprintf("`spearman` normal, r = %v, %s", pearson, l.name), func(r *rand.Rand) []claim {
+				s := newSheet("cluster", "y", "x")
+				l.each(r, func(_, cluster float64, normal func(int) float64) {
+					x := normal(0)
+					s.add(cluster, pearson*x+math.Sqrt(1-pearson*pearson)*normal(1), x)
+				})
+				return spearmanClaims(r, s, l, 6/math.Pi*math.Asin(pearson/2))
+			}})
+		}
+	}
+	for _, l := range []layout{independent(25), independent(150), clusterings[1]} {
+		for _, c := range [][2]float64{{0.5, 0}, {0.5, 0.9}, {0.1, 0}, {0.1, 0.5}} {
+			settings = append(settings, setting{fmt.Sprintf("`agree` %v%% positive, kappa %v, %s", 100*c[0], c[1], l.name), func(r *rand.Rand) []claim {
+				return agreeStudy(r, l, c[0], c[1])
+			}})
+		}
+	}
+	return append(settings, setting{"`null` 39 directions, with ties", func(r *rand.Rand) []claim {
+		s := newSheet("direction", "y")
+		for d := range 40 {
+			s.add(float64(d), math.Round(10*r.NormFloat64()))
+		}
+		spec, o := analysis.NullSpec{Value: "y", Direction: analysis.Real{Column: "direction", Value: "0"}}, options(r, false, false)
+		twoSided := must(analysis.Null(s.table(), spec, o)).Rank
+		o.Alternative = stats.Greater
+		return []claim{rejects("p", twoSided, true), asserts("one-sided p", must(analysis.Null(s.table(), spec, o)).Rank.P <= 0.05, false)}
+	}})
+}
+
+func spearmanClaims(r *rand.Rand, s *sheet, l layout, truth float64) []claim {
+	rho := must(analysis.Spearman(s.table(), analysis.SpearmanSpec{X: "x", Y: "y"}, options(r, false, l.clustered()))).Rho
+	return []claim{covers("ρ", rho, truth), rejects("its p", rho, truth == 0)}
+}
+
+// agreeStudy lets the second rater copy the first with probability kappa, and otherwise label afresh.
+// That kappa is also the labels' rank correlation, which makes this the test of ρ under heavy ties.
+func agreeStudy(r *rand.Rand, l layout, share, kappa float64) []claim {
+	s := newSheet("cluster", "y", "x")
+	l.each(r, func(_, cluster float64, normal func(int) float64) {
+		first, second := bit(cdf(normal(0)) < share), bit(cdf(normal(1)) < share)
+		if cdf(normal(2)) < kappa {
+			second = first
+		}
+		s.add(cluster, first, second)
+	})
+	got := must(analysis.Agree(s.table(), analysis.AgreeSpec{Raters: [2]string{"y", "x"}}, options(r, false, l.clustered())))
+	mixed := 2 * share * (1 - share)
+	agreement := 1 - (1-kappa)*mixed
+	return append([]claim{
+		covers("agreement", got.Agreement, agreement), covers("kappa", got.Kappa, kappa), covers("AC1", got.AC1, (agreement-mixed)/(1-mixed)),
+	}, spearmanClaims(r, s, l, kappa)...)
+}
