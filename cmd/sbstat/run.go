@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
-	"strings"
 	"syscall"
 
 	"github.com/sbstat/sbstat/internal/job"
@@ -76,8 +75,8 @@ func splitCommand(command string) []string {
 	}
 	words := commandWord.FindAllString(command, -1)
 	for i, word := range words {
-		if quote := word[:1]; len(word) > 1 && strings.Contains(`"'`, quote) && strings.HasSuffix(word, quote) {
-			words[i] = word[1 : len(word)-1]
+		if last := len(word) - 1; last > 0 && word[0] == word[last] && (word[0] == '"' || word[0] == '\'') {
+			words[i] = word[1:last]
 		}
 	}
 	return words

@@ -76,13 +76,15 @@ func (p *protocol) judgeCause(v *Verdict) {
 		swing += fmt.Sprintf(", and the minimum detectable effect is %s points", figures(100*r.MDE.Estimate))
 	}
 	reasons := []string{swing, p.doseReason(r)}
-	if v.Word == analysis.Refuted && c.Largest < criteria.RefuteDose-slack {
+	switch {
+	case v.Word != analysis.Refuted:
+	case c.Largest < criteria.RefuteDose-slack:
 		v.Word = analysis.Inconclusive
 		reasons = append(reasons, fmt.Sprintf("but refuting needs coherent doses out to ±%s", figures(criteria.RefuteDose)))
-	} else if v.Word == analysis.Refuted && !c.Manipulation.Passed {
+	case !c.Manipulation.Passed:
 		v.Word = analysis.Inconclusive
 		reasons = append(reasons, "but the manipulation check failed: "+c.Manipulation.Detail)
-	} else if v.Word == analysis.Refuted {
+	default:
 		reasons = append(reasons, c.Manipulation.Detail)
 	}
 	v.Reason = sentence(reasons...)

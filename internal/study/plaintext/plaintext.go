@@ -6,14 +6,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
 // Decode returns what any editor saved as UTF-8 with Unix line ends and no byte-order mark.
 func Decode(data []byte) []byte {
-	var from encoding.Encoding = unicode.UTF8BOM
+	from := unicode.UTF8BOM
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[1] == 0:
 		from = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)

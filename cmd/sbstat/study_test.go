@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/render"
+	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/study/studytest"
+)
+
+// pipeline runs sbstat commands joined by pipes, and returns what the last one prints.
+func pipeline(t *testing.T, line string) string {
+	t.Helper()
+	piped := &bytes.Buffer{}
+	for command := range strings.SplitSeq(line, " | ") {
+		var stdout, stderr bytes.Buffer
+		words := strings.Fields(command)
+		if code := sbstat(words[1:], console{piped, &stdout, &stderr}); code != 0 || words[0] != "sbstat" {
+			t.Fatalf("%s: exit code %d: %s", command, code, &stderr)
+		}
+		piped = &stdout
+	}
+	return piped.String()
+}
+
+// checkCommands runs each finding's command in the study's folder. It must print the finding's rows to the last digit.
+func checkCommands(t *testing.T, dir string, r *study.Results) {
+	t.Helper()
+	t.Chdir(dir)
+	for _, f := range r.Findings {
+		var by []string
+		if f.Rows[0].Group != nil {
+			by = []string{"layer"}
+		}
+		var want strings.Builder
+		if err := render.Estimates(&want, by, f.Rows, render.Options{Format: "csv"}); err != nil {
+			t.Fatal(err)
+		}
+		got := "\n" + pipeline(t, f.Command)
+		for line := range strings.Lines(want.String()) {
+			if !strings.Contains(got, "\n"+line) {
+				t.Errorf("%s: %s\ndoes not print\n%sbut%s", f.Name, f.Command, line, got)
+				break
+			}
+		}
+	}
+}
+
+func TestEachFindingsCommandReproducesIt(t *testing.T) {
+	usual, odd := studytest.Causal(), studytest.Causal()
+	odd.Spec.Seed, odd.Spec.Criteria.Level, odd.Spec.Criteria.Power, odd.Spec.Criteria.Margin = 7, 0.9, 0.9, 0.08
+	odd.Spec.Detect.NullKind, odd.Spec.Noise.Sigmas = "shuffle", []float64{}
+	odd.Spec.Steering.Layers, odd.Spec.Steering.SecondaryNulls = []int{3, 2, 1}, true
+	odd.KL = func(t studytest.Trial) float64 { return t.Alpha * float64(t.Layer) / 50 } // coherent to 1 at layer 3 and to 2 below
+	names := map[string]bool{}
+	for _, w := range []*studytest.World{usual, odd} {
+		dir, r := w.Build(t)
+		checkCommands(t, dir, r)
+		for _, f := range r.Findings {
+			names[f.Name] = true
+		}
+	}
+	if len(names) != 25 {
+		t.Errorf("the two studies have %d kinds of finding: %v", len(names), names)
+	}
+}
+
+func TestSplitCommand(t *testing.T) {
+	for command, want := range map[string]string{
+		"": "[]",
+		"torchrun  --nproc-per-node 8 -m sbcapture": `["torchrun" "--nproc-per-node" "8" "-m" "sbcapture"]`,
+		`"C:\My Tools\python" -m 'sb capture'`:      `["C:\\My Tools\\python" "-m" "sb capture"]`,
+	} {
+		if got := fmt.Sprintf("%q", splitCommand(command)); got != want {
+			t.Errorf("%s: got %s", command, got)
+		}
+	}
+}
