@@ -109,7 +109,7 @@ func (c Codec) stream(r io.Reader, consume func(io.Reader) error) (err error) {
 		return err
 	}
 	// Reading to the end also verifies any checksum.
-	if _, err = io.ReadFull(r, make([]byte, 1)); err == io.EOF {
+	if _, err = io.ReadFull(r, make([]byte, 1)); errors.Is(err, io.EOF) {
 		return nil
 	}
 	return undecodable(cmp.Or(err, errWrongSize))
