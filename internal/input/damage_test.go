@@ -14,7 +14,7 @@ import (
 )
 
 // eachDamage gives read every cut of data, and data with each byte changed in several ways, or in
-// all 255 if SBSTAT_EXHAUSTIVE is set. A cut must fail. A change must fail or give the sound file's
+// all 255 under -every-value. A cut must fail. A change must fail or give the sound file's
 // summary, and an error must name the file.
 func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summary string, err error)) {
 	want, err := read(data)
@@ -43,7 +43,7 @@ func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summa
 		}
 	}
 	masks := []byte{0x01, 0x10, 0x80, 0xff}
-	if os.Getenv("SBSTAT_EXHAUSTIVE") != "" {
+	if *everyValue {
 		masks = nil
 		for mask := range 255 {
 			masks = append(masks, byte(mask+1))

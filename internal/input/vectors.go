@@ -9,10 +9,20 @@ import (
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input/columnar"
 	"github.com/sbstat/sbstat/internal/input/floats"
+	"github.com/sbstat/sbstat/internal/input/ndarray"
 	"github.com/sbstat/sbstat/internal/input/scratch"
 	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/table"
 )
+
+func init() {
+	register(format{
+		sniff: func(src *source) bool { return ndarray.Sniff(src.head) },
+		read: func(src *source, _ *query) (*part, error) {
+			return nil, fmt.Errorf("%s: this is an array file, not a table; give it to probe with --activations, beside a table of its rows", src.name)
+		},
+	})
+}
 
 // Vectors reads chosen rows of a column of float lists. Uncompressed Arrow is read in place. Any
 // other chunk is decoded once, when a row of it is first needed, into scratch space, so that

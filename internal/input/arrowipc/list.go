@@ -103,6 +103,6 @@ func (r *reader) open(f *field, space *scratch.Space) (io.ReaderAt, error) {
 		return data, nil
 	}
 	return space.Store(s.decoded, func(w io.Writer) error {
-		return s.codec.Copy(w, bufio.NewReaderSize(data, int(min(s.size, 1<<20))), s.decoded)
+		return s.codec.Copy(w, bufio.NewReaderSize(data, int(min(s.size, 64<<10))), s.decoded)
 	})
 }

@@ -70,7 +70,7 @@ func (c Codec) Decode(dst, src []byte) error {
 // Copy decompresses src, which must come to exactly size bytes, into w.
 func (c Codec) Copy(w io.Writer, src io.Reader, size int64) error {
 	return c.stream(src, func(r io.Reader) error {
-		buffer := make([]byte, min(size, 1<<20))
+		buffer := make([]byte, min(size, 256<<10))
 		for size > 0 {
 			piece := buffer[:min(size, int64(len(buffer)))]
 			if err := readFull(r, piece); err != nil {

@@ -69,6 +69,9 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
+// Sniff reports whether a file that starts with head is .npy or safetensors.
+func Sniff(head []byte) bool { return bytes.HasPrefix(head, []byte(npyMagic)) || isSafetensors(head) }
+
 // content returns the file's bytes in a form that can be read in any order.
 func (f *File) content() (*io.SectionReader, error) {
 	info, err := f.handle.Stat()
@@ -92,7 +95,7 @@ func (f *File) content() (*io.SectionReader, error) {
 
 // inflate copies r to w, and blames the file for what goes wrong in reading.
 func inflate(w io.Writer, r io.Reader) error {
-	buffer := make([]byte, 256<<10)
+	buffer := make([]byte, 64<<10)
 	for {
 		n, readErr := r.Read(buffer)
 		if _, err := w.Write(buffer[:n]); err != nil {

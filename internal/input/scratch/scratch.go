@@ -15,7 +15,7 @@ import (
 // MaxSize is the most that one Space holds.
 const MaxSize = 256 << 30
 
-const inMemory = 32 << 20
+const inMemory = 8 << 20
 
 // A Space is safe for concurrent use. Its zero value is empty and ready.
 type Space struct {
