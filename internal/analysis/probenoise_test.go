@@ -68,7 +68,7 @@ func TestProbeOnPureNoise(t *testing.T) {
 					rejected[spec.NullKind] = [2]float64{sum[0] + indicator(r.NullRank.P <= 0.05), sum[1] + indicator(r.NullRank.P <= 0.01)}
 				}
 				mean += r.AUROC.Estimate / runs
-				squares += math.Pow(r.AUROC.Estimate-0.5, 2) / runs
+				squares += (r.AUROC.Estimate - 0.5) * (r.AUROC.Estimate - 0.5) / runs
 				missed += indicator(!(r.AUROC.Low <= 0.5 && 0.5 <= r.AUROC.High)) / runs
 			}
 			t.Logf("mean AUROC %.4f; the interval misses 0.5 in %.4f", mean, missed)

@@ -18,16 +18,16 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// sample returns n rows of alternating classes, which differ by shift in the first dimension.
+// sample returns n rows of alternating classes, which differ by 1 in the first dimension.
 // The values are multiples of 1/16, so that adding a large offset loses nothing.
-func sample(seed uint64, n, width int, shift float32) (x tensor.Matrix, positive []bool, units []int) {
+func sample(seed uint64, n, width int) (x tensor.Matrix, positive []bool, units []int) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	x = tensor.NewMatrix(n, width)
 	for i := range x.Data {
 		x.Data[i] = float32(math.Round(16*rng.NormFloat64()) / 16)
 	}
 	for i := range n {
-		x.Row(i)[0] += shift * float32(i%2)
+		x.Row(i)[0] += float32(i % 2)
 		positive, units = append(positive, i%2 == 1), append(units, i)
 	}
 	return x, positive, units
@@ -98,7 +98,7 @@ func meanDifference(x tensor.Matrix, train []int, positive func(i int) bool) []f
 
 func TestRealAndRandomDirectionsMatchThePlainPipeline(t *testing.T) {
 	const seed, count = 7, tensor.BlockRows + 3
-	x, positive, units := sample(1, 43, 9, 1)
+	x, positive, units := sample(1, 43, 9)
 	for name, d := range map[string]Design{"split": split(positive), "folds": Deal(positive, units, 5, 1)} {
 		f := must(Means(x, d))
 		want := plainArea(x, d, func(train []int) []float64 {
@@ -139,7 +139,7 @@ func TestRealAndRandomDirectionsMatchThePlainPipeline(t *testing.T) {
 }
 
 func TestAFoldNeverAffectsItsOwnDirection(t *testing.T) {
-	x, positive, units := sample(2, 40, 6, 1)
+	x, positive, units := sample(2, 40, 6)
 	d := Deal(positive, units, 5, 1)
 	before := must(Means(x, d))
 	for fold := range d.Folds {
@@ -156,7 +156,7 @@ func TestAFoldNeverAffectsItsOwnDirection(t *testing.T) {
 }
 
 func TestAHugeOffsetChangesNothing(t *testing.T) {
-	x, positive, units := sample(3, 60, 32, 1)
+	x, positive, units := sample(3, 60, 32)
 	moved := tensor.Matrix{Rows: x.Rows, Cols: x.Cols, Data: slices.Clone(x.Data)}
 	for i := range moved.Data {
 		moved.Data[i] += 500_000
@@ -178,7 +178,7 @@ func TestAHugeOffsetChangesNothing(t *testing.T) {
 
 func TestNullsIgnoreCoresAndCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	x, positive, units := sample(4, 50, 20, 1)
+	x, positive, units := sample(4, 50, 20)
 	f := must(Means(x, Deal(positive, units, 5, 1)))
 	for _, kind := range []string{Isotropic, Covariance, Shuffle} {
 		runtime.GOMAXPROCS(1)
@@ -191,7 +191,7 @@ func TestNullsIgnoreCoresAndCount(t *testing.T) {
 }
 
 func TestApplyingASavedDirectionRepeatsTheSplit(t *testing.T) {
-	x, positive, _ := sample(5, 60, 12, 1)
+	x, positive, _ := sample(5, 60, 12)
 	fitted := must(Means(x, split(positive)))
 	applied := must(Apply(x.Slice(30, 60), Design{positive[30:], make([]int, 30), 1}, fitted.Direction))
 	for i, score := range applied.Scores {
@@ -265,7 +265,7 @@ func TestBaselineTakesItsSignFromTheTrainingRows(t *testing.T) {
 }
 
 func TestFeaturesAreChosenOnTheTrainingRowsBySeparation(t *testing.T) {
-	x, positive, _ := sample(6, 8, 2, 1)
+	x, positive, _ := sample(6, 8, 2)
 	// Feature 0 is large but noisy, 1 separates the training rows, 2 only the scored ones; 3 is dead.
 	dense := [][]float32{{0, 0, 0}, {90, 2, 0}, {80, 0, 0}, {10, 2, 0}, {0, 1, 0}, {0, 3, 5}, {0, 0, 0}, {7, 0, 5}}
 	encoded := make([]tensor.Sparse, len(dense))
@@ -289,7 +289,7 @@ func TestFeaturesAreChosenOnTheTrainingRowsBySeparation(t *testing.T) {
 
 // BenchmarkNulls fits on 1,000 rows of width 4,096, and scores 1,000 more with 1,000 random directions.
 func BenchmarkNulls(b *testing.B) {
-	x, positive, _ := sample(1, 2000, 4096, 1)
+	x, positive, _ := sample(1, 2000, 4096)
 	for _, kind := range []string{Isotropic, Covariance} {
 		b.Run(kind, func(b *testing.B) {
 			for b.Loop() {

@@ -138,7 +138,7 @@ func sumOfSquares(x tensor.Matrix) (total float64) {
 // output y stands for y × out + shift.
 type normaliser func(x []float32) (shift, in, out float64)
 
-// The keys are the values of SAELens's normalize_activations.
+// The keys are SAELens's names for them.
 var normalisers = map[string]normaliser{
 	"none": func([]float32) (shift, in, out float64) { return 0, 1, 1 },
 	"constant_norm_rescale": func(x []float32) (shift, in, out float64) {

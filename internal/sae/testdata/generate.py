@@ -18,9 +18,15 @@ from safetensors.torch import save_file
 WIDTH, FEATURES, ROWS = 7, 19, 12
 TOPK = {"architecture": "topk", "k": 4}
 SAELENS: dict[str, dict[str, Any]] = {
-    "relu": {"architecture": "standard", "metadata": {"hook_name": "blocks.7.hook_resid_post"}},
+    "relu": {
+        "architecture": "standard",
+        "metadata": {"hook_name": "blocks.7.hook_resid_post"},
+    },
     "relu-uncentred": {"architecture": "standard", "apply_b_dec_to_input": False},
-    "relu-constant-norm": {"architecture": "standard", "normalize_activations": "constant_norm_rescale"},
+    "relu-constant-norm": {
+        "architecture": "standard",
+        "normalize_activations": "constant_norm_rescale",
+    },
     "topk": TOPK,
     "topk-rescaled": TOPK | {"rescale_acts_by_decoder_norm": True},
     "topk-layer-norm": TOPK | {"normalize_activations": "layer_norm"},
@@ -37,7 +43,11 @@ def randomise(module: torch.nn.Module) -> None:
 def record(folder: Path, encode: Any, decode: Any) -> None:
     inputs = 2 * torch.randn(ROWS, WIDTH) + 1
     features = encode(inputs)
-    tensors = {"inputs": inputs, "features": features, "reconstruction": decode(features)}
+    tensors = {
+        "inputs": inputs,
+        "features": features,
+        "reconstruction": decode(features),
+    }
     save_file(tensors, folder / "expected.safetensors")
 
 
@@ -47,7 +57,9 @@ def random_saelens(config: dict[str, Any]) -> Any:
     return sae
 
 
-def write_saelens(folder: Path, config: dict[str, Any], saved: dict[str, Any] | None = None) -> None:
+def write_saelens(
+    folder: Path, config: dict[str, Any], saved: dict[str, Any] | None = None
+) -> None:
     random_saelens(config).save_model(folder)
     if saved:
         (folder / "cfg.json").write_text(json.dumps(saved))
@@ -58,12 +70,17 @@ def write_saelens(folder: Path, config: dict[str, Any], saved: dict[str, Any] | 
 def write_gemma_scope(folder: Path) -> None:
     sae = random_saelens({"architecture": "jumprelu", "apply_b_dec_to_input": False})
     folder.mkdir(exist_ok=True)
-    np.savez(folder / "params.npz", **{name: value.numpy() for name, value in sae.state_dict().items()})
+    np.savez(
+        folder / "params.npz",
+        **{name: value.numpy() for name, value in sae.state_dict().items()},
+    )
     record(folder, sae.encode, sae.decode)
 
 
 def write_sparsify(folder: Path) -> None:
-    sae = sparsify.SparseCoder(WIDTH, sparsify.SparseCoderConfig(num_latents=FEATURES, k=4))
+    sae = sparsify.SparseCoder(
+        WIDTH, sparsify.SparseCoderConfig(num_latents=FEATURES, k=4)
+    )
     randomise(sae)
     sae.save_to_disk(folder)
 
