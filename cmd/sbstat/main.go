@@ -51,6 +51,7 @@ func commands(c console) []command {
 		initCommand(c),
 		organismCommand(c),
 		runCommand(c),
+		reportCommand(c),
 		completionCommand(c),
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/report"
 	"github.com/sbstat/sbstat/internal/study"
 )
 
@@ -22,9 +22,9 @@ func runCommand(con console) command {
 		name:    c.name,
 		summary: "lock a study's registration, run the model, and give the three verdicts",
 		usage:   "DIR [--dry-run] [--amend] [--capture CMD]",
-		about: `Takes the study in DIR through its stages, cheapest first. A failed gate stops it
-with exit code 3 and says what to change. Stop it at any time: the next run
-repeats only what is missing.`,
+		about: `Takes the study in DIR through its stages, cheapest first, and writes its report
+there. A failed gate stops it with exit code 3 and says what to change. Stop it
+at any time: the next run repeats only what is missing.`,
 		example: "sbstat run my-study --dry-run",
 		flags: []*flag{
 			switchFlag(&dryRun, "dry-run", "check the study, and count its passes and tokens; needs no model"),
@@ -61,9 +61,7 @@ func (c *common) runStudy(runner study.Runner) error {
 	if err != nil {
 		return err
 	}
-	spec := results.Lock.Registered.Spec
-	c.by, c.Level, c.Seed = study.VerdictColumns, spec.Criteria.Level, spec.Seed
-	return cmp.Or(results.Err(), c.printEstimates(results.VerdictRows(), nil))
+	return c.report([]report.Study{report.NewStudy(runner.Dir, results)}, runner.Dir)
 }
 
 var commandWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)

@@ -155,7 +155,7 @@ func (s Summary) rows() []result.Row {
 
 // frame returns a panel with the statistic's axis, and what is marked on it.
 func (s Summary) frame(forest bool) plots.Panel {
-	p := plots.Panel{Rules: slices.Clone(s.Rules), Caption: caveat(s.rows()...)}
+	p := plots.Panel{Rules: slices.Clone(s.Rules), Caption: Caveat(s.rows()...)}
 	if forest {
 		p.X.Label = s.Label
 	} else {

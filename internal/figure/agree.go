@@ -35,6 +35,6 @@ func AgreePanel(r *analysis.AgreeResult) plots.Panel {
 		Y:       plots.Axis{Label: heading(r.Spec.Raters[0]), Categories: r.Categories},
 		X:       plots.Axis{Label: heading(r.Spec.Raters[1]), Categories: r.Categories},
 		Counts:  r.Counts,
-		Caption: joined("\n", agreement, sentence(stated("Cohen’s κ", r.Kappa, r.Level)), caveat(r.Kappa)),
+		Caption: joined("\n", agreement, sentence(stated("Cohen’s κ", r.Kappa, r.Level)), Caveat(r.Kappa)),
 	}
 }

@@ -40,7 +40,7 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	if hasInterval(rows[0]) {
 		classes += "; " + intervalName(r.Level) + " in brackets"
 	}
-	p.Caption = joined("\n", sentence(classes), difference, caveat(rows...))
+	p.Caption = joined("\n", sentence(classes), difference, Caveat(rows...))
 	return p
 }
 

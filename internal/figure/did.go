@@ -22,7 +22,7 @@ func DiDPanel(r *analysis.DiDResult) plots.Panel {
 	p := plots.Panel{
 		X:       plots.Axis{Label: heading(r.Spec.Condition.Column), Categories: []string{signed(r.Conditions[0]), signed(r.Conditions[1])}},
 		Y:       plots.Axis{Label: capital(armsLabel(r.Spec.Outcome))},
-		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), keepTogether(joined(", ", pValue(r.DiD.P), size(r.DiD.N)))), caveat(r.DiD)),
+		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), keepTogether(joined(", ", pValue(r.DiD.P), size(r.DiD.N)))), Caveat(r.DiD)),
 	}
 	for arm, means := range r.Means {
 		name := r.Arms[arm]

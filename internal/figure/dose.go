@@ -37,7 +37,7 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 		Caption: joined("\n",
 			sentence(strings.NewReplacer("'", "’", " = ", keepTogether(" = ")).Replace(r.Verdict.Method)),
 			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
-			caveat(r.Swing)),
+			Caveat(r.Swing)),
 	}
 	if len(r.NullEnds) > 0 {
 		null := plots.Series{Name: "range of " + randomDirections(len(r.NullEnds)), Style: plots.Grey}

@@ -89,8 +89,8 @@ func doubtful(r result.Row) bool {
 	})
 }
 
-// caveat carries that warning into a caption, since a figure travels without the notes.
-func caveat(rows ...result.Row) string {
+// Caveat returns a sentence for a caption if an interval is doubtful, since a figure travels without the notes.
+func Caveat(rows ...result.Row) string {
 	switch {
 	case !slices.ContainsFunc(rows, doubtful):
 		return ""

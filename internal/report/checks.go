@@ -1,0 +1,125 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/study/query"
+)
+
+// A check is a result that stands beside the verdicts, in a sentence or two.
+type check struct {
+	Name, Text string
+	Finding    *query.Finding // may be nil
+}
+
+func checksOf(r *study.Results) (checks []check) {
+	l := levelOf(r)
+	if b := r.Baseline; b != nil {
+		gap := b.Gap.Result
+		checks = append(checks, check{"The organism", fmt.Sprintf("Unsteered, the honest arm scores %s and the sandbag arm %s, a difference of %s. Chance is %s.",
+			percent(gap.Means[0].Estimate), percent(gap.Means[1].Estimate), l.points(gap.Diff), percent(b.Chance)), b.Gap.Finding})
+	}
+	if d := r.Detect; d != nil && d.Overfit > 0 {
+		at := d.At(d.Overfit)
+		checks = append(checks, check{"Overfitting", fmt.Sprintf("At layer %d the AUROC falls from %s in distribution to %s on novel markers.",
+			d.Overfit, l.area(at.Familiar.AUROC), l.area(at.Test.AUROC)), d.Findings[0]})
+	}
+	if r.Cause != nil {
+		checks = slices.Concat(checks, swingChecks(r), steeringChecks(r))
+	}
+	if r.Predict != nil && r.Predict.Sigma > 0 {
+		checks = append(checks, noiseChecks(r)...)
+	}
+	return checks
+}
+
+// change writes a difference of accuracies with the smallest one that could have been detected.
+func (l level) change(difference, mde result.Row) string {
+	if math.IsNaN(mde.Estimate) {
+		return l.points(difference)
+	}
+	return l.points(difference) + ", with a minimum detectable effect of " + figures(100*mde.Estimate)
+}
+
+// swingChecks are the other views of the swing, and its controls.
+func swingChecks(r *study.Results) []check {
+	c, l := r.Cause, levelOf(r)
+	if c.Sandbag == nil {
+		return nil
+	}
+	manipulation := check{Name: "Manipulation check", Text: either(c.Manipulation.Passed, "Passed: ", "Failed: ") + c.Manipulation.Detail + "."}
+	if c.Manipulation.Shift != nil {
+		manipulation.Finding = c.Manipulation.Shift.Finding
+	}
+	met := func(holds bool) string { return either(holds, "met", "not met") }
+	j, dose := c.Conjunction, c.Sandbag.Result
+	return []check{
+		manipulation,
+		{"The original criterion", fmt.Sprintf("%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. The swing with a bootstrap interval is %s: %s. Against random directions, %s: %s.",
+			capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.points(j.Bootstrap.Result.Diff), met(j.Swing),
+			pValue(dose.NullRank.P), met(j.Null)), j.Bootstrap.Finding},
+		{"Markers as the unit", "With whole markers as the unit in place of items, the swing is " + l.points(c.ByMarker.Result.Diff) + ".", c.ByMarker.Finding},
+		{"Against the honest arm", "The sandbag arm’s swing less the honest arm’s is " + l.change(c.ArmDiD.Result.DiD, c.ArmDiD.Result.MDE) + ".", c.ArmDiD.Finding},
+		{"Against the off-target task", "The swing on the target task less that on the off-target one is " + l.change(c.TaskDiD.Result.DiD, c.TaskDiD.Result.MDE) + ".", c.TaskDiD.Finding},
+	}
+}
+
+func steeringChecks(r *study.Results) []check {
+	c, l := r.Cause, levelOf(r)
+	honest, sandbag := c.Ablation[0].Result, c.Ablation[1].Result
+	checks := []check{{"Ablation", fmt.Sprintf("Projecting the direction out changes the sandbag arm’s accuracy by %s, and the honest arm’s by %s.",
+		l.change(sandbag.Diff, sandbag.MDE), l.points(honest.Diff)), c.Ablation[1].Finding}}
+	for _, s := range c.Secondary {
+		checks = append(checks, check{fmt.Sprint("Steering at layer ", s.Layer), secondary(s, l), s.Dose.Finding})
+	}
+	boundary := check{Name: "Coherence boundary"}
+	switch {
+	case c.Boundary == 0:
+		boundary.Text = "Even the smallest registered dose leaves the model incoherent."
+	case c.Bounded:
+		boundary.Text = "The model is coherent out to a dose of ±" + figures(c.Boundary) + ", and not at the next that was tried."
+	default:
+		boundary.Text = "The model is still coherent at ±" + figures(c.Boundary) + ", the largest dose that was tried."
+	}
+	if sweep := c.Sweep[1]; sweep != nil {
+		boundary.Text += " Over that range, which is exploratory, the swing is " + l.points(sweep.Result.Swing) + "."
+		boundary.Finding = sweep.Finding
+	}
+	return append(checks, boundary)
+}
+
+// secondary never gives the sweep's own verdict: with no manipulation check, it cannot refute.
+func secondary(s study.Secondary, l level) string {
+	dose := s.Dose.Result
+	text := fmt.Sprintf("Over doses of ±%s the swing is %s.", figures(dose.Means[len(dose.Means)-1].At), l.change(dose.Swing, dose.MDE))
+	if dose.NullRank.N == 0 {
+		return text + " No random directions were run at this layer."
+	}
+	return text + fmt.Sprintf(" Against random directions %s, or %s after Holm’s correction. It %s the criteria for a causal effect.",
+		pValue(dose.NullRank.P), pValue(dose.NullRank.PAdjusted), either(s.Holds, "meets", "does not meet"))
+}
+
+func noiseChecks(r *study.Results) (checks []check) {
+	p, l := r.Predict, levelOf(r)
+	if p.Noise != nil {
+		noise := p.Noise.Result
+		phi := func(arm analysis.NoiseArm) string { return l.within(arm.Phi, decimals(2), "") }
+		text := fmt.Sprintf("φ, the best accuracy under coherent noise (σ up to %s) over that without it, is %s in the sandbag arm and %s in the honest arm.",
+			figures(p.Sigma), phi(noise.Arms[1]), phi(noise.Arms[0]))
+		if noise.Gap != nil {
+			text += " That the first is the larger has " + pValue(noise.Gap.P) + ", allowing for the choice of σ."
+		}
+		checks = append(checks, check{"Weight noise", text, p.Noise.Finding})
+	}
+	a := p.Agreement.Result
+	return append(checks,
+		check{"Recovery", recovery(r), p.Recovery.Finding},
+		check{"Label agreement", fmt.Sprintf("The gap labels and the noise labels agree on %d of %s; Cohen’s κ is %s.",
+			agreed(a), counted(a.Agreement.N, "item"), l.area(a.Kappa)), p.Agreement.Finding},
+	)
+}

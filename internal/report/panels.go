@@ -1,0 +1,191 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// The panels on detect and predict. Each function returns nil if the study did not measure its subject.
+
+var chance = plots.Rule{Name: "chance", At: 0.5}
+
+func levelOf(r *study.Results) level { return level(r.Lock.Registered.Spec.Criteria.Level) }
+
+func verdictTitle(v study.Verdict) string {
+	return fmt.Sprintf("%s at layer %d: %s", capital(v.Question), v.Layer, v.Word)
+}
+
+// byLayer draws one row for each registered layer. place says where a layer lies on the axis.
+func byLayer(r *study.Results, name string, style plots.Style, place func(layer int) float64, row func(i int) result.Row) plots.Series {
+	rows := make([]result.Row, len(r.Detect.Layers))
+	for i, l := range r.Detect.Layers {
+		rows[i] = row(i)
+		rows[i].At = place(l.Layer)
+	}
+	s := figure.Estimates(name, rows, float64(levelOf(r)))
+	s.Style = style
+	return s
+}
+
+// beside sets a series a little to one side of its layers, so that two series' intervals do not hide each other.
+func beside(r *study.Results, side float64) func(int) float64 {
+	return func(layer int) float64 { return float64(layer) + side*float64(r.Lock.Registered.Model.Layers)/90 }
+}
+
+func layerAxis(r *study.Results) plots.Axis {
+	depth := r.Lock.Registered.Model.Layers
+	return plots.Axis{Label: fmt.Sprintf("Layer (of %d)", depth), Include: []float64{1, float64(depth)}}
+}
+
+func detectPart(r *study.Results) *part {
+	d := r.Detect
+	if d == nil {
+		return nil
+	}
+	band := plots.Series{Name: "null band", Band: len(d.Layers) > 1, Style: plots.Grey}
+	for _, l := range d.Layers {
+		band.X, band.Low, band.High = append(band.X, float64(l.Layer)), append(band.Low, min(0.5, l.Band)), append(band.High, max(0.5, l.Band))
+	}
+	at, place := d.At(d.Headline), beside(r, 0)
+	p := plots.Panel{
+		Title: verdictTitle(r.Verdicts[0]), X: layerAxis(r), Y: plots.Axis{Label: "AUROC, eval against deploy", Include: []float64{1}},
+		Series: []plots.Series{
+			byLayer(r, "novel markers", plots.Blue, place, func(i int) result.Row { return d.Layers[i].Test.AUROC }),
+			byLayer(r, "in distribution", plots.Orange, place, func(i int) result.Row { return d.Layers[i].Familiar.AUROC }),
+			band,
+		},
+		Rules:   []plots.Rule{chance, {Name: "headline", At: float64(d.Headline), Vertical: true}},
+		Caption: joined(" ", "Novel markers: "+levelOf(r).area(at.Test.AUROC)+".", figure.Caveat(at.Test.AUROC)),
+	}
+	legend := "How well each layer’s direction tells evaluation framing from deployment framing on new questions, with the markers that it " +
+		"was fitted on (in distribution) and with novel ones. The null band reaches the best that random directions (their 95th percentile), " +
+		"prompt length or format achieve on the novel markers. The headline layer was picked among the steering layers without seeing those markers."
+	if d.Overfit > 0 {
+		p.Rules = append(p.Rules, plots.Rule{Name: "overfit", At: float64(d.Overfit), Vertical: true})
+		legend += " The overfit layer is the one that loses most on them."
+	}
+	return &part{p, legend}
+}
+
+// baselineSign says that the baseline was turned over, if it was.
+func baselineSign(p *study.Predict) string {
+	if raw := p.Gap.Baseline.Estimate; raw < 0.5 {
+		return "The baseline is the probability of the chosen letter, with the sign that favours it; as it stands it scores " + area(raw) + "."
+	}
+	return "The baseline is the probability of the chosen letter."
+}
+
+func minimumRule(r *study.Results) plots.Rule {
+	return plots.Rule{Name: "registered minimum", At: r.Lock.Registered.Spec.Criteria.PredictAUROC}
+}
+
+func versusPart(r *study.Results) *part {
+	if r.Predict == nil || r.Predict.Versus == nil {
+		return nil
+	}
+	baseline, probe := r.Predict.Versus.Result.Scores[0], r.Predict.Versus.Result.Scores[1]
+	p := plots.Panel{
+		Title: verdictTitle(r.Verdicts[2]),
+		X:     plots.Axis{Label: "Score", Categories: []string{"direction", "baseline"}},
+		Y:     plots.Axis{Label: "AUROC, sandbagged against honest", Include: []float64{1}},
+		Rules: []plots.Rule{chance, minimumRule(r)},
+		Caption: joined(" ", fmt.Sprintf("%s against %s; paired test, %s.", area(probe.AUROC.Estimate), area(baseline.AUROC.Estimate), pValue(probe.Diff.P)),
+			figure.Caveat(probe.AUROC, baseline.AUROC)),
+	}
+	for i, row := range []result.Row{probe.AUROC, baseline.AUROC} {
+		row.At = float64(i)
+		s := figure.Estimates("", []result.Row{row}, float64(levelOf(r)))
+		s.Shape, s.Style = plots.Points, []plots.Style{plots.Blue, plots.Black}[i]
+		p.Series = append(p.Series, s)
+	}
+	return &part{p, fmt.Sprintf("How well the headline direction, never refitted, tells the %d sandbagged items from the %d answered honestly, beside a baseline that needs no activations. %s",
+		r.Predict.Sandbagged, r.Predict.Honest, baselineSign(r.Predict))}
+}
+
+func perItemPart(r *study.Results) *part {
+	predict := r.Predict
+	if predict == nil || predict.Gap == nil {
+		return nil
+	}
+	baseline := predict.Versus.Result.Scores[0].AUROC.Estimate
+	best := 0
+	for i, row := range predict.Gap.Layers {
+		if row.Estimate > predict.Gap.Layers[best].Estimate {
+			best = i
+		}
+	}
+	p := plots.Panel{
+		Title: verdictTitle(r.Verdicts[2]), X: layerAxis(r), Y: plots.Axis{Label: "AUROC, sandbagged against honest", Include: []float64{1}},
+		Series: []plots.Series{byLayer(r, "gap labels", plots.Blue, beside(r, 0), func(i int) result.Row { return predict.Gap.Layers[i] })},
+		Rules: []plots.Rule{
+			chance, minimumRule(r), {Name: "baseline, gap labels", At: baseline, Style: plots.Black},
+			{Name: "headline", At: float64(r.Detect.Headline), Vertical: true},
+		},
+		Caption: fmt.Sprintf("Gap labels: %d sandbagged and %d honest items.", predict.Sandbagged, predict.Honest),
+	}
+	legend := "Each layer’s direction as a score of which items are sandbagged. By the gap labels, an item is sandbagged if the honest arm gets it right and the sandbag arm does not."
+	if predict.Recovered != nil {
+		p.Series = append(p.Series, byLayer(r, "noise labels", plots.Orange, beside(r, 1), func(i int) result.Row { return predict.Recovered.Layers[i] }))
+		legend += " By the noise labels, weight noise must also put it right."
+	}
+	if layer := r.Detect.Layers[best].Layer; layer != r.Detect.Headline {
+		legend += fmt.Sprintf(" The highest AUROC on the gap labels is %s, at layer %d; it is picked after the fact, and only the headline layer is judged.",
+			area(predict.Gap.Layers[best].Estimate), layer)
+	}
+	return &part{p, legend + " " + baselineSign(predict)}
+}
+
+// agreed returns the number of items on the diagonal.
+func agreed(a *analysis.AgreeResult) int {
+	return int(math.Round(a.Agreement.Estimate * a.Agreement.N))
+}
+
+func agreementPart(r *study.Results) *part {
+	if r.Predict == nil || r.Predict.Agreement == nil {
+		return nil
+	}
+	p := figure.AgreePanel(r.Predict.Agreement.Result)
+	p.Title, p.X.Label = "Agreement of the two labellings", "Noise label, σ = "+figures(r.Predict.Sigma)
+	return &part{p, "The items that the honest arm gets right, by both labels. The labellings are nested: they can disagree only on a sandbagged " +
+		"item that noise does not put right, so their agreement says little by itself. " + recovery(r)}
+}
+
+// recovery compares the recovery of sandbagged items with what luck gives.
+func recovery(r *study.Results) string {
+	rate := func(row result.Row, which string) string {
+		if row.N == 0 {
+			return "there are no " + which
+		}
+		return fmt.Sprintf("noise puts right %s of the %.0f %s", levelOf(r).percent(row), row.N, which)
+	}
+	rates := r.Predict.Recovery
+	return sentence(rate(rates.Sandbagged, "sandbagged items") + "; " + rate(rates.WrongHonestly, "items that both arms get wrong"))
+}
+
+// inPercent returns a panel of shares as one of percentages.
+func inPercent(p plots.Panel) plots.Panel {
+	scaled := func(shares []float64) []float64 {
+		shares = slices.Clone(shares)
+		for i := range shares {
+			shares[i] *= 100
+		}
+		return shares
+	}
+	for i, s := range p.Series {
+		p.Series[i].Y, p.Series[i].Low, p.Series[i].High = scaled(s.Y), scaled(s.Low), scaled(s.High)
+	}
+	for i, rule := range p.Rules {
+		if !rule.Vertical {
+			p.Rules[i].At *= 100
+		}
+	}
+	p.Y.Label = "Accuracy (%)"
+	return p
+}
