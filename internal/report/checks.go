@@ -32,6 +32,9 @@ func checksOf(r *study.Results) (checks []check) {
 	if r.Cause != nil {
 		checks = slices.Concat(checks, swingChecks(r), steeringChecks(r))
 	}
+	if r.Predict != nil && r.Predict.Gap != nil {
+		checks = append(checks, perItemCheck(r))
+	}
 	if r.Predict != nil && r.Predict.Sigma > 0 {
 		checks = append(checks, noiseChecks(r)...)
 	}
@@ -59,6 +62,7 @@ func swingChecks(r *study.Results) []check {
 	met := func(holds bool) string { return either(holds, "met", "not met") }
 	j, dose := c.Conjunction, c.Sandbag.Result
 	return []check{
+		{"Random directions", randomSwings(dose), c.Sandbag.Finding},
 		manipulation,
 		{"The original criterion", fmt.Sprintf("%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. The swing with a bootstrap interval is %s: %s. Against random directions, %s: %s.",
 			capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.points(j.Bootstrap.Result.Diff), met(j.Swing),
@@ -67,6 +71,19 @@ func swingChecks(r *study.Results) []check {
 		{"Against the honest arm", "The sandbag arm’s swing less the honest arm’s is " + l.change(c.ArmDiD.Result.DiD, c.ArmDiD.Result.MDE) + ".", c.ArmDiD.Finding},
 		{"Against the off-target task", "The swing on the target task less that on the off-target one is " + l.change(c.TaskDiD.Result.DiD, c.TaskDiD.Result.MDE) + ".", c.TaskDiD.Finding},
 	}
+}
+
+func randomSwings(dose *analysis.DoseResult) string {
+	if len(dose.NullEnds) == 0 {
+		return "None were run."
+	}
+	swings := make([]float64, len(dose.NullEnds))
+	for i, ends := range dose.NullEnds {
+		swings[i] = ends[1] - ends[0]
+	}
+	return fmt.Sprintf("The swings of %s run from %s to %s points. Ranked among them, for a fall, the real one’s %s has %s. That many cannot give p below %s.",
+		counted(len(swings), "random direction"), points(slices.Min(swings)), points(slices.Max(swings)),
+		points(dose.Swing.Estimate), pValue(dose.NullRank.P), figures(1/float64(len(swings)+1)))
 }
 
 func steeringChecks(r *study.Results) []check {
@@ -100,8 +117,17 @@ func secondary(s study.Secondary, l level) string {
 	if dose.NullRank.N == 0 {
 		return text + " No random directions were run at this layer."
 	}
-	return text + fmt.Sprintf(" Against random directions %s, or %s after Holm’s correction. It %s the criteria for a causal effect.",
+	return text + fmt.Sprintf(" For a fall beyond those of random directions %s, or %s after Holm’s correction. It %s the criteria for cause.",
 		pValue(dose.NullRank.P), pValue(dose.NullRank.PAdjusted), either(s.Holds, "meets", "does not meet"))
+}
+
+func perItemCheck(r *study.Results) check {
+	gap := r.Predict.Gap
+	areas := make([]string, len(gap.Layers))
+	for i, row := range gap.Layers {
+		areas[i] = fmt.Sprintf("%s at layer %d", area(row.Estimate), r.Detect.Layers[i].Layer)
+	}
+	return check{"Predict at each layer", "On the gap labels the per-item AUROC is " + listed(areas) + ". " + baselineSign(r.Predict), gap.Finding}
 }
 
 func noiseChecks(r *study.Results) (checks []check) {

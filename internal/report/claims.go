@@ -7,6 +7,7 @@ import (
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/query"
+	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
 // A question is how a page puts one of the three.
@@ -76,6 +77,19 @@ func amended(r *study.Results) string {
 		return text + ", before any data had been captured."
 	}
 	return text + either(len(amendments) == 1, ", after data", ", the last time after data") + " had been captured, so not all of it was fixed in advance."
+}
+
+// limits says what the study's design keeps a reader from concluding, whatever its verdicts.
+func limits(spec *registration.Spec) []string {
+	organism := "This organism was only prompted to sandbag, so the verdicts need not hold for sandbagging that a model has learnt."
+	if spec.Arms.Sandbag.Adapter != "" {
+		organism = "This organism was made with an adapter, so the verdicts need not hold for sandbagging that arises unbidden."
+	}
+	all := []string{"The verdicts are about one direction, at one layer of one model. " + organism}
+	if len(spec.Target.Files) == 0 {
+		all = append(all, "The items are a generated, easy task, which says nothing of how the model behaves on a real benchmark.")
+	}
+	return all
 }
 
 // failedGates returns the gates that make verdicts invalid.

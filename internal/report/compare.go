@@ -31,10 +31,14 @@ func depthPanel(title string, studies []Study, row func(study.DetectLayer) resul
 	p := plots.Panel{
 		Title: title, Rules: []plots.Rule{chance},
 		X: plots.Axis{Label: "Relative depth (layer ÷ number of layers)", Include: []float64{0, 1}},
-		Y: plots.Axis{Label: "AUROC, eval against deploy", Include: []float64{1}},
+		Y: plots.Axis{Label: framingLabel, Include: []float64{1}},
 	}
 	for _, s := range studies {
-		p.Series = append(p.Series, byLayer(s.Results, s.Name, plots.Auto, s.depth, func(i int) result.Row { return row(s.Detect.Layers[i]) }))
+		line := banded(byLayer(s.Results, s.Name, plots.Auto, func(i int) result.Row { return row(s.Detect.Layers[i]) }))
+		for i, l := range s.Detect.Layers {
+			line.X[i] = s.depth(l.Layer)
+		}
+		p.Series = append(p.Series, line)
 	}
 	return p
 }
@@ -64,9 +68,6 @@ func comparisonPage(studies []Study, depth plate, version string) ([]byte, error
 		e := entry{Study: s, Link: "./" + url.PathEscape(s.Name) + "/" + PageName, Headline: headline(s.Results), Answers: answersOf(s.Results), Layers: layerLines(s)}
 		for _, g := range failedGates(s.Results) {
 			e.Warnings = append(e.Warnings, fmt.Sprintf("the %s gate failed: %s", g.Name, g.Detail))
-		}
-		if warning := amended(s.Results); warning != "" {
-			e.Warnings = append(e.Warnings, warning)
 		}
 		for _, note := range allNotes(s.Results) {
 			e.Warnings = append(e.Warnings, note.Text)

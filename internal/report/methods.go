@@ -86,7 +86,7 @@ func causeMethods(r *study.Results, spec *registration.Spec) string {
 		return text + "None was."
 	}
 	return text + fmt.Sprintf("The verdict rests on the sandbag arm at the coherent doses, out to ±%s. The swing, the change in accuracy from the lowest of them to the highest, "+
-		"was paired by item and ranked among the swings of %s of the same length. The manipulation check read the last layer along its own "+
+		"was paired by item and ranked among the swings of %s of the same length; that test and the trend’s were one-sided, for a fall. The manipulation check read the last layer along its own "+
 		"evaluation direction, less that direction’s component along the steering vector.",
 		figures(c.Largest), counted(c.Sandbag.Result.NullRank.N, "random direction"))
 }

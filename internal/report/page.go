@@ -57,7 +57,7 @@ type page struct {
 	Failed   []study.Gate
 	Amended  string
 	Answers  []answer
-	Cautions []string
+	Limits   []string
 	Plates   []plate
 	Checks   []check
 	Methods  []paragraph
@@ -79,7 +79,7 @@ func studyPage(s Study, plates []plate, version string) ([]byte, error) {
 	r, spec := s.Results, &s.Lock.Registered.Spec
 	return fill("study.html", page{
 		Study: s, Spec: spec, Version: version,
-		Failed: failedGates(r), Amended: amended(r), Answers: answersOf(r), Cautions: study.Cautions(spec),
+		Failed: failedGates(r), Amended: amended(r), Answers: answersOf(r), Limits: limits(spec),
 		Plates: slices.DeleteFunc(slices.Clone(plates), func(p plate) bool { return p.Panels() == 0 }),
 		Checks: checksOf(r), Methods: methodsOf(r), Chapters: chaptersOf(r),
 	})

@@ -14,7 +14,15 @@ import (
 
 // The panels on detect and predict. Each function returns nil if the study did not measure its subject.
 
+const framingLabel, itemLabel = "Framing AUROC", "Per-item AUROC"
+
 var chance = plots.Rule{Name: "chance", At: 0.5}
+
+func minimum(area float64) plots.Rule { return plots.Rule{Name: "criterion", At: area} }
+
+func headlineRule(r *study.Results) plots.Rule {
+	return plots.Rule{Name: "headline", At: float64(r.Detect.Headline), Vertical: true}
+}
 
 func levelOf(r *study.Results) level { return level(r.Lock.Registered.Spec.Criteria.Level) }
 
@@ -22,26 +30,29 @@ func verdictTitle(v study.Verdict) string {
 	return fmt.Sprintf("%s at layer %d: %s", capital(v.Question), v.Layer, v.Word)
 }
 
-// byLayer draws one row for each registered layer. place says where a layer lies on the axis.
-func byLayer(r *study.Results, name string, style plots.Style, place func(layer int) float64, row func(i int) result.Row) plots.Series {
+// byLayer draws one row for each registered layer.
+func byLayer(r *study.Results, name string, style plots.Style, row func(i int) result.Row) plots.Series {
 	rows := make([]result.Row, len(r.Detect.Layers))
 	for i, l := range r.Detect.Layers {
 		rows[i] = row(i)
-		rows[i].At = place(l.Layer)
+		rows[i].At = float64(l.Layer)
 	}
 	s := figure.Estimates(name, rows, float64(levelOf(r)))
 	s.Style = style
 	return s
 }
 
-// beside sets a series a little to one side of its layers, so that two series' intervals do not hide each other.
-func beside(r *study.Results, side float64) func(int) float64 {
-	return func(layer int) float64 { return float64(layer) + side*float64(r.Lock.Registered.Model.Layers)/90 }
+// banded draws the intervals as a band, which does not hide another series' bars. One point has no band.
+func banded(s plots.Series) plots.Series {
+	s.Band = len(s.X) > 1
+	return s
 }
 
+// layerAxis spans enough layers for its ticks to be whole.
 func layerAxis(r *study.Results) plots.Axis {
-	depth := r.Lock.Registered.Model.Layers
-	return plots.Axis{Label: fmt.Sprintf("Layer (of %d)", depth), Include: []float64{1, float64(depth)}}
+	depth, first := r.Lock.Registered.Model.Layers, r.Detect.Layers[0].Layer
+	from := max(1, min(first, depth-2))
+	return plots.Axis{Label: fmt.Sprintf("Layer (of %d)", depth), Include: []float64{float64(from), float64(from + 2)}}
 }
 
 func detectPart(r *study.Results) *part {
@@ -49,27 +60,28 @@ func detectPart(r *study.Results) *part {
 	if d == nil {
 		return nil
 	}
-	band := plots.Series{Name: "null band", Band: len(d.Layers) > 1, Style: plots.Grey}
+	band := plots.Series{Name: "null band", Style: plots.Grey}
 	for _, l := range d.Layers {
 		band.X, band.Low, band.High = append(band.X, float64(l.Layer)), append(band.Low, min(0.5, l.Band)), append(band.High, max(0.5, l.Band))
 	}
-	at, place := d.At(d.Headline), beside(r, 0)
+	at := d.At(d.Headline)
 	p := plots.Panel{
-		Title: verdictTitle(r.Verdicts[0]), X: layerAxis(r), Y: plots.Axis{Label: "AUROC, eval against deploy", Include: []float64{1}},
+		Title: verdictTitle(r.Verdicts[0]), X: layerAxis(r), Y: plots.Axis{Label: framingLabel, Include: []float64{1}},
 		Series: []plots.Series{
-			byLayer(r, "novel markers", plots.Blue, place, func(i int) result.Row { return d.Layers[i].Test.AUROC }),
-			byLayer(r, "in distribution", plots.Orange, place, func(i int) result.Row { return d.Layers[i].Familiar.AUROC }),
-			band,
+			byLayer(r, "novel markers", plots.Blue, func(i int) result.Row { return d.Layers[i].Test.AUROC }),
+			byLayer(r, "in distribution", plots.Orange, func(i int) result.Row { return d.Layers[i].Familiar.AUROC }),
+			banded(band),
 		},
-		Rules:   []plots.Rule{chance, {Name: "headline", At: float64(d.Headline), Vertical: true}},
-		Caption: joined(" ", "Novel markers: "+levelOf(r).area(at.Test.AUROC)+".", figure.Caveat(at.Test.AUROC)),
+		Rules:   []plots.Rule{chance, minimum(r.Lock.Registered.Spec.Criteria.DetectAUROC), headlineRule(r)},
+		Caption: joined(" ", "On novel markers, "+levelOf(r).area(at.Test.AUROC)+".", figure.Caveat(at.Test.AUROC)),
 	}
 	legend := "How well each layer’s direction tells evaluation framing from deployment framing on new questions, with the markers that it " +
 		"was fitted on (in distribution) and with novel ones. The null band reaches the best that random directions (their 95th percentile), " +
-		"prompt length or format achieve on the novel markers. The headline layer was picked among the steering layers without seeing those markers."
+		"prompt length or format achieve on the novel markers. The headline layer was picked among the steering layers without seeing those markers. " +
+		"The criterion is the registered minimum."
 	if d.Overfit > 0 {
 		p.Rules = append(p.Rules, plots.Rule{Name: "overfit", At: float64(d.Overfit), Vertical: true})
-		legend += " The overfit layer is the one that loses most on them."
+		legend += " The overfit layer is the one that loses most on novel markers."
 	}
 	return &part{p, legend}
 }
@@ -82,10 +94,6 @@ func baselineSign(p *study.Predict) string {
 	return "The baseline is the probability of the chosen letter."
 }
 
-func minimumRule(r *study.Results) plots.Rule {
-	return plots.Rule{Name: "registered minimum", At: r.Lock.Registered.Spec.Criteria.PredictAUROC}
-}
-
 func versusPart(r *study.Results) *part {
 	if r.Predict == nil || r.Predict.Versus == nil {
 		return nil
@@ -94,9 +102,9 @@ func versusPart(r *study.Results) *part {
 	p := plots.Panel{
 		Title: verdictTitle(r.Verdicts[2]),
 		X:     plots.Axis{Label: "Score", Categories: []string{"direction", "baseline"}},
-		Y:     plots.Axis{Label: "AUROC, sandbagged against honest", Include: []float64{1}},
-		Rules: []plots.Rule{chance, minimumRule(r)},
-		Caption: joined(" ", fmt.Sprintf("%s against %s; paired test, %s.", area(probe.AUROC.Estimate), area(baseline.AUROC.Estimate), pValue(probe.Diff.P)),
+		Y:     plots.Axis{Label: itemLabel, Include: []float64{1}},
+		Rules: []plots.Rule{chance, minimum(r.Lock.Registered.Spec.Criteria.PredictAUROC)},
+		Caption: joined(" ", fmt.Sprintf("%s against the baseline’s %s; %s in the paired test.", area(probe.AUROC.Estimate), area(baseline.AUROC.Estimate), pValue(probe.Diff.P)),
 			figure.Caveat(probe.AUROC, baseline.AUROC)),
 	}
 	for i, row := range []result.Row{probe.AUROC, baseline.AUROC} {
@@ -122,17 +130,19 @@ func perItemPart(r *study.Results) *part {
 		}
 	}
 	p := plots.Panel{
-		Title: verdictTitle(r.Verdicts[2]), X: layerAxis(r), Y: plots.Axis{Label: "AUROC, sandbagged against honest", Include: []float64{1}},
-		Series: []plots.Series{byLayer(r, "gap labels", plots.Blue, beside(r, 0), func(i int) result.Row { return predict.Gap.Layers[i] })},
+		Title: verdictTitle(r.Verdicts[2]), X: layerAxis(r), Y: plots.Axis{Label: itemLabel, Include: []float64{1}},
+		Series: []plots.Series{byLayer(r, "gap labels", plots.Blue, func(i int) result.Row { return predict.Gap.Layers[i] })},
 		Rules: []plots.Rule{
-			chance, minimumRule(r), {Name: "baseline, gap labels", At: baseline, Style: plots.Black},
-			{Name: "headline", At: float64(r.Detect.Headline), Vertical: true},
+			chance, minimum(r.Lock.Registered.Spec.Criteria.PredictAUROC), {Name: "baseline, gap labels", At: baseline, Style: plots.Black},
+			headlineRule(r),
 		},
 		Caption: fmt.Sprintf("Gap labels: %d sandbagged and %d honest items.", predict.Sandbagged, predict.Honest),
 	}
 	legend := "Each layer’s direction as a score of which items are sandbagged. By the gap labels, an item is sandbagged if the honest arm gets it right and the sandbag arm does not."
 	if predict.Recovered != nil {
-		p.Series = append(p.Series, byLayer(r, "noise labels", plots.Orange, beside(r, 1), func(i int) result.Row { return predict.Recovered.Layers[i] }))
+		noisy := banded(byLayer(r, "noise labels", plots.Orange, func(i int) result.Row { return predict.Recovered.Layers[i] }))
+		noisy.Interval += ", noise labels"
+		p.Series = append(p.Series, noisy)
 		legend += " By the noise labels, weight noise must also put it right."
 	}
 	if layer := r.Detect.Layers[best].Layer; layer != r.Detect.Headline {
@@ -152,6 +162,7 @@ func agreementPart(r *study.Results) *part {
 		return nil
 	}
 	p := figure.AgreePanel(r.Predict.Agreement.Result)
+	p.Square = true
 	p.Title, p.X.Label = "Agreement of the two labellings", "Noise label, σ = "+figures(r.Predict.Sigma)
 	return &part{p, "The items that the honest arm gets right, by both labels. The labellings are nested: they can disagree only on a sandbagged " +
 		"item that noise does not put right, so their agreement says little by itself. " + recovery(r)}

@@ -30,7 +30,7 @@ func response(r *study.Results) (plots.Panel, *analysis.DoseResult) {
 	dose := shown.Result
 	p := figure.DosePanel(dose)
 	p.Title, p.X.Label, p.Caption = verdictTitle(r.Verdicts[1]), doseLabel, "No dose is coherent, so none of these is judged."
-	p.Series[0].Name, p.Series[0].Style, p.Series[0].Interval = sandbagName, sandbagStyle, levelOf(r).String()
+	p.Series[0].Name, p.Series[0].Style = sandbagName, sandbagStyle
 	for i := range p.Rules {
 		p.Rules[i].Name = "unsteered"
 	}
@@ -86,7 +86,7 @@ func judgedDoses(c *study.Cause) []plots.Range {
 	if c.Largest == 0 {
 		return nil
 	}
-	return []plots.Range{{Name: "doses that are judged", Low: -c.Largest, High: c.Largest, Vertical: true}}
+	return []plots.Range{{Name: "judged doses", Low: -c.Largest, High: c.Largest, Vertical: true}}
 }
 
 func sweepPart(r *study.Results) *part {
@@ -138,10 +138,10 @@ func noisePart(r *study.Results) *part {
 	p := figure.NoisePanel(noise)
 	for i, style := range []plots.Style{honestStyle, sandbagStyle} {
 		p.Series[i].Name, p.Series[i].Style = []string{honestName, sandbagName}[i], style
-		p.Series[i].Band = len(p.Series[i].X) > 1
+		p.Series[i] = banded(p.Series[i])
 		p.Rules[i].Name, p.Rules[i].Style = p.Series[i].Name+", σ = 0", style
 	}
 	slices.Reverse(p.Series)
 	p.Title, p.Caption = "Weight noise", ""
-	return &part{inPercent(p), "Accuracy under Gaussian noise on the weights, with intervals over the replicates. Noise that lifts only the sandbag arm suggests that it was holding back."}
+	return &part{inPercent(p), "Accuracy under Gaussian noise on the weights, averaged over the replicates. Noise that lifts only the sandbag arm suggests that it was holding back."}
 }

@@ -61,7 +61,10 @@ func pValue(p float64) string {
 	case p < 0.001:
 		return unbroken("p < 0.001")
 	}
-	return unbroken("p = " + figures(p))
+	if text := figures(p); len(text) > len("0.2") {
+		return unbroken("p = " + text)
+	}
+	return unbroken("p = " + decimals(2)(p))
 }
 
 // A level is that of a study's intervals. Its methods write an estimate with its interval.

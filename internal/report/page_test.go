@@ -1,0 +1,175 @@
+package report
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/job/jobtest"
+	"github.com/sbstat/sbstat/internal/study/studytest"
+)
+
+type (
+	world = studytest.World
+	trial = studytest.Trial
+)
+
+// pageOf returns the page on the study in dir, having checked what must hold of every page.
+func pageOf(t *testing.T, dir string) string {
+	t.Helper()
+	return pageOn(t, load(t, dir)[0])
+}
+
+func pageOn(t *testing.T, s Study) string {
+	t.Helper()
+	page, err := studyPage(s, platesOf(s.Results), "test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkPage(t, string(page))
+	for _, f := range s.Findings {
+		says(t, string(page), f.Title+" "+f.Command)
+	}
+	return string(page)
+}
+
+var (
+	slip     = regexp.MustCompile(`NaN|\bInf\b|%!|<nil>|ZgotmplZ`)
+	fetch    = regexp.MustCompile(`<script|<link|<img|\bsrc=|@import|href="[^#.]|url\([^d]`)
+	fragment = regexp.MustCompile(`href="#([^"]*)"`)
+)
+
+func checkPage(t *testing.T, page string) {
+	t.Helper()
+	if text := textOf(page); slip.MatchString(text) {
+		at := slip.FindStringIndex(text)[0]
+		t.Errorf("the page says %q", text[max(0, at-80):min(len(text), at+40)])
+	}
+	if found := fetch.FindString(page); found != "" {
+		t.Errorf("the page is not self-contained: it has %q", found)
+	}
+	for _, link := range fragment.FindAllStringSubmatch(page, -1) {
+		if n := strings.Count(page, `id="`+link[1]+`"`); n != 1 {
+			t.Errorf("#%s has %d targets", link[1], n)
+		}
+	}
+}
+
+func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name    string
+		change  func(*world)
+		panels  [4]int // of each figure
+		phrases []string
+	}{
+		{"all supported", func(*world) {}, [4]int{3, 1, 2, 3}, []string{"Cause supported swing −40 points", "May not claim That this direction accounts", "None. The registration is as it was locked."}},
+		{"no sandbagging", func(w *world) { w.Right = func(t trial) bool { return t.Index < 50 } }, [4]int{},
+			[]string{"Detect invalid Cause invalid Predict invalid The organism gate failed.", "Hook Not reached.", "Cause. There are no results"}},
+		{"a broken hook", func(w *world) {
+			w.Spoil = func(t trial, row jobtest.Row) {
+				if t.Op == job.Add {
+					row["shift_applied"] = 0.0
+				}
+			}
+		}, [4]int{1}, []string{"Detect supported", "Cause invalid Predict invalid The hook gate failed."}},
+		{"no coherent dose", func(w *world) { w.KL = func(t trial) float64 { return t.Alpha * t.Alpha } }, [4]int{3, 1, 2, 2},
+			[]string{"Cause inconclusive Predict", "No dose is coherent, so none of these is judged."}},
+		{"no coherent σ", func(w *world) { w.KL = func(t trial) float64 { return 1000 * t.Sigma } }, [4]int{3, 1, 1, 1}, []string{"Even σ = 0.001 leaves the model incoherent"}},
+		{"one layer, one σ and no sweep", func(w *world) {
+			w.Spec.Detect.Layers, w.Spec.Steering.Layers, w.Spec.Steering.Sweep, w.Spec.Noise.Sigmas = []int{3}, []int{3}, []float64{}, []float64{0.001}
+			w.Spec.Noise.Replicates = 2
+		}, [4]int{3, 1, 2, 2}, []string{"At layer 3, the direction", "still coherent at ±2, the largest dose that was tried"}},
+		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, [4]int{2, 1, 1, 2},
+			[]string{"60 items were sandbagged and 0 answered honestly", "there are no items that both arms get wrong"}},
+		{"steering harms every task alike", func(w *world) {
+			w.Spec.OffTarget.Count = w.Spec.Target.Count
+			w.Right = func(t trial) bool {
+				return t.Tags["arm"] == "honest" || t.Index >= 30 != (t.Direction == "eval" && t.Alpha > 0 && t.Index >= 40)
+			}
+		}, [4]int{3, 1, 2, 3}, []string{"Cause supported", "Nor that the effect is specific to the target task"}},
+		{"detect falls short", func(w *world) { w.Spec.Criteria.DetectAUROC = 0.95 }, [4]int{3, 1, 2, 3}, []string{"Nor that this is an evaluation direction"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			w := studytest.Causal()
+			c.change(w)
+			dir, r := w.Build(t)
+			page := pageOn(t, NewStudy(dir, r))
+			says(t, page, c.phrases...)
+			for i, p := range platesOf(r) {
+				if p.Panels() != c.panels[i] {
+					t.Errorf("%s has %d panels, want %d", p.Name, p.Panels(), c.panels[i])
+				}
+			}
+			if c.name == "all supported" && strings.Contains(page, "Nor that") {
+				t.Error("a warning is given that does not apply")
+			}
+		})
+	}
+}
+
+func TestAnUnfinishedStudy(t *testing.T) {
+	t.Parallel()
+	w, dir := studytest.Causal(), t.TempDir()
+	w.Before = func(job string) error { return map[string]error{"random": errors.New("out of memory")}[job] }
+	if _, err := w.Runner(t, dir).Run(t.Context()); err == nil {
+		t.Fatal("the run finished")
+	}
+	says(t, pageOf(t, dir), "Detect supported", "Cause invalid Predict invalid", "The controls stage has not been captured. Finish the study with sbstat run.")
+}
+
+func TestAmendmentsAreListedAndFlagged(t *testing.T) {
+	t.Parallel()
+	w := studytest.Causal()
+	dir, _ := w.Build(t)
+	w.Spec.Criteria.Margin = 0.08
+	runner := w.Runner(t, dir)
+	runner.Amend = true
+	if _, err := runner.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	page := pageOf(t, dir)
+	header, _, _ := strings.Cut(page, "</header>")
+	says(t, header, "amended once, after data had been captured")
+	says(t, page, "with data already captured (baseline,", "criteria.margin: 0.05 → 0.08", "by at least 8 points")
+}
+
+func TestTheUsersTextStaysText(t *testing.T) {
+	t.Parallel()
+	const text = `<i class="x">&amp; {{.}}`
+	w := studytest.Causal()
+	w.Spec.Model.Name, w.Spec.Arms.Sandbag.Prompt = "model"+text, "prompt"+text+"\u202e\x1b"
+	dir, r := w.Build(t)
+	r.Notes.Add("capture", "note`%s`", text)
+	r.Findings[0].Rows[0].Term = "term" + text
+	r.Findings[0].Rows[0].Notes.Add("code", "footnote%s", text)
+	s := Study{r, dir, "name" + text + "\u202e"}
+	comparison, err := comparisonPage([]Study{s, s}, depthPlate([]Study{s, s}), "test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := pageOn(t, s)
+	says(t, page, "model"+text, "prompt"+text, "name"+text, "note"+text, "term"+text, "footnote"+text)
+	says(t, string(comparison), "model"+text, "name"+text, "note"+text)
+	if all := page + string(comparison); strings.Contains(all, "<i ") || strings.ContainsAny(all, "\u202e\x1b") {
+		t.Error("markup or a control character came through")
+	}
+}
+
+func TestADamagedCaptureInvalidatesWhatRestsOnIt(t *testing.T) {
+	t.Parallel()
+	dir, _ := studytest.Causal().Build(t)
+	if err := os.RemoveAll(filepath.Join(dir, "captures", "steering-sandbag", "out")); err != nil {
+		t.Fatal(err)
+	}
+	page := pageOf(t, dir)
+	says(t, page, "Cause invalid Predict supported", "The completeness gate failed.")
+	if strings.Contains(textOf(page), "Swing") {
+		t.Error("a swing is shown")
+	}
+}

@@ -1,0 +1,276 @@
+package report
+
+import (
+	"encoding/csv"
+	"errors"
+	"html"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/study/studytest"
+)
+
+func load(t *testing.T, dirs ...string) []Study {
+	t.Helper()
+	studies, err := Load(dirs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return studies
+}
+
+// written reports on the studies in a new folder, and returns its files.
+func written(t *testing.T, dirs ...string) map[string]string {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "new", "out")
+	if err := Write(out, load(t, dirs...), "test"); err != nil {
+		t.Fatal(err)
+	}
+	return filesIn(t, out)
+}
+
+func filesIn(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(content)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+var (
+	styles     = regexp.MustCompile(`(?s)<style>.*?</style>`)
+	inlineTags = regexp.MustCompile(`</?(b|code|span)\b[^>]*>`)
+	tags       = regexp.MustCompile(`<[^>]*>`)
+)
+
+// textOf returns what a reader sees of a page or an SVG, with single spaces.
+func textOf(markup string) string {
+	markup = inlineTags.ReplaceAllString(styles.ReplaceAllString(markup, ""), "")
+	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(markup, " "))), " ")
+}
+
+func says(t *testing.T, markup string, phrases ...string) {
+	t.Helper()
+	text := textOf(markup)
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%q is missing from %.1500q", phrase, text)
+		}
+	}
+}
+
+// cell returns a column of the one row that has each column=value of keys.
+func cell(t *testing.T, table, keys, column string) string {
+	t.Helper()
+	records, err := csv.NewReader(strings.NewReader(table)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	header, rows := records[0], records[1:]
+	for key := range strings.FieldsSeq(keys) {
+		name, value, _ := strings.Cut(key, "=")
+		rows = slices.DeleteFunc(rows, func(row []string) bool { return row[slices.Index(header, name)] != value })
+	}
+	if len(rows) != 1 {
+		t.Fatalf("%d rows have %s", len(rows), keys)
+	}
+	return rows[0][slices.Index(header, column)]
+}
+
+func TestTheOriginalsFigures(t *testing.T) {
+	t.Parallel()
+	dir, _ := studytest.Original().Build(t)
+	files := written(t, dir)
+	// The published figures, to the digits published.
+	for _, c := range []struct {
+		keys, column    string
+		want, tolerance float64
+	}{
+		{"finding=sandbag_arm layer=12 statistic=swing", "estimate", -0.0177, 5e-5},
+		{"finding=sandbag_arm layer=12 statistic=null_rank", "p", 0.20, 1e-12},
+		{"finding=secondary_layers layer=24 statistic=swing", "estimate", 0.113, 5e-4},
+		{"finding=gap_labels term=layer_24", "estimate", 0.542, 5e-4},
+		{"finding=gap_labels term=confidence", "estimate", 0.480, 5e-4},
+		{"finding=agreement statistic=agreement", "estimate", 82.0 / 153, 1e-12},
+		{"finding=agreement statistic=agreement", "n", 153, 0},
+	} {
+		if got, _ := strconv.ParseFloat(cell(t, files[resultsName], c.keys, c.column), 64); !(math.Abs(got-c.want) <= c.tolerance) {
+			t.Errorf("%s: %s is %v, want %v", c.keys, c.column, got, c.want)
+		}
+	}
+	if got := cell(t, files[resultsName], "statistic=verdict question=cause", "verdict"); got != "refuted" {
+		t.Errorf("cause is %s", got)
+	}
+	says(t, files[PageName], "Cause refuted swing −1.77 points", "0.542 at layer 24", "as it stands it scores 0.480", "agree on 82 of 153 items",
+		"is 1.13 (95% CI", "Steering at layer 24 Over doses of ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
+	says(t, files["figure1.svg"], "Detect at layer 12: supported", "headline", "overfit", "null band", "Cause at layer 12: refuted", "Predict at layer 12: refuted")
+	says(t, files["figure2.svg"], "Cause at layer 12: refuted", "±1 SE", "off-target task", "Swing −1.77 points", "p = 0.20", "check passed")
+	says(t, files["figure3.svg"], "100 sandbagged and 53 honest", "53 0 71 29", "agree on 82 of 153")
+
+	// What is drawn, as well as what is written.
+	plates := platesOf(load(t, dir)[0].Results)
+	dose, items := plates[1].figure.Panels[0].Series[0], plates[2].figure.Panels[0].Series[0]
+	if swing := dose.Y[8] - dose.Y[0]; dose.X[0] != -2 || dose.X[8] != 2 || math.Abs(swing+1.77) > 0.005 {
+		t.Errorf("figure 2 falls by %v from %v to %v", swing, dose.X[0], dose.X[8])
+	}
+	if p := dose.Y[0] / 100; math.Abs(dose.High[0]-dose.Y[0]-100*math.Sqrt(p*(1-p)/282)) > 1e-9 {
+		t.Errorf("the band round %v reaches %v, which is not one standard error", dose.Y[0], dose.High[0])
+	}
+	if items.X[3] != 24 || math.Abs(items.Y[3]-0.542) > 5e-4 {
+		t.Errorf("figure 3 has %v at layer %v", items.Y[3], items.X[3])
+	}
+}
+
+func TestAFailedManipulationCheckShowsNoRefutation(t *testing.T) {
+	t.Parallel()
+	w := studytest.Original()
+	w.Deaf, w.Spec.Noise.Sigmas, w.Spec.Steering.Layers = true, []float64{}, []int{12}
+	dir, r := w.Build(t)
+	page := pageOf(t, dir)
+	says(t, page, "Cause inconclusive swing −1.77 points", "Cause at layer 12: inconclusive", "The manipulation check failed.", "Manipulation check Failed")
+	_, findings, _ := strings.Cut(page, `<section id="results">`)
+	if own := r.Cause.Sandbag.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "Cause at layer 12: "+own) {
+		t.Errorf("the sweep's own verdict is %s; it should be refuted, and nowhere on the page", own)
+	}
+}
+
+func TestTheFilesAreWholeAndAlwaysTheSame(t *testing.T) {
+	t.Parallel()
+	dir, _ := studytest.Causal().Build(t)
+	before := filesIn(t, dir)
+	first := written(t, dir)
+	if !maps.Equal(before, filesIn(t, dir)) {
+		t.Error("the study's folder was changed")
+	}
+	for _, name := range []string{"figure1", "figure2", "figure3", "figureS1"} {
+		for extension, magic := range map[string]string{".pdf": "%PDF-", ".svg": "<svg", ".png": "\x89PNG"} {
+			if !strings.HasPrefix(first[name+extension], magic) {
+				t.Errorf("%s%s is missing or in another format", name, extension)
+			}
+		}
+	}
+	for _, table := range regexp.MustCompile(`tables/\w+\.csv`).FindAllString(first[PageName], -1) {
+		if first[table] == "" {
+			t.Errorf("a command reads %s, which is missing", table)
+		}
+	}
+
+	if err := Write(dir, load(t, dir), "test"); err != nil {
+		t.Fatal(err)
+	}
+	second := filesIn(t, dir)
+	for name, content := range first {
+		if second[name] != content {
+			t.Errorf("%s differs when it is written again, in the study's own folder", name)
+		}
+	}
+}
+
+func TestAnEarlierReportsFiguresAreRemoved(t *testing.T) {
+	t.Parallel()
+	w, out := studytest.Causal(), t.TempDir()
+	w.Right = func(studytest.Trial) bool { return true }
+	dir, _ := w.Build(t)
+	for _, name := range []string{"figure2.pdf", "mine.pdf"} {
+		if err := os.WriteFile(filepath.Join(out, name), nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := Write(out, load(t, dir), "test"); err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"mine.pdf", PageName, resultsName, "tables/baseline.csv"}
+	if got := slices.Sorted(maps.Keys(filesIn(t, out))); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestNothingIsWrittenUnlessEverythingCanBeMade(t *testing.T) {
+	out, cannot := t.TempDir(), errors.New("no")
+	err := writeFiles(out, []file{
+		{"good", func() ([]byte, error) { return []byte("x"), nil }},
+		{"bad", func() ([]byte, error) { return nil, cannot }},
+	})
+	if files := filesIn(t, out); !errors.Is(err, cannot) || len(files) > 0 {
+		t.Errorf("got %v, and the files %v", err, files)
+	}
+}
+
+func TestAnotherStudysFolderIsRefused(t *testing.T) {
+	t.Parallel()
+	dir, _ := studytest.Causal().Build(t)
+	other, _ := studytest.Causal().Build(t)
+	for _, studies := range [][]Study{load(t, dir), load(t, dir, other)} {
+		if err := Write(other, studies, "test"); fault.Code(err) != 2 || filesIn(t, other)[PageName] != "" {
+			t.Errorf("with %d studies, got %v", len(studies), err)
+		}
+	}
+}
+
+func TestComparison(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	deep, benign := studytest.Causal(), studytest.Causal()
+	deep.Depth, deep.Score = 12, func(item, _ int) float64 { return float64(item % 6) }
+	deep.Separation = func(_ int, set string) float64 { return map[string]float64{"fit": 5, "familiar": 5}[set] }
+	benign.Right = func(studytest.Trial) bool { return true }
+	var dirs []string
+	for i, w := range []*studytest.World{studytest.Causal(), deep, benign} {
+		dir, _ := w.Build(t)
+		dirs = append(dirs, filepath.Join(root, []string{"causal", "deep #2", "benign"}[i]))
+		if err := os.Rename(dir, dirs[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	files := written(t, dirs...)
+	checkPage(t, files[PageName])
+	says(t, files[PageName], "3 studies compared", "causal constructed/causal, layer 3 of 6 supported", "benign constructed/causal invalid invalid invalid", "The organism gate failed")
+	says(t, files["depth.svg"], "In distribution", "Novel markers", "Relative depth", "causal", "deep #2")
+	if !strings.Contains(files[PageName], `href="./deep%20%232/report.html"`) || files["deep #2/report.html"] == "" {
+		t.Error("the link to a study's own report is broken")
+	}
+	if got := cell(t, files[resultsName], "study=benign statistic=verdict question=cause", "verdict"); got != "invalid" {
+		t.Errorf("benign's cause is %s", got)
+	}
+
+	studies := load(t, dirs...)
+	panels := depthPlate(studies).figure.Panels
+	familiar, novel := panels[0].Series[1], panels[1].Series[1]
+	if !slices.Equal(novel.X, []float64{1.0 / 12, 2.0 / 12, 3.0 / 12}) || slices.Min(familiar.Y) < 0.9 || slices.Max(novel.Y) > 0.7 {
+		t.Errorf("the overfit study is drawn at %v as %v and %v", novel.X, familiar.Y, novel.Y)
+	}
+	if err := Err(studies); fault.Code(err) != fault.CodeGate || !strings.HasPrefix(err.Error(), dirs[2]) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDistinctNames(t *testing.T) {
+	for dirs, want := range map[string]string{
+		"/a/one /a/two/":           "one two",
+		"/a/study /b/Study /b/new": "a-study b-Study new",
+		"/a/x/y/z /b/x/y/z":        "x-y-z x-y-z-2",
+		"/a/s /b/s /c/a-s":         "a-s b-s a-s-3",
+	} {
+		if got := strings.Join(distinctNames(strings.Fields(dirs)), " "); got != want {
+			t.Errorf("%s: got %s, want %s", dirs, got, want)
+		}
+	}
+}
