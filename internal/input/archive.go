@@ -39,8 +39,9 @@ func (src *source) zip() (*zip.Reader, error) {
 	return archive, nil
 }
 
-// unzstd keeps a pool of decoders, which all archives share.
-var unzstd = sync.OnceValue(func() zip.Decompressor { return zstd.ZipDecompressor() })
+// unzstd keeps a pool of decoders, which all archives share. Each allocates the window that a frame
+// asks for, so that is held to four times what zstd uses at its highest ordinary level.
+var unzstd = sync.OnceValue(func() zip.Decompressor { return zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(32 << 20)) })
 
 // hasMember reports whether the source is a zip archive with a member whose name matches.
 func (src *source) hasMember(match func(name string) bool) bool {
