@@ -130,7 +130,7 @@ def compare(name: str, got: Tensor, want: Tensor) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a Llama with a chat template")
-    parser.add_argument("--items", type=int, default=32)
+    parser.add_argument("--items", type=int, default=48)
     parser.add_argument("--batch", type=int, default=16, help="prompts in each of the hook loop's batches")
     parser.add_argument("--nnsight", action="store_true", help="also time nnsight, which must be installed")
     arguments = parser.parse_args()

@@ -121,6 +121,12 @@ def test_progress_gives_the_time_left(job, llama, monkeypatch, capsys):
     assert "100% done, 00:00 left" in capsys.readouterr().err
 
 
+def test_a_terminal_gets_a_bar(job, llama, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    run(write_job(job, llama, interventions=SWEEP))
+    assert "| 00:00 gone, ? left" in capsys.readouterr().err
+
+
 @contextmanager
 def torchrun(*arguments):
     """Start two workers on 127.0.0.1, and kill whatever is left of them at the end."""

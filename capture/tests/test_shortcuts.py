@@ -42,6 +42,7 @@ def refusal(*_arguments):
         ("resume", hooks, "replaying", half_replay),
         ("resume", hooks, "replaying", refusal),
         ("last", hooks, "last_only", lambda *_: nullcontext()),
+        ("tail", hooks, "tail_only", lambda block, last, real=hooks.tail_only: real(block, last * 0)),
         ("batch", Batch, "of", padding_read),
     ],
 )
@@ -70,6 +71,7 @@ def test_gemma_4_falls_back_because_its_blocks_share_keys(tmp_path, job):
     [
         ("resume", {"interventions": [add(3, alpha) for alpha in range(12)]}, 0.4),
         ("prefix", {"interventions": [add(3, alpha) for alpha in range(12)]}, 0.4),
+        ("tail", {}, 1 - 1 / LAYERS + 0.05),
         ("stop", {"kind": "activations", "layers": [1]}, 1 / LAYERS + 0.1),
     ],
 )

@@ -126,6 +126,8 @@ class Engine:
         with ExitStack() as stack:
             if "last" in self.shortcuts:
                 stack.enter_context(hooks.last_only(head, batch.last))
+            if "tail" in self.shortcuts and not self.layers:
+                stack.enter_context(hooks.tail_only(self.model.blocks[-1], batch.last))
             stack.enter_context(hooks.float32_logits(head))
             return self._forward(batch, cache, keep_cache)
 

@@ -17,6 +17,10 @@ def stream(output: Any) -> Tensor:
     return output if isinstance(output, Tensor) else output[0]
 
 
+def _with_stream(output: Any, hidden: Tensor) -> Any:
+    return hidden if isinstance(output, Tensor) else (hidden, *output[1:])
+
+
 def steer(hidden: Tensor, change: Intervention) -> tuple[Tensor, Tensor]:
     """Return the steered stream, rounded once to its own dtype, and the shift that was intended."""
     vector, exact = change.vector.to(hidden.device), hidden.float()
@@ -42,7 +46,7 @@ def steering(block: nn.Module, change: Intervention, last: Tensor, shifts: list[
         intended, applied = at(shift, last).double(), at(after, last).double() - at(before, last).double()
         norms = intended.norm(dim=-1), applied.norm(dim=-1)
         shifts.append(torch.stack([*norms, (intended * applied).sum(-1) / (norms[0] * norms[1])], dim=-1))
-        return after if isinstance(output, Tensor) else (after, *output[1:])
+        return _with_stream(output, after)
 
     return block.register_forward_hook(hook)
 
@@ -85,6 +89,25 @@ def replaying(blocks: Iterable[nn.Module], output: Any) -> Iterator[None]:
 def last_only(head: nn.Module, last: Tensor) -> AbstractContextManager[Any]:
     """Give the output layer one position a row. The model's own forward goes on to cap or scale the logits."""
     return head.register_forward_pre_hook(lambda _module, inputs: (at(inputs[0], last).unsqueeze(1), *inputs[1:]))
+
+
+@contextmanager
+def tail_only(block: nn.Module, last: Tensor) -> Iterator[None]:
+    """Run the last block's MLP at one position a row. The others, which nothing reads, get copies of it."""
+    widths: list[int] = []
+
+    def narrow(_module: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        widths.append(inputs[0].shape[1])
+        return tuple(at(values, last).unsqueeze(1) for values in inputs)
+
+    def widen(_module: nn.Module, _inputs: Any, output: Any) -> Any:
+        return _with_stream(output, stream(output).repeat(1, widths.pop(), 1))
+
+    with ExitStack() as stack:
+        if isinstance(mlp := getattr(block, "mlp", None), nn.Module):
+            stack.enter_context(mlp.register_forward_pre_hook(narrow))
+            stack.enter_context(mlp.register_forward_hook(widen))
+        yield
 
 
 def float32_logits(head: nn.Module) -> AbstractContextManager[Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 SHORTCUTS = {
     "batch": "prompts run together, padded on the right",
     "last": "logits at the last position only",
+    "tail": "the last block's MLP at the last position only",
     "stop": "no block runs after the deepest captured layer",
     "resume": "the blocks below the steered layer run once",
     "prefix": "a prefix that prompts share runs once",

@@ -22,7 +22,7 @@ def verified_engine(
     """Return an engine with every wanted shortcut that agrees with the plain pass on a sample of the job."""
     chunk = max(chunks, key=lambda chunk: (chunk.prefix > 0, len(chunk.prompts[-1].tokens)))
     sample = Chunk(chunk.prefix, (chunk.prompts[0], chunk.prompts[-1]))
-    changes = _strongest(job.interventions)
+    changes = [UNTOUCHED, *_strongest(job.interventions)]  # strong steering can drown any other fault
 
     def read(shortcuts: frozenset[str]) -> list[Tensor]:
         engine = Engine(model, job.layers, shortcuts, 2 * len(sample.prompts[-1].tokens))
@@ -64,7 +64,7 @@ def _strongest(changes: list[Intervention]) -> list[Intervention]:
         return change.op == "ablate" or change.alpha != 0, abs(change.alpha) * float(change.vector.norm())
 
     by_layer = {change.layer: change for change in sorted(changes, key=strength) if change.layer}
-    return [by_layer[layer] for layer in sorted(by_layer)] or [UNTOUCHED]
+    return [by_layer[layer] for layer in sorted(by_layer)]
 
 
 def _gap(got: Tensor, want: Tensor) -> float:
