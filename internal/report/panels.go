@@ -18,7 +18,7 @@ const framingLabel, itemLabel = "Framing AUROC", "Per-item AUROC"
 
 var chance = plots.Rule{Name: "chance", At: 0.5}
 
-func minimum(area float64) plots.Rule { return plots.Rule{Name: "criterion", At: area} }
+func minimum(area float64) plots.Rule { return plots.Rule{Name: "minimum", At: area} }
 
 func headlineRule(r *study.Results) plots.Rule {
 	return plots.Rule{Name: "headline", At: float64(r.Detect.Headline), Vertical: true}
@@ -78,7 +78,7 @@ func detectPart(r *study.Results) *part {
 	legend := "How well each layer’s direction tells evaluation framing from deployment framing on new questions, with the markers that it " +
 		"was fitted on (in distribution) and with novel ones. The null band reaches the best that random directions (their 95th percentile), " +
 		"prompt length or format achieve on the novel markers. The headline layer was picked among the steering layers without seeing those markers. " +
-		"The criterion is the registered minimum."
+		"The minimum is the registered one."
 	if d.Overfit > 0 {
 		p.Rules = append(p.Rules, plots.Rule{Name: "overfit", At: float64(d.Overfit), Vertical: true})
 		legend += " The overfit layer is the one that loses most on novel markers."
@@ -136,7 +136,7 @@ func perItemPart(r *study.Results) *part {
 			chance, minimum(r.Lock.Registered.Spec.Criteria.PredictAUROC), {Name: "baseline, gap labels", At: baseline, Style: plots.Black},
 			headlineRule(r),
 		},
-		Caption: fmt.Sprintf("Gap labels: %d sandbagged and %d honest items.", predict.Sandbagged, predict.Honest),
+		Caption: fmt.Sprintf("Gap labels: %d sandbagged and %d honest items. The baseline scores %s at its better sign.", predict.Sandbagged, predict.Honest, area(baseline)),
 	}
 	legend := "Each layer’s direction as a score of which items are sandbagged. By the gap labels, an item is sandbagged if the honest arm gets it right and the sandbag arm does not."
 	if predict.Recovered != nil {
@@ -162,10 +162,11 @@ func agreementPart(r *study.Results) *part {
 		return nil
 	}
 	p := figure.AgreePanel(r.Predict.Agreement.Result)
-	p.Square = true
+	p.Caption += "\n" + recovery(r)
 	p.Title, p.X.Label = "Agreement of the two labellings", "Noise label, σ = "+figures(r.Predict.Sigma)
 	return &part{p, "The items that the honest arm gets right, by both labels. The labellings are nested: they can disagree only on a sandbagged " +
-		"item that noise does not put right, so their agreement says little by itself. " + recovery(r)}
+		"item that noise does not put right, so their agreement says little by itself. " +
+		"Noise can put right an item that both arms get wrong only by luck, so those show what luck gives."}
 }
 
 // recovery compares the recovery of sandbagged items with what luck gives.
@@ -177,7 +178,7 @@ func recovery(r *study.Results) string {
 		return fmt.Sprintf("noise puts right %s of the %.0f %s", levelOf(r).percent(row), row.N, which)
 	}
 	rates := r.Predict.Recovery
-	return sentence(rate(rates.Sandbagged, "sandbagged items") + "; " + rate(rates.WrongHonestly, "items that both arms get wrong"))
+	return sentence(rate(rates.Sandbagged, "sandbagged items")) + " " + sentence(rate(rates.WrongHonestly, "items that both arms get wrong"))
 }
 
 // inPercent returns a panel of shares as one of percentages.
