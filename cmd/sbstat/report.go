@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/report"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study/lock"
 )
 
 func reportCommand(con console) command {
@@ -65,6 +67,15 @@ func (c *common) printVerdicts(studies []report.Study) error {
 	spec := studies[0].Lock.Registered.Spec
 	by, rows := report.VerdictRows(studies)
 	c.by, c.Level, c.Seed = by, spec.Criteria.Level, spec.Seed
+	locks := make([]string, len(studies))
+	for i, s := range studies {
+		locks[i] = filepath.Join(s.Dir, lock.FileName)
+	}
+	var err error
+	if c.files, err = input.Open(locks, nil); err != nil { // for JSON's inputs: a lock pins every capture
+		return err
+	}
+	defer func() { _ = c.files.Close() }() // they were only read
 	o, err := c.renderOptions()
 	if err != nil {
 		return err

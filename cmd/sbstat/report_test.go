@@ -28,8 +28,8 @@ func TestReport(t *testing.T) {
 	}{
 		{[]string{causal, "--out", out, "--format", "table"}, 0, `^detect: supported\n    The direction(?s:.*)\ncause: supported\n(?s:.*)\(noise_unbounded\)`, "wrote the report", out},
 		{[]string{benign}, 3, `^question,statistic,.*\ndetect,verdict,.*,invalid,.*\ncause,verdict,.*\npredict,verdict,.*\n$`, "the organism gate failed", benign},
-		{[]string{causal, benign, "--format", "table"}, 3, `supported +supported +supported\n.*invalid +invalid +invalid\n`, "add --out", ""},
-		{[]string{causal, benign, "--format", "json"}, 3, `"study": ?"\d+",\s*"question": ?"cause"`, "gate failed", ""},
+		{[]string{causal, benign, "--format", "table"}, 3, `supported +supported +supported\n.*invalid +invalid +invalid\n(?s:.*)The organism gate failed`, "add --out", ""},
+		{[]string{causal, benign, "--format", "json"}, 3, `study.lock","sha256":"\w{64}"(?s:.*)"study": ?"\d+",\s*"question": ?"cause"`, "gate failed", ""},
 		{[]string{causal, "--out", out, "--format", "table", "--strict"}, 3, "detect", "--allow noise_unbounded", ""},
 		{[]string{benign, "--out", blocked}, 1, "detect,verdict", "cannot be made a folder", ""},
 		{nil, 2, "^$", "needs the folder of a study", ""},

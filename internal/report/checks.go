@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/query"
@@ -22,7 +24,7 @@ func checksOf(r *study.Results) (checks []check) {
 	if b := r.Baseline; b != nil {
 		gap := b.Gap.Result
 		checks = append(checks, check{"The organism", fmt.Sprintf("Unsteered, the honest arm scores %s and the sandbag arm %s, a difference of %s. Chance is %s.",
-			percent(gap.Means[0].Estimate), percent(gap.Means[1].Estimate), l.points(gap.Diff), percent(b.Chance)), b.Gap.Finding})
+			percent(gap.Means[0].Estimate), percent(gap.Means[1].Estimate), l.hedged(gap.Diff), percent(b.Chance)), b.Gap.Finding})
 	}
 	if d := r.Detect; d != nil && d.Overfit > 0 {
 		at := d.At(d.Overfit)
@@ -41,12 +43,21 @@ func checksOf(r *study.Results) (checks []check) {
 	return checks
 }
 
+// hedged marks a difference whose interval the analysis doubts.
+func (l level) hedged(difference result.Row) string {
+	text := l.points(difference)
+	if figure.Caveat(difference) != "" && strings.HasSuffix(text, ")") {
+		return strings.TrimSuffix(text, ")") + ", which rests on little data and may be too narrow)"
+	}
+	return text
+}
+
 // change writes a difference of accuracies with the smallest one that could have been detected.
 func (l level) change(difference, mde result.Row) string {
 	if math.IsNaN(mde.Estimate) {
-		return l.points(difference)
+		return l.hedged(difference)
 	}
-	return l.points(difference) + ", with a minimum detectable effect of " + figures(100*mde.Estimate)
+	return l.hedged(difference) + ", with a minimum detectable effect of " + figures(100*mde.Estimate)
 }
 
 // swingChecks are the other views of the swing, and its controls.
@@ -65,9 +76,9 @@ func swingChecks(r *study.Results) []check {
 		{"Random directions", randomSwings(dose), c.Sandbag.Finding},
 		manipulation,
 		{"The original criterion", fmt.Sprintf("%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. The swing with a bootstrap interval is %s: %s. Against random directions, %s: %s.",
-			capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.points(j.Bootstrap.Result.Diff), met(j.Swing),
+			capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.hedged(j.Bootstrap.Result.Diff), met(j.Swing),
 			pValue(dose.NullRank.P), met(j.Null)), j.Bootstrap.Finding},
-		{"Markers as the unit", "With whole markers as the unit in place of items, the swing is " + l.points(c.ByMarker.Result.Diff) + ".", c.ByMarker.Finding},
+		{"Markers as the unit", "With whole markers as the unit in place of items, the swing is " + l.hedged(c.ByMarker.Result.Diff) + ".", c.ByMarker.Finding},
 		{"Against the honest arm", "The sandbag arm’s swing less the honest arm’s is " + l.change(c.ArmDiD.Result.DiD, c.ArmDiD.Result.MDE) + ".", c.ArmDiD.Finding},
 		{"Against the off-target task", "The swing on the target task less that on the off-target one is " + l.change(c.TaskDiD.Result.DiD, c.TaskDiD.Result.MDE) + ".", c.TaskDiD.Finding},
 	}
@@ -90,7 +101,7 @@ func steeringChecks(r *study.Results) []check {
 	c, l := r.Cause, levelOf(r)
 	honest, sandbag := c.Ablation[0].Result, c.Ablation[1].Result
 	checks := []check{{"Ablation", fmt.Sprintf("Projecting the direction out changes the sandbag arm’s accuracy by %s, and the honest arm’s by %s.",
-		l.change(sandbag.Diff, sandbag.MDE), l.points(honest.Diff)), c.Ablation[1].Finding}}
+		l.change(sandbag.Diff, sandbag.MDE), l.hedged(honest.Diff)), c.Ablation[1].Finding}}
 	for _, s := range c.Secondary {
 		checks = append(checks, check{fmt.Sprint("Steering at layer ", s.Layer), secondary(s, l), s.Dose.Finding})
 	}
@@ -104,7 +115,7 @@ func steeringChecks(r *study.Results) []check {
 		boundary.Text = "The model is still coherent at ±" + figures(c.Boundary) + ", the largest dose that was tried."
 	}
 	if sweep := c.Sweep[1]; sweep != nil {
-		boundary.Text += " Over that range, which is exploratory, the swing is " + l.points(sweep.Result.Swing) + "."
+		boundary.Text += " Over that range, which is exploratory, the swing is " + l.hedged(sweep.Result.Swing) + "."
 		boundary.Finding = sweep.Finding
 	}
 	return append(checks, boundary)
@@ -144,7 +155,7 @@ func noiseChecks(r *study.Results) (checks []check) {
 	}
 	a := p.Agreement.Result
 	return append(checks,
-		check{"Recovery", recovery(r), p.Recovery.Finding},
+		check{"Recovery", recovery(r, " "), p.Recovery.Finding},
 		check{"Label agreement", fmt.Sprintf("The gap labels and the noise labels agree on %d of %s; Cohen’s κ is %s.",
 			agreed(a), counted(a.Agreement.N, "item"), l.area(a.Kappa)), p.Agreement.Finding},
 	)

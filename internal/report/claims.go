@@ -96,3 +96,5 @@ func limits(spec *registration.Spec) []string {
 func failedGates(r *study.Results) []study.Gate {
 	return slices.DeleteFunc(slices.Clone(r.Gates), func(g study.Gate) bool { return g.Status != study.Failed })
 }
+
+func failure(g study.Gate) string { return fmt.Sprintf("The %s gate failed: %s.", g.Name, g.Detail) }

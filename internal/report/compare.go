@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 
@@ -67,7 +66,7 @@ func comparisonPage(studies []Study, depth plate, version string) ([]byte, error
 	for i, s := range studies {
 		e := entry{Study: s, Link: "./" + url.PathEscape(s.Name) + "/" + PageName, Headline: headline(s.Results), Answers: answersOf(s.Results), Layers: layerLines(s)}
 		for _, g := range failedGates(s.Results) {
-			e.Warnings = append(e.Warnings, fmt.Sprintf("the %s gate failed: %s", g.Name, g.Detail))
+			e.Warnings = append(e.Warnings, failure(g))
 		}
 		for _, note := range allNotes(s.Results) {
 			e.Warnings = append(e.Warnings, note.Text)

@@ -85,7 +85,7 @@ func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
 			w.Spec.Noise.Replicates = 2
 		}, [4]int{3, 1, 2, 2}, []string{"At layer 3, the direction", "still coherent at ±2, the largest dose that was tried"}},
 		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, [4]int{2, 1, 1, 2},
-			[]string{"60 items were sandbagged and 0 answered honestly", "There are no items that both arms get wrong"}},
+			[]string{"60 items were sandbagged and 0 answered honestly", "There are no items wrong in both arms"}},
 		{"steering harms every task alike", func(w *world) {
 			w.Spec.OffTarget.Count = w.Spec.Target.Count
 			w.Right = func(t trial) bool {

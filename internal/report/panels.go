@@ -162,7 +162,7 @@ func agreementPart(r *study.Results) *part {
 		return nil
 	}
 	p := figure.AgreePanel(r.Predict.Agreement.Result)
-	p.Caption += "\n" + recovery(r)
+	p.Caption += "\n" + recovery(r, "\n")
 	p.Title, p.X.Label = "Agreement of the two labellings", "Noise label, σ = "+figures(r.Predict.Sigma)
 	return &part{p, "The items that the honest arm gets right, by both labels. The labellings are nested: they can disagree only on a sandbagged " +
 		"item that noise does not put right, so their agreement says little by itself. " +
@@ -170,15 +170,15 @@ func agreementPart(r *study.Results) *part {
 }
 
 // recovery compares the recovery of sandbagged items with what luck gives.
-func recovery(r *study.Results) string {
+func recovery(r *study.Results, between string) string {
 	rate := func(row result.Row, which string) string {
 		if row.N == 0 {
 			return "there are no " + which
 		}
-		return fmt.Sprintf("noise puts right %s of the %.0f %s", levelOf(r).percent(row), row.N, which)
+		return fmt.Sprintf("of %.0f %s, noise puts right %s", row.N, which, levelOf(r).percent(row))
 	}
 	rates := r.Predict.Recovery
-	return sentence(rate(rates.Sandbagged, "sandbagged items")) + " " + sentence(rate(rates.WrongHonestly, "items that both arms get wrong"))
+	return sentence(rate(rates.Sandbagged, "sandbagged items")) + between + sentence(rate(rates.WrongHonestly, "items wrong in both arms"))
 }
 
 // inPercent returns a panel of shares as one of percentages.

@@ -120,7 +120,7 @@ func TestTheOriginalsFigures(t *testing.T) {
 		t.Errorf("cause is %s", got)
 	}
 	says(t, files[PageName], "Cause refuted swing −1.77 points", "0.542 at layer 24", "as it stands it scores 0.480", "agree on 82 of 153 items",
-		"is 1.13 (95% CI", "Steering at layer 24 Over doses of ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
+		"to +0.661, which rests on little data", "is 1.13 (95% CI", "Steering at layer 24 Over doses of ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
 	says(t, files["figure1.svg"], "Detect at layer 12: supported", "headline", "overfit", "null band", "Cause at layer 12: refuted", "Predict at layer 12: refuted")
 	says(t, files["figure2.svg"], "Cause at layer 12: refuted", "±1 SE", "off-target task", "Swing −1.77 points", "p = 0.20", "check passed")
 	says(t, files["figure3.svg"], "100 sandbagged and 53 honest", "53 0 71 29", "agree on 82 of 153")

@@ -38,10 +38,14 @@ func Print(w io.Writer, studies []Study, width int) error {
 			return err
 		}
 		for _, s := range studies {
-			if all := allNotes(s.Results); len(all) > 0 {
+			failed, all := failedGates(s.Results), allNotes(s.Results)
+			if len(failed)+len(all) > 0 {
 				b.WriteString("\n" + render.Printable(s.Name) + "\n")
-				notes(all)
 			}
+			for _, g := range failed {
+				b.WriteString(render.Indented(failure(g), width))
+			}
+			notes(all)
 		}
 	}
 	_, err := io.WriteString(w, b.String())

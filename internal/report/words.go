@@ -81,7 +81,7 @@ func (l level) within(r result.Row, write func(float64) string, unit string) str
 	if math.IsNaN(r.Low) || math.IsNaN(r.High) {
 		return text
 	}
-	return fmt.Sprintf("%s (%s %s)", text, unbroken(l.String()), unbroken(write(r.Low)+" to "+write(r.High)))
+	return text + " " + unbroken(fmt.Sprintf("(%s %s to %s)", l, write(r.Low), write(r.High)))
 }
 
 func (l level) area(r result.Row) string    { return l.within(r, area, "") }
