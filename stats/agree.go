@@ -23,8 +23,9 @@ var ErrOneCategory = errors.New("both raters gave every item the same label")
 //
 // The standard error is the large-sample one of Fleiss, Cohen and Everitt (1969), or with clusters
 // the delete-one-cluster jackknife's, as in Mean. The plain interval from it collapses when a cell is
-// empty, so without clusters the interval is taken after adding z² items, half of them agreements, as
-// Agresti and Coull do for a proportion; it is then widened, if need be, to hold the estimate.
+// empty, so the interval is taken after adding z² items, half of them agreements, as Agresti and Coull
+// do for a proportion. It is then widened, if need be, to hold the estimate and, with clusters, the
+// jackknife's t interval.
 //
 // It is an error if there are no items, the lengths differ or there are over 2,000 categories, and
 // ErrOneCategory if there is one.
@@ -72,11 +73,9 @@ func beyondChance(first, second, clusters []int, level float64, model chanceMode
 		return Estimate{}, Interval{}, err
 	}
 	e := table.coefficient(model)
-	var ci Interval
-	if clusters == nil {
-		z := numeric.Z(level)
-		ci = table.padded(z * z).coefficient(model).Interval(level)
-	} else {
+	z := numeric.Z(level)
+	ci := table.padded(z * z).coefficient(model).Interval(level)
+	if clusters != nil {
 		set, err := cluster.New(clusters, len(first))
 		if err != nil {
 			return Estimate{}, Interval{}, err
@@ -90,7 +89,8 @@ func beyondChance(first, second, clusters []int, level float64, model chanceMode
 			without[g] = rest.coefficient(model).Value
 		}
 		e.SE, e.DF = set.Jackknife(without)
-		ci = e.Interval(level)
+		t := e.Interval(level)
+		ci = Interval{min(ci.Low, t.Low), max(ci.High, t.High)}
 	}
 	return e, Interval{max(-1, min(ci.Low, e.Value)), min(1, max(ci.High, e.Value))}, nil
 }

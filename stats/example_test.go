@@ -56,7 +56,7 @@ func ExampleSpearman() {
 func ExampleFisherInterval() {
 	rho, _ := stats.Spearman([]float64{1, 2, 3, 4, 5}, []float64{1, 2, 3, 5, 4}, nil)
 	fmt.Printf("%.2f\n", stats.FisherInterval(rho, 0.95))
-	// Output: {-0.17 1.00}
+	// Output: {-0.40 1.00}
 }
 
 func ExampleSpearmanTest() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,7 +12,6 @@ import (
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/parallel"
-	"github.com/sbstat/sbstat/internal/random"
 )
 
 // ErrConstant is the error for a variable that takes one value, and so has no correlation.
@@ -21,9 +19,10 @@ var ErrConstant = errors.New("a variable that never changes has no correlation")
 
 // Spearman returns the rank correlation ρ of x and y: Pearson's correlation of their Ranks.
 //
-// The standard error is (1 − ρ²)√((1 + ρ²/2)/(n − 3)) (Bonett and Wright 2000), NaN below four
-// items. With clusters it is the delete-one-cluster jackknife's, as in Mean, which takes time in
-// proportion to items × clusters. Use FisherInterval for its interval.
+// The standard error is the larger of (1 − ρ²)√((1 + ρ²/2)/(n − 3)) (Bonett and Wright 2000), which
+// holds in small samples, and the delta method's, which holds under ties; it is NaN below four items.
+// With clusters it is the delete-one-cluster jackknife's, as in Mean, which takes time in proportion
+// to items × clusters. Use FisherInterval for its interval.
 //
 // It is an error if the lengths differ or a value is NaN, and ErrConstant if x or y is constant.
 func Spearman(x, y []float64, clusters []int) (Estimate, error) {
@@ -40,7 +39,7 @@ func Spearman(x, y []float64, clusters []int) (Estimate, error) {
 		}
 		e.SE, e.DF = set.Jackknife(rhoWithoutEach(x, y, set))
 	} else if n > 3 {
-		e.SE = (1 - rho*rho) * math.Sqrt((1+rho*rho/2)/(n-3))
+		e.SE = max((1-rho*rho)*math.Sqrt((1+rho*rho/2)/(n-3)), deltaSE(rx, ry, rho))
 	}
 	return e, nil
 }
@@ -53,37 +52,6 @@ func FisherInterval(rho Estimate, level float64) Interval {
 		return Interval{math.NaN(), math.NaN()}
 	}
 	return Interval{math.Tanh(z.Low), math.Tanh(z.High)}
-}
-
-// SpearmanTest tests whether x and y are independent, by ρ over the orderings of y, ties included.
-//
-// It is exact up to 9 items. Student's t on n − 2 degrees of freedom takes over where it is accurate:
-// above 50 items, with |ρ| < 1, and where chance alone would leave 10 items or more away from the
-// commonest value in both x and y. Otherwise orderings are drawn at random. It fails as Spearman does.
-func SpearmanTest(x, y []float64, alt Alternative, draws Draws) (Test, error) {
-	rx, ry, err := centredRanks(x, y)
-	if err := cmp.Or(err, draws.valid()); err != nil {
-		return Test{}, err
-	}
-	rho, n := correlation(rx, ry), float64(len(x))
-	count := tally{alt: alt, observed: floats.Dot(rx, ry), tolerance: 0.125} // the sums are multiples of 1/4
-	numeric.Sort(rx)
-	numeric.Sort(ry)
-	switch {
-	case n <= 9:
-		permute(ry, 0, func() { count.add(floats.Dot(rx, ry)) })
-		return count.exact(), nil
-	case n > 50 && math.Abs(rho) < 1 && awayFromMode(rx)*awayFromMode(ry) >= 10*n:
-		return Test{P: Estimate{rho, math.Sqrt((1 - rho*rho) / (n - 2)), n - 2}.P(0, alt)}, nil
-	}
-	return count.sampled(random.Draws(draws.N, draws.Seed, draws.Progress, func() func(random.Stream) float64 {
-		shuffled := make([]float64, len(ry))
-		return func(s random.Stream) float64 {
-			copy(shuffled, ry)
-			rand.New(&s).Shuffle(len(ry), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-			return floats.Dot(rx, shuffled)
-		}
-	})), nil
 }
 
 func centredRanks(x, y []float64) (rx, ry []float64, err error) {
@@ -105,6 +73,30 @@ func correlation(x, y []float64) float64 {
 	return max(-1, min(1, floats.Dot(x, y)/math.Sqrt(floats.Dot(x, x)*floats.Dot(y, y))))
 }
 
+// deltaSE is the standard error of ρ from each item's influence: on the correlation directly, and
+// through the ranks that it takes from the items above it.
+func deltaSE(rx, ry []float64, rho float64) float64 {
+	n := float64(len(rx))
+	influence := make([]float64, len(rx))
+	for _, pair := range [][2][]float64{{rx, ry}, {ry, rx}} {
+		own, other := pair[0], pair[1]
+		sdOwn, sdOther := floats.Norm(own, 2)/math.Sqrt(n), floats.Norm(other, 2)/math.Sqrt(n)
+		residual := func(i int) float64 { return other[i]/sdOther - rho*own[i]/sdOwn }
+		sorted, below := order(own), 0.0
+		for start, end := 0, 0; start < len(sorted); start = end {
+			tied := 0.0
+			for ; end < len(sorted) && own[sorted[end]] == own[sorted[start]]; end++ {
+				tied += residual(sorted[end])
+			}
+			for _, i := range sorted[start:end] {
+				influence[i] += (own[i]*residual(i)/2 - below - tied/2) / sdOwn
+			}
+			below += tied
+		}
+	}
+	return numeric.Spread(influence) / math.Sqrt(n*(n-1))
+}
+
 func rhoWithoutEach(x, y []float64, set cluster.Set) []float64 {
 	values, orders := [2][]float64{x, y}, [2][]int{order(x), order(y)}
 	without := make([]float64, len(set.Sizes))
@@ -124,28 +116,4 @@ func rhoWithoutEach(x, y []float64, set cluster.Set) []float64 {
 		}
 	})
 	return without
-}
-
-// permute calls visit with x[from:] in each of its orderings.
-func permute(x []float64, from int, visit func()) {
-	if from == len(x)-1 {
-		visit()
-		return
-	}
-	for i := from; i < len(x); i++ {
-		x[from], x[i] = x[i], x[from]
-		permute(x, from+1, visit)
-		x[from], x[i] = x[i], x[from]
-	}
-}
-
-// awayFromMode returns how many of the sorted values differ from the commonest one.
-func awayFromMode(sorted []float64) float64 {
-	longest := 1
-	for i := longest; i < len(sorted); i++ {
-		if sorted[i] == sorted[i-longest] {
-			longest++
-		}
-	}
-	return float64(len(sorted) - longest)
 }

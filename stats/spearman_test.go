@@ -30,6 +30,19 @@ func TestSpearmanAgainstScipy(t *testing.T) {
 	kit.Near(t, "low", stats.FisherInterval(rho, 0.95).Low, want, kit.Exact)
 }
 
+func TestSpearmanErrorHoldsUnderTies(t *testing.T) {
+	// The delta method and the jackknife agree in large samples. Bonett and Wright's is half as large here.
+	r, n := rand.New(rand.NewPCG(1, 1)), 500
+	x, y := make([]float64, n), make([]float64, n)
+	for i := range x {
+		x[i] = float64(r.IntN(3))
+		if y[i] = x[i]; r.IntN(8) == 0 {
+			y[i] = float64(r.IntN(4))
+		}
+	}
+	kit.Near(t, "se", kit.Must(stats.Spearman(x, y, nil)).SE, kit.Must(stats.Spearman(x, y, r.Perm(n))).SE, 0.02)
+}
+
 func TestSpearmanTestByCounting(t *testing.T) {
 	p := func(x, y []float64, alt stats.Alternative) float64 {
 		return kit.Must(stats.SpearmanTest(x, y, alt, stats.Draws{N: 100_000, Seed: 1})).P

@@ -66,6 +66,9 @@ func (d doseDesign) study(r *rand.Rand) []claim {
 	if math.IsNaN(d.swing) {
 		return append(claims, rejects("null p", got.NullRank, true), rejects("the trend, without a null", got.Trend, true).usual())
 	}
+	if !d.graded {
+		claims = append(claims, covers("slope", got.Trend, truth/6))
+	}
 	return append(claims, asserts("`refuted`", got.Verdict.Verdict == analysis.Refuted, !specific), rejects("trend", got.Trend, !specific),
 		rejects("Spearman of the means", got.Rho, !specific).usual())
 }

@@ -117,7 +117,7 @@ func (d *scored) areaRow(name string, roc *auroc.ROC, scores []float64, ci strin
 }
 
 func (d *scored) noteArea(row *result.Row, scores []float64, units [2]float64, ci string, o Options) {
-	plain := ci == "delong" || ci == "bootstrap"
+	plain, overlap := ci == "delong" || ci == "bootstrap", min(row.Estimate, 1-row.Estimate)
 	switch {
 	case math.IsNaN(row.SE) && d.clusters == nil:
 		row.Notes.Add("no_interval", "a class of one row gives no interval: add rows of that class")
@@ -127,8 +127,21 @@ func (d *scored) noteArea(row *result.Row, scores []float64, units [2]float64, c
 		row.Notes.Add("constant", "every score is the same, so it separates nothing: check the column")
 	case plain && row.Low == row.High:
 		row.Notes.Add("no_spread", "this interval has no width, which overstates the certainty: use --ci logit")
+	case plain && min(units[0], units[1])*overlap < 15:
+		row.Notes.Add("small_sample", "this interval is too narrow for so few rows, or so near 0 or 1: use --ci logit")
+	case row.SE > 0 && d.smallerClass()*overlap < 3:
+		row.Notes.Add("few_errors", "a few rows on the wrong side decide this interval, which can be too narrow: add rows to the smaller class")
 	case ci == "bootstrap":
 		noteBootstrap(&row.Notes, 2*min(units[0], units[1]), "--ci logit", o)
+	default:
+		d.noteLopsided(&row.Notes)
+	}
+}
+
+// noteLopsided warns where a small class carries most of a standard error that is treated as known.
+func (d *scored) noteLopsided(notes *result.Notes) {
+	if smaller := d.smallerClass(); smaller < 25 && 3*smaller < float64(len(d.positive)) {
+		notes.Add("small_class", "with %s in one class, the interval is a little too narrow: have at least 25", counted(int(smaller), "row"))
 	}
 }
 
@@ -139,7 +152,9 @@ func (d *scored) diffRow(term string, scores []float64, o Options) (*result.Row,
 		row.Method = tMethod(d.clusters)
 	}
 	row.P = diff.P(0, o.Alternative)
-	noteNoSpread(&row.Notes, diff.SE, d.clusters)
+	if noteNoSpread(&row.Notes, diff.SE, d.clusters); diff.SE > 0 {
+		d.noteLopsided(&row.Notes)
+	}
 	return &row, err
 }
 

@@ -55,27 +55,13 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 		r.DiD.Method += ", two items added to each arm"
 	}
 
-	// A mean is over the items that count in its arm, so that the four give the estimate.
-	halves, changed := 0, 0
-	for item := range g.Items() {
-		var change [2]float64
-		for arm := range 2 {
-			before, after := v[2*arm], v[2*arm+1]
-			if math.IsNaN(before[item]) != math.IsNaN(after[item]) {
-				before[item], after[item] = math.NaN(), math.NaN()
-				halves++
-			} else if !math.IsNaN(before[item]) {
-				change[arm] = numeric.Difference(before[item], after[item])
-			}
-		}
-		if numeric.Difference(change[0], change[1]) != 0 {
-			changed++
-		}
-	}
+	halves, shares := keepWholeArms(v)
 	r.Binary = isBinary(v...)
 	noteDropped(&r.DiD.Notes, g.Dropped, halves, "both conditions in an arm")
-	if !estimate.Padded {
-		noteFewChanges(&r.DiD.Notes, changed)
+	if changed := nonZero(shares); !estimate.Padded {
+		if noteFewChanges(&r.DiD.Notes, changed); changed >= enoughChanges {
+			noteShape(&r.DiD.Notes, shares, scaleOf(v...), estimate.SE, skewOneSided)
+		}
 	}
 	noteNoSpread(&r.DiD.Notes, estimate.SE, g.Clusters)
 	for cell, values := range v {
@@ -96,6 +82,29 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 	required.Method, required.Notes = "items for an MDE of "+short(spec.Margin), r.MDE.Notes
 	r.NRequired = &required
 	return r, nil
+}
+
+// keepWholeArms blanks an item in an arm where it has only one condition, so that the four means give
+// the estimate, and counts those. It also returns each remaining item's share of the estimate.
+func keepWholeArms(v [][]float64) (halves int, shares []float64) {
+	sizes := [2]int{len(table.Complete(v[0], v[1])), len(table.Complete(v[2], v[3]))}
+	for item := range v[0] {
+		var change [2]float64
+		counts := false
+		for arm, size := range sizes {
+			before, after := v[2*arm], v[2*arm+1]
+			if math.IsNaN(before[item]) != math.IsNaN(after[item]) {
+				before[item], after[item] = math.NaN(), math.NaN()
+				halves++
+			} else if !math.IsNaN(before[item]) {
+				change[arm], counts = numeric.Difference(before[item], after[item])/float64(size), true
+			}
+		}
+		if counts {
+			shares = append(shares, numeric.Difference(change[0], change[1]))
+		}
+	}
+	return halves, shares
 }
 
 func (s DiDSpec) align(t *table.Table, u table.Unit) (*table.Grid, error) {

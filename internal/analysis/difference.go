@@ -15,12 +15,13 @@ import (
 type differences struct {
 	d        []float64
 	clusters []int
+	scale    float64 // of the outcome, as scaleOf gives it
 	mean     stats.Estimate
 	changes  *stats.Changes // set for 0/1 outcomes without clusters
 }
 
 func differencesOf(reference, other []float64, clusters []int) (differences, error) {
-	p := differences{d: make([]float64, len(other)), clusters: clusters}
+	p := differences{d: make([]float64, len(other)), clusters: clusters, scale: scaleOf(reference, other)}
 	changes := stats.Changes{N: len(other)}
 	for i := range other {
 		switch p.d[i] = numeric.Difference(reference[i], other[i]); {
@@ -54,7 +55,7 @@ func (p differences) row(statistic, term, ci string, o Options) (result.Row, err
 	row := estimateRow(statistic, term, p.mean, interval, len(p.d), method+"; "+how)
 	row.P = test.P
 	if ci != "tango" {
-		p.noteInterval(&row.Notes, ci, o)
+		p.noteInterval(&row.Notes, ci, skewTwoSided, o)
 	}
 	if test.Draws > 0 && !o.Significant(1/float64(test.Draws+1)) {
 		row.Notes.Add("few_resamples", "%d resamples cannot give p ≤ %s: raise --resamples", test.Draws, short(o.Alpha()))
@@ -95,9 +96,11 @@ func (p differences) test(o Options) (test stats.Test, how string, err error) {
 }
 
 // noteInterval adds the warnings that a t or bootstrap interval of these differences needs.
-func (p differences) noteInterval(notes *result.Notes, ci string, o Options) {
+func (p differences) noteInterval(notes *result.Notes, ci string, itemsPerSkew float64, o Options) {
 	changed, units := nonZero(p.d), countClusters(p.clusters, len(p.d))
-	noteFewChanges(notes, changed)
+	if noteFewChanges(notes, changed); changed >= enoughChanges {
+		noteShape(notes, p.d, p.scale, p.mean.SE, itemsPerSkew)
+	}
 	if changed > 0 || math.IsNaN(p.mean.SE) {
 		noteNoSpread(notes, p.mean.SE, p.clusters)
 	}
@@ -115,7 +118,7 @@ func (p differences) noteInterval(notes *result.Notes, ci string, o Options) {
 
 // noteBootstrap warns of a bootstrap interval over few items or clusters, or from few resamples.
 func noteBootstrap(notes *result.Notes, units float64, instead string, o Options) {
-	const enough = 50
+	const enough = 100
 	if units < enough {
 		notes.Add("small_bootstrap", "a bootstrap over fewer than %d independent items or clusters gives too narrow an interval: prefer %s", enough, instead)
 	}

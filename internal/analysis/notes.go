@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 )
 
@@ -27,6 +28,34 @@ func noteFewChanges(notes *result.Notes, changed int) {
 		notes.Add("few_changes", "with %s, this interval can be far too narrow: add items until at least %d differ",
 			counted(changed, "non-zero difference"), enoughChanges)
 	}
+}
+
+// A t interval needs about this many items for each squared unit of skewness, after Cochran's rule. A
+// one-sided test needs more, since the two tails' errors no longer cancel.
+const (
+	skewTwoSided = 30
+	skewOneSided = 55
+)
+
+// noteShape warns where the shape of x makes an interval of its mean too narrow. scale is how far an
+// item could move if it collapsed, or 0 if that is unknown.
+func noteShape(notes *result.Notes, x []float64, scale, se, itemsPerSkew float64) {
+	n, skew := float64(len(x)), numeric.Skewness(x)
+	switch {
+	case n < enoughChanges || !(se > 0): // other notes speak of these
+	case n < itemsPerSkew*skew*skew:
+		notes.Add("skewed", "the values are too skewed for this many items, so the interval and p can mislead: add items, or transform the outcome")
+	case scale/n > 4*se:
+		notes.Add("rare_changes", "one item crossing the whole scale would move the estimate out of its interval, and so few items could miss such ones: add items")
+	}
+}
+
+// scaleOf returns the largest value of an outcome that lies within [0, 1], and 0 for any other.
+func scaleOf(columns ...[]float64) float64 {
+	if low, high := extent(columns...); low >= 0 && high <= 1 {
+		return high
+	}
+	return 0
 }
 
 // noteNoSpread warns of a standard error that is 0 or cannot be had.

@@ -44,6 +44,7 @@ func meanRow(term string, values []float64, clusters []int, binary bool, o Optio
 		return result.Row{}, err
 	}
 	ci, method := e.Interval(o.Level), tMethod(clusters)
+	var notes result.Notes
 	switch {
 	case binary && clusters == nil:
 		ci, err = stats.Wilson(numeric.Sum(values), float64(len(values)), o.Level)
@@ -54,10 +55,16 @@ func meanRow(term string, values []float64, clusters []int, binary bool, o Optio
 		method = "Wilson on the clusters"
 	case e.SE == 0: // equal values do not show that there is no uncertainty
 		ci = stats.Interval{Low: math.NaN(), High: math.NaN()}
-	case binary:
-		ci = stats.Interval{Low: max(0, ci.Low), High: min(1, ci.High)}
+	case binary: // near 0 and 1 the jackknife sees too little, and clusters never add certainty
+		var wilson stats.Interval
+		wilson, err = stats.Wilson(numeric.Sum(values), float64(len(values)), o.Level)
+		ci = stats.Interval{Low: max(0, min(ci.Low, wilson.Low)), High: min(1, max(ci.High, wilson.High))}
+	default:
+		noteShape(&notes, values, scaleOf(values), e.SE, skewTwoSided)
 	}
-	return estimateRow("mean", term, e, ci, len(values), method), err
+	row := estimateRow("mean", term, e, ci, len(values), method)
+	row.Notes = notes
+	return row, err
 }
 
 // effective returns the number of equal clusters that these are worth.

@@ -127,3 +127,12 @@ func (d *scored) independent(roc *auroc.ROC) [2]float64 {
 	}
 	return [2]float64{effective(own[0]), effective(own[1])}
 }
+
+// smallerClass returns the number of rows in the smaller class.
+func (d *scored) smallerClass() float64 {
+	positives := 0.0
+	for _, positive := range d.positive {
+		positives += indicator(positive)
+	}
+	return min(positives, float64(len(d.positive))-positives)
+}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -44,8 +46,19 @@ func Spearman(t *table.Table, spec SpearmanSpec, o Options) (*SpearmanResult, er
 	if r.Rho, err = rhoRow(r.X, r.Y, table.Pick(g.Clusters, items), o); err != nil {
 		return nil, err
 	}
+	noteTies(&r.Rho, r.X, r.Y)
 	noteDropped(&r.Rho.Notes, g.Dropped+g.Items()-len(items), 0, "")
 	return r, nil
+}
+
+// noteTies warns where a variable is mostly one value and few items tell the two apart.
+func noteTies(rho *result.Row, x, y []float64) {
+	n := float64(len(x))
+	awayX, awayY := numeric.AwayFromMode(slices.Sorted(slices.Values(x))), numeric.AwayFromMode(slices.Sorted(slices.Values(y)))
+	fewest := min(awayX*awayY/n, min(awayX, awayY)*(1-math.Abs(rho.Estimate)))
+	if min(awayX, awayY) <= n/2 && fewest < enoughChanges && !math.IsNaN(rho.Low) {
+		rho.Notes.Add("heavy_ties", "so many values tie that a few items decide ρ, and its interval can be too narrow: add items, or use `sbstat agree` for labels")
+	}
 }
 
 func rhoRow(x, y []float64, clusters []int, o Options) (result.Row, error) {
@@ -63,10 +76,13 @@ func rhoRow(x, y []float64, clusters []int, o Options) (result.Row, error) {
 		row.SE = math.NaN()
 	}
 	if clusters != nil {
+		// Under heavy ties the jackknife can see far too little, and clusters never add certainty.
+		plain, err := rhoRow(x, y, nil, o)
+		p := stats.Estimate{Value: math.Atanh(rho.Value), SE: row.SE / (1 - rho.Value*rho.Value), DF: rho.DF}.P(0, o.Alternative)
+		row.Low, row.High, row.P = min(row.Low, plain.Low), max(row.High, plain.High), max(p, plain.P)
 		row.Method += ", cluster jackknife; p: the same"
-		row.P = stats.Estimate{Value: math.Atanh(rho.Value), SE: row.SE / (1 - rho.Value*rho.Value), DF: rho.DF}.P(0, o.Alternative)
 		noteNoSpread(&row.Notes, row.SE, clusters)
-		return row, nil
+		return row, err
 	}
 	test, err := stats.SpearmanTest(x, y, o.Alternative, o.draws())
 	name := "permutations"
