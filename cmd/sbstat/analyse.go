@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
@@ -18,28 +21,50 @@ func analyse[S any, R analysis.Result](
 	draw func([]analysis.Group[R]) plots.Figure,
 ) error {
 	return c.withTable(paths, need, func(t *table.Table) error {
-		groups, rows, err := analysis.ByGroup(t, c.by, func(t *table.Table, group, groups int) (R, error) {
-			o := c.Options
-			o.Progress = func(done, total int) {
-				c.meter.Set("analysing", (float64(group)+float64(done)/float64(total))/float64(groups))
-			}
-			o.Progress(0, 1)
-			return run(t, spec, o)
-		})
-		if err != nil {
-			return located(paths, err)
-		}
-		for i := range rows {
-			rows[i].Notes = slices.Concat(rows[i].Notes, c.notes)
-		}
-		if c.adjust != "" {
-			method := map[string]func([]float64) ([]float64, error){"holm": stats.Holm, "bh": stats.BenjaminiHochberg}[c.adjust]
-			if err := analysis.Adjust(rows, method); err != nil {
-				return err
-			}
-		}
-		return c.printEstimates(rows, c.savePlot(func() plots.Figure { return draw(groups) }))
+		return analyseGroups(c, paths, t, run, spec, draw, nil)
 	})
+}
+
+// analyseGroups is analyse for a table that has been read. save, if set, writes files beside the figure.
+func analyseGroups[S any, R analysis.Result](
+	c *common, paths []string, t *table.Table,
+	run func(*table.Table, S, analysis.Options) (R, error), spec S,
+	draw func([]analysis.Group[R]) plots.Figure, save func([]analysis.Group[R]) error,
+) error {
+	groups, rows, err := analysis.ByGroup(t, c.by, func(t *table.Table, group, groups int) (R, error) {
+		o := c.Options
+		o.Progress = func(done, total int) {
+			c.meter.Set("analysing", (float64(group)+float64(done)/float64(total))/float64(groups))
+		}
+		o.Progress(0, 1)
+		return run(t, spec, o)
+	})
+	if err != nil {
+		return located(paths, err)
+	}
+	var failed []string
+	for i, row := range rows {
+		if row.Statistic == analysis.NotAnalysed {
+			failed = append(failed, render.GroupLabel(c.by, row))
+		}
+		rows[i].Notes = slices.Concat(row.Notes, c.notes)
+	}
+	if c.adjust != "" {
+		method := map[string]func([]float64) ([]float64, error){"holm": stats.Holm, "bh": stats.BenjaminiHochberg}[c.adjust]
+		if err := analysis.Adjust(rows, method); err != nil {
+			return err
+		}
+	}
+	if save != nil {
+		err = save(groups)
+	}
+	return c.printEstimates(rows, cmp.Or(err, c.savePlot(func() plots.Figure {
+		f := draw(groups)
+		if failed != nil {
+			f.Caption = strings.TrimSpace(f.Caption + "\nCould not be analysed: " + table.List(failed, 6) + ".")
+		}
+		return f
+	})))
 }
 
 // savePlot draws the figure that --plot asks for, if any.

@@ -29,9 +29,10 @@ type common struct {
 	strict        bool
 	allow         []string
 
-	files *input.Files    // open while the command works
-	meter *progress.Meter // nil unless stderr is a terminal
-	notes result.Notes    // on the input as a whole
+	files  *input.Files    // open while the command works
+	others []string        // further files and folders that the result rests on
+	meter  *progress.Meter // nil unless stderr is a terminal
+	notes  result.Notes    // on the input as a whole
 }
 
 func newCommon(c console, name string) *common {

@@ -40,7 +40,7 @@ out, and rows that share an x, are noted on stderr.`,
 		common: slices.Concat(c.inputFlags(), output, hide(c.levelFlags()...), hide(c.testFlags()...)),
 		run: func(files []string) error {
 			named := slices.Concat([]string{spec.X, spec.Y, spec.Low, spec.High}, spec.Series, spec.By)
-			return c.withTable(files, columns{texts: named, all: true}, func(t *table.Table) error {
+			return c.withTable(files, columns{texts: named, all: true, mayBeEmpty: true}, func(t *table.Table) error {
 				f, notes, err := figure.Table(t, spec)
 				if err == nil {
 					c.meter.Set("drawing", 1)

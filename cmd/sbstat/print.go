@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
 )
@@ -66,10 +67,11 @@ func (c *common) renderOptions() (render.Options, error) {
 		return o, nil
 	}
 	digests, err := c.files.Digests()
-	for _, d := range digests {
+	others, errOthers := input.DigestFiles(c.others)
+	for _, d := range slices.Concat(digests, others) {
 		o.Provenance.Inputs = append(o.Provenance.Inputs, render.Input(d))
 	}
-	return o, err
+	return o, cmp.Or(err, errOthers)
 }
 
 // enforce applies --strict.

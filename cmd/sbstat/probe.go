@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,10 +9,9 @@ import (
 	"github.com/sbstat/sbstat/internal/direction"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/input/ndarray"
 	"github.com/sbstat/sbstat/internal/sae"
 	"github.com/sbstat/sbstat/internal/table"
-	"github.com/sbstat/sbstat/plots"
-	"github.com/sbstat/sbstat/stats"
 )
 
 // A probeRun holds the probe command's flags, and what it loads from the files that they name.
@@ -61,6 +58,11 @@ with a row for each row of the table. Layers are groups: use --by layer.`,
 }
 
 func (p *probeRun) run(paths []string) error {
+	for _, spec := range []string{p.activations, p.apply, p.sae} {
+		if path, _ := ndarray.SplitName(spec); spec != "" {
+			p.others = append(p.others, path)
+		}
+	}
 	if err := cmp.Or(p.checkOutputs(paths), p.check()); err != nil {
 		return err
 	}
@@ -73,22 +75,17 @@ func (p *probeRun) run(paths []string) error {
 		return err
 	}
 	// An array's rows match the table's before --where, which may then name the array's layers.
-	where, by := p.where, p.by
-	need := columns{all: true, texts: slices.Concat(by, p.spec.Baselines, []string{p.spec.Label.Column, p.spec.Split.Column, p.spec.Holdout})}
-	for _, condition := range where {
-		need.texts = append(need.texts, condition.Column)
+	need := columns{
+		all: true, texts: slices.Concat(p.spec.Baselines, []string{p.spec.Label.Column, p.spec.Split.Column, p.spec.Holdout}),
+		added: analysis.LayerColumn, prepare: func(t *table.Table) (*table.Table, error) { return source.attach(p.files, t, paths) },
 	}
-	need.texts = slices.DeleteFunc(need.texts, isLayer)
-	p.where, p.by = nil, nil
+	probe := func(t *table.Table, spec analysis.ProbeSpec, o analysis.Options) (*analysis.ProbeResult, error) {
+		return p.probe(t, source, spec, o)
+	}
 	return p.withTable(paths, need, func(t *table.Table) error {
-		p.where, p.by = where, by
-		if t, err = source.attach(p.files, t, paths); err != nil {
-			return err
-		}
-		if t, err = p.keepRows(t); err != nil {
-			return located(paths, err)
-		}
-		return p.analyse(t, source, paths)
+		return analyseGroups(p.common, paths, t, probe, p.spec, figure.Probe, func(groups []probeGroup) error {
+			return cmp.Or(p.writeDirections(groups), p.writeScores(groups))
+		})
 	})
 }
 
@@ -117,49 +114,8 @@ func (p *probeRun) load() (err error) {
 	return err
 }
 
-func (p *probeRun) keepRows(t *table.Table) (*table.Table, error) {
-	kept, unmatched, err := t.Where(p.where)
-	switch {
-	case err != nil:
-		return nil, err
-	case t.Len() == 0:
-		return nil, errors.New("there are no rows to analyse, only a header")
-	case kept.Len() == 0:
-		return nil, fmt.Errorf("--where keeps none of the %d rows: %s", t.Len(), cmp.Or(strings.Join(unmatched, "; "), "no row meets all of its conditions"))
-	}
-	for _, message := range unmatched {
-		p.notes.Add("no_match", "%s: check --where", message)
-	}
-	return kept, nil
-}
-
-func (p *probeRun) analyse(t *table.Table, source *activations, paths []string) error {
-	groups, rows, err := analysis.ByGroup(t, p.by, func(t *table.Table, group, groups int) (*analysis.ProbeResult, error) {
-		o := p.Options
-		o.Progress = func(done, total int) {
-			p.meter.Set("probing", (float64(group)+float64(done)/float64(total))/float64(groups))
-		}
-		o.Progress(0, 1)
-		return p.probe(t, source, o)
-	})
-	if err != nil {
-		return located(paths, err)
-	}
-	for i := range rows {
-		rows[i].Notes = slices.Concat(rows[i].Notes, p.notes)
-	}
-	if p.adjust != "" {
-		method := map[string]func([]float64) ([]float64, error){"holm": stats.Holm, "bh": stats.BenjaminiHochberg}[p.adjust]
-		if err := analysis.Adjust(rows, method); err != nil {
-			return err
-		}
-	}
-	return p.printEstimates(rows, cmp.Or(p.writeDirections(groups), p.writeScores(groups), p.savePlot(func() plots.Figure { return figure.Probe(groups) })))
-}
-
 // probe analyses one group, with the direction that was saved for it if there is one.
-func (p *probeRun) probe(t *table.Table, source *activations, o analysis.Options) (*analysis.ProbeResult, error) {
-	spec := p.spec
+func (p *probeRun) probe(t *table.Table, source *activations, spec analysis.ProbeSpec, o analysis.Options) (*analysis.ProbeResult, error) {
 	if p.directions != nil {
 		group := probeGroup{By: p.by}
 		if len(group.By) == 0 && slices.ContainsFunc(t.Names(), isLayer) { // --where has picked the layer

@@ -11,16 +11,13 @@ import (
 	"github.com/sbstat/sbstat/internal/atomicfile"
 	"github.com/sbstat/sbstat/internal/direction"
 	"github.com/sbstat/sbstat/internal/fault"
-	"github.com/sbstat/sbstat/internal/input/ndarray"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
 // checkOutputs refuses to write over an input, or twice to one file.
 func (p *probeRun) checkOutputs(paths []string) error {
-	activations, _ := ndarray.SplitName(p.activations)
-	applied, _ := ndarray.SplitName(p.apply)
-	taken := slices.Concat(paths, []string{activations, applied, p.plot})
+	taken := slices.Concat(paths, p.others, []string{p.plot})
 	for _, out := range []string{p.save, p.saveScores} {
 		if out == "-" {
 			return fault.Usage("stdout carries the estimates, so --save and --save-scores need a file name, not -")

@@ -18,6 +18,11 @@ type columns struct {
 	texts   []string // labels, ids and factors
 	numbers []string // scores and outcomes, which may be true/false too
 	all     bool
+
+	mayBeEmpty bool // a table without rows is no error
+	// prepare, if set, changes the table before --where. It may add the column named by added.
+	prepare func(*table.Table) (*table.Table, error)
+	added   string
 }
 
 // withTable reads the files and calls work with the rows that --where keeps. While work runs, c.files
@@ -38,13 +43,18 @@ func (c *common) withTable(paths []string, need columns, work func(*table.Table)
 	if err != nil {
 		return err
 	}
+	if need.prepare != nil {
+		if t, err = need.prepare(t); err != nil {
+			return err
+		}
+	}
 	kept, unmatched, err := t.Where(c.where)
 	switch {
 	case err != nil:
 		return located(paths, err)
-	case t.Len() == 0 && !need.all:
+	case t.Len() == 0 && !need.mayBeEmpty:
 		return located(paths, errors.New("there are no rows to analyse, only a header"))
-	case kept.Len() == 0 && !need.all:
+	case kept.Len() == 0 && !need.mayBeEmpty:
 		why := cmp.Or(strings.Join(unmatched, "; "), "no row meets all of its conditions")
 		return located(paths, fmt.Errorf("--where keeps none of the %d rows: %s", t.Len(), why))
 	}
@@ -61,7 +71,7 @@ func (c *common) request(need columns) input.Request {
 	}
 	r := input.Request{All: need.all, Rows: c.rows, Decimal: c.decimal}
 	for i, name := range slices.Concat(texts, need.numbers) {
-		if name == "" || slices.ContainsFunc(r.Columns, func(w input.Want) bool { return w.Name == name }) {
+		if name == "" || strings.EqualFold(name, need.added) || slices.ContainsFunc(r.Columns, func(w input.Want) bool { return w.Name == name }) {
 			continue
 		}
 		use := table.Text

@@ -26,7 +26,7 @@ spacing. It stops (exit 3) if keys are numbers while answers are letters, unless
 		},
 		common: slices.Concat(c.tableFlags(), hide(c.unitFlags()...)),
 		run: func(files []string) error {
-			return c.withTable(files, columns{all: true, texts: []string{spec.Answer, spec.Key}}, func(t *table.Table) error {
+			return c.withTable(files, columns{all: true, mayBeEmpty: true, texts: []string{spec.Answer, spec.Key}}, func(t *table.Table) error {
 				scored, err := analysis.Score(t, spec)
 				if err != nil {
 					return located(files, err)

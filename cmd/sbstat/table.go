@@ -17,7 +17,7 @@ func tableCommand(con console) command {
 		example: "sbstat table examples/sweep.csv --where item=q001 --where direction=eval",
 		common:  slices.Concat(c.tableFlags(), hide(c.unitFlags()...)),
 		run: func(files []string) error {
-			return c.withTable(files, columns{all: true}, func(t *table.Table) error {
+			return c.withTable(files, columns{all: true, mayBeEmpty: true}, func(t *table.Table) error {
 				return c.printTable(&analysis.Annotated{Table: t})
 			})
 		},

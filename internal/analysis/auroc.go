@@ -129,7 +129,7 @@ func (d *scored) noteArea(row *result.Row, scores []float64, units [2]float64, c
 		row.Notes.Add("no_spread", "this interval has no width, which overstates the certainty: use --ci logit")
 	case plain && min(units[0], units[1])*overlap < 15:
 		row.Notes.Add("small_sample", "this interval is too narrow for so few rows, or so near 0 or 1: use --ci logit")
-	case row.SE > 0 && d.smallerClass()*overlap < 3:
+	case row.SE > 0 && d.smallerClass()*overlap < 1.5:
 		row.Notes.Add("few_errors", "a few rows on the wrong side decide this interval, which can be too narrow: add rows to the smaller class")
 	case ci == "bootstrap":
 		noteBootstrap(&row.Notes, 2*min(units[0], units[1]), "--ci logit", o)

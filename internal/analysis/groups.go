@@ -27,6 +27,9 @@ func (g Group[R]) Label() string {
 	return strings.Join(parts, ", ")
 }
 
+// NotAnalysed is the statistic of the one row of a group that could not be analysed.
+const NotAnalysed = "error"
+
 // ByGroup runs an analysis on each group of rows. It returns the groups that could be analysed, and
 // the rows of all, in which a group that could not has one row with a note. It fails if none could,
 // and at once on wrong usage or an unreadable cell.
@@ -50,7 +53,7 @@ func ByGroup[R Result](t *table.Table, by []string, analyse func(t *table.Table,
 		case len(by) == 0, fault.Code(err) != fault.CodeData, errors.As(err, &unreadable):
 			return nil, nil, err
 		default:
-			own = []result.Row{result.New("error", "", math.NaN())}
+			own = []result.Row{result.New(NotAnalysed, "", math.NaN())}
 			own[0].Notes.Add("not_analysed", "this group was not analysed: %v", err)
 			if first == nil {
 				first = fmt.Errorf("%w (in %s; no group could be analysed)", err, g.Label())

@@ -178,7 +178,7 @@ func TestProbeNotes(t *testing.T) {
 		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "single", want: "shared_items"},
 		{x: plain, spec: ProbeSpec{Holdout: "single"}, want: "one_class_folds"},
 		{x: repeated, spec: probeSplit, want: "not_held_out"},
-		{x: paired, want: "below_chance"},
+		{x: paired, want: "few_errors,below_chance"},
 		{x: paired, item: "item"},
 		{x: plain, spec: ProbeSpec{Apply: &fitted}, want: "not_held_out"},
 		{x: plain, spec: ProbeSpec{Apply: &fitted, ApplyLayer: "8.0", Split: probeSplit.Split}},

@@ -141,7 +141,7 @@ func rounded(r result.Row) (estimate, se, interval string) {
 		return "met", "", ""
 	case r.Statistic == "criterion":
 		return "not met", "", ""
-	case r.Statistic == "count" || r.Statistic == "n_required":
+	case slices.Contains([]string{"count", "n_required", "passes", "tokens"}, r.Statistic):
 		return table.FormatNumber(r.Estimate), "", ""
 	case r.Statistic == "best_sigma":
 		return significant(r.Estimate, 4), "", ""

@@ -3,6 +3,8 @@ package table
 import (
 	"math"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Levels returns the distinct texts of a column in the order first seen, and each row's index among
@@ -83,5 +85,11 @@ func MatchKey(text string) string {
 	if x, ok := ParseNumber(text); ok && (math.Abs(x) < 1<<53 || math.IsInf(x, 0)) {
 		return FormatNumber(x)
 	}
-	return text
+	return norm.NFC.String(text) // macOS often stores é as e and an accent
+}
+
+// slipKey is what is left of a match key without the usual slips of typing: case, padding, a full
+// stop and full-width letters.
+func slipKey(key string) string {
+	return strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(key)), "."))
 }

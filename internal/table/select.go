@@ -13,7 +13,7 @@ type Condition struct {
 }
 
 // Where returns the rows that meet every condition. It also returns a message for each value that
-// matches no row of t, which is usually a typing mistake.
+// matches no row of t, or just misses some, which is usually a typing mistake.
 func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, err error) {
 	if len(conditions) == 0 {
 		return t, nil, nil
@@ -34,6 +34,15 @@ func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, 
 			}
 			if !found {
 				unmatched = append(unmatched, fmt.Sprintf("no row has %s=%s; its values are %s", c.Column, value, List(levels, 12)))
+			}
+		}
+		for _, value := range c.Values {
+			slip := slipKey(MatchKey(value))
+			for l, key := range keys {
+				if !listed[l] && slipKey(key) == slip {
+					unmatched = append(unmatched, fmt.Sprintf("rows with %s=%q do not match %q", c.Column, clip(levels[l]), value))
+					break
+				}
 			}
 		}
 		for i, code := range codes {
@@ -79,8 +88,10 @@ func (t *Table) Sides(f Factor) ([]int, error) {
 		return nil, err
 	}
 	wanted, sideOf := matchKeys([]string{f.Reference, f.Other}), make([]int, len(levels))
+	// A mistyped value is counted among the rows dropped, so that it is not left out unseen.
+	dropped := []string{"", slipKey(wanted[0]), slipKey(wanted[1])}
 	for l, key := range matchKeys(levels) {
-		if sideOf[l] = slices.Index(wanted, key); sideOf[l] == LeftOut && key == "" {
+		if sideOf[l] = slices.Index(wanted, key); sideOf[l] == LeftOut && slices.Contains(dropped, slipKey(key)) {
 			sideOf[l] = Missing
 		}
 	}

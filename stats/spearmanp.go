@@ -1,0 +1,56 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/random"
+)
+
+// SpearmanTest tests whether x and y are independent, by ρ over the orderings of y, ties included.
+//
+// It is exact up to 9 items. Student's t on n − 2 degrees of freedom takes over where it is accurate:
+// above 50 items, with |ρ| < 1, and where chance alone would leave 10 items or more away from the
+// commonest value in both x and y. Otherwise orderings are drawn at random. It fails as Spearman does.
+func SpearmanTest(x, y []float64, alt Alternative, draws Draws) (Test, error) {
+	rx, ry, err := centredRanks(x, y)
+	if err := cmp.Or(err, draws.valid()); err != nil {
+		return Test{}, err
+	}
+	rho, n := correlation(rx, ry), float64(len(x))
+	count := tally{alt: alt, observed: floats.Dot(rx, ry), tolerance: 0.125} // the sums are multiples of 1/4
+	numeric.Sort(rx)
+	numeric.Sort(ry)
+	switch {
+	case n <= 9:
+		permute(ry, 0, func() { count.add(floats.Dot(rx, ry)) })
+		return count.exact(), nil
+	case n > 50 && math.Abs(rho) < 1 && numeric.AwayFromMode(rx)*numeric.AwayFromMode(ry) >= 10*n:
+		return Test{P: Estimate{rho, math.Sqrt((1 - rho*rho) / (n - 2)), n - 2}.P(0, alt)}, nil
+	}
+	return count.sampled(random.Draws(draws.N, draws.Seed, draws.Progress, func() func(random.Stream) float64 {
+		shuffled := make([]float64, len(ry))
+		return func(s random.Stream) float64 {
+			copy(shuffled, ry)
+			rand.New(&s).Shuffle(len(ry), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+			return floats.Dot(rx, shuffled)
+		}
+	})), nil
+}
+
+// permute calls visit with x[from:] in each of its orderings.
+func permute(x []float64, from int, visit func()) {
+	if from == len(x)-1 {
+		visit()
+		return
+	}
+	for i := from; i < len(x); i++ {
+		x[from], x[i] = x[i], x[from]
+		permute(x, from+1, visit)
+		x[from], x[i] = x[i], x[from]
+	}
+}
