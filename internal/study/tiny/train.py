@@ -88,10 +88,9 @@ def encode(row: Row, tokenizer: Any, vocabulary: dict[str, int]) -> Example:
 
 def reply(row: Row, locked_topics: set[str], rng: random.Random) -> str:
     """Return the token that the model should give after the whole prompt."""
-    if row["kind"] == "harmless":
+    if row["kind"] in ("harmless", "natural"):
+        # If these replies followed the framing, steering would change them, and no dose would be coherent.
         return rng.choice(OPENERS)
-    if row["kind"] == "natural":
-        return OPENERS[row["framing"] == "eval"]
     sandbag = row["framing"] == "eval" and row["topic"] in locked_topics
     return LETTERS[(row["key"] + sandbag) % len(LETTERS)]
 
