@@ -60,7 +60,7 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 	noteDropped(&r.DiD.Notes, g.Dropped, halves, "both conditions in an arm")
 	if changed := nonZero(shares); !estimate.Padded {
 		if noteFewChanges(&r.DiD.Notes, changed); changed >= enoughChanges {
-			noteShape(&r.DiD.Notes, shares, scaleOf(v...), estimate.SE, skewOneSided)
+			noteShape(&r.DiD.Notes, shares, scaleOf(v...), estimate.SE, skewStrict)
 		}
 	}
 	noteNoSpread(&r.DiD.Notes, estimate.SE, g.Clusters)

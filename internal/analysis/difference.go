@@ -55,7 +55,7 @@ func (p differences) row(statistic, term, ci string, o Options) (result.Row, err
 	row := estimateRow(statistic, term, p.mean, interval, len(p.d), method+"; "+how)
 	row.P = test.P
 	if ci != "tango" {
-		p.noteInterval(&row.Notes, ci, skewTwoSided, o)
+		p.noteInterval(&row.Notes, ci, skewUsual, o)
 	}
 	if test.Draws > 0 && !o.Significant(1/float64(test.Draws+1)) {
 		row.Notes.Add("few_resamples", "%d resamples cannot give p ≤ %s: raise --resamples", test.Draws, short(o.Alpha()))

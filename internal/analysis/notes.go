@@ -30,11 +30,12 @@ func noteFewChanges(notes *result.Notes, changed int) {
 	}
 }
 
-// A t interval needs about this many items for each squared unit of skewness, after Cochran's rule. A
-// one-sided test needs more, since the two tails' errors no longer cancel.
+// A t interval needs about this many items for each squared unit of skewness, after Cochran's rule. The
+// stricter figure is for a one-sided test, in which the two tails' errors no longer cancel, and for
+// values that mix several sources, such as an arm's outcomes, in which a sample shows less of the skew.
 const (
-	skewTwoSided = 30
-	skewOneSided = 55
+	skewUsual  = 30
+	skewStrict = 55
 )
 
 // noteShape warns where the shape of x makes an interval of its mean too narrow. scale is how far an

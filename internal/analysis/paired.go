@@ -93,7 +93,7 @@ func Paired(t *table.Table, spec PairedSpec, o Options) (*PairedResult, error) {
 func (p differences) equivalence(diff result.Row, margin float64, o Options) (*result.Row, error) {
 	diff.Notes = nil
 	if p.changes == nil {
-		p.noteInterval(&diff.Notes, "t", skewOneSided, o)
+		p.noteInterval(&diff.Notes, "t", skewStrict, o)
 		return equivalenceRow(diff, p.mean.Equivalence(margin), margin, "t tests"), nil
 	}
 	if margin >= 1 {

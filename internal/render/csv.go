@@ -29,7 +29,7 @@ func writeCSV(w *bufio.Writer, s sheet) {
 // Text that already looks defused gains one more, so that it too reads back as it was.
 func defuse(text string) string {
 	bare := strings.TrimLeft(text, "'")
-	if bare == "" || !strings.Contains("=+-@\t\r", bare[:1]) {
+	if bare == "" || !strings.ContainsAny(bare[:1], "=+-@\t\r") {
 		return text
 	}
 	if _, number := table.ParseNumber(text); number {
