@@ -128,7 +128,7 @@ func main() {
 	flag.Parse()
 	pattern, missed := regexp.MustCompile(*only), 0
 	fmt.Println("| setting | studies | sbstat, % | usual shortcut, % |\n|---|--:|---|---|")
-	for _, s := range slices.Concat(aurocSettings(), pairedSettings(), didSettings(), associationSettings(), doseSettings(), noiseSettings(), probeSettings()) {
+	for _, s := range slices.Concat(aurocSettings(), pairedSettings(), didSettings(), associationSettings(), doseSettings(), noiseSettings(), probeSettings(), studySettings()) {
 		if !pattern.MatchString(s.name) {
 			continue
 		}

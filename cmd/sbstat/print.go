@@ -44,6 +44,7 @@ func (c *common) printTable(a *analysis.Annotated) error {
 	if err != nil {
 		return err
 	}
+	o.AsRead = c.name == "table" // the others pass their input on unchanged
 	err = render.Table(c.stdout, a.Table, o)
 	notes := slices.Concat(c.notes, a.Notes)
 	if a.Summary != "" {
@@ -59,8 +60,7 @@ func (c *common) printTable(a *analysis.Annotated) error {
 func (c *common) renderOptions() (render.Options, error) {
 	defer c.meter.Stop()
 	o := render.Options{Format: c.format, Level: c.Level, Provenance: render.Provenance{Version: version, Command: c.name, Seed: c.Seed}}
-	var shown bool
-	if o.Width, shown = terminal(c.stdout); shown {
+	if o.Width, o.Terminal = terminal(c.stdout); o.Terminal {
 		o.Format = cmp.Or(o.Format, "table")
 	}
 	if o.Format = cmp.Or(o.Format, "csv"); o.Format != "json" || c.files == nil {

@@ -72,6 +72,9 @@ func Agree(t *table.Table, spec AgreeSpec, o Options) (*AgreeResult, error) {
 	r.Agreement.Statistic = "agreement"
 	noteDropped(&r.Agreement.Notes, g.Dropped+g.Items()-len(items), 0, "")
 	r.count(first, second)
+	if rarest := r.rarest(); clusters != nil && rarest < 30 && !math.IsNaN(r.Kappa.Low) {
+		r.Kappa.Notes.Add("few_clusters", "a label is used only %d times, too few to show how clusters differ in it, so the interval can be too narrow: add items", rarest)
+	}
 	return r, nil
 }
 
@@ -83,7 +86,7 @@ func indicator(b bool) float64 {
 }
 
 // categorise returns the categories of both columns in order, and each row's index among them or NaN.
-// Where every label is a number or a word for 0/1, they match by value, and otherwise as text.
+// Numbers match by value, and so do words for 0/1 if there are no other words.
 func categorise(t *table.Table, columns [2]string) (names []string, labels [2][]float64, err error) {
 	var levels [2][]string
 	var codes [2][]int32
@@ -92,11 +95,12 @@ func categorise(t *table.Table, columns [2]string) (names []string, labels [2][]
 			return nil, labels, err
 		}
 	}
-	all := slices.DeleteFunc(slices.Concat(levels[:]...), table.IsMissing)
+	missing := func(level string) bool { return table.IsMissing(level) && level != "none" } // as in none, mild, severe
+	all := slices.DeleteFunc(slices.Concat(levels[:]...), missing)
 	value := func(level string) float64 { x, _ := table.ParseOutcome(level); return x }
 	key := func(level string) string { return table.FormatNumber(value(level)) }
-	if slices.ContainsFunc(all, func(level string) bool { _, ok := table.ParseOutcome(level); return !ok }) {
-		key = func(level string) string { return level }
+	if slices.ContainsFunc(all, func(level string) bool { x, ok := table.ParseOutcome(level); return !ok || math.IsNaN(x) }) {
+		key = table.MatchKey
 		slices.Sort(all)
 	} else {
 		slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(value(a), value(b)) })
@@ -112,7 +116,7 @@ func categorise(t *table.Table, columns [2]string) (names []string, labels [2][]
 	for c := range columns {
 		category := make([]float64, len(levels[c]))
 		for l, level := range levels[c] {
-			if category[l] = float64(index[key(level)]); table.IsMissing(level) {
+			if category[l] = float64(index[key(level)]); missing(level) {
 				category[l] = math.NaN()
 			}
 		}
@@ -156,6 +160,18 @@ func (r *AgreeResult) count(first, second []int) {
 	case constant(first) != constant(second):
 		r.Kappa.Notes.Add("constant", "one rater gave every item the same label, which makes kappa 0 whatever the other did: report the counts")
 	}
+}
+
+// rarest returns how often the two raters together use their least common label.
+func (r *AgreeResult) rarest() int {
+	uses := make([]int, len(r.Counts))
+	for i, row := range r.Counts {
+		for j, n := range row {
+			uses[i] += n
+			uses[j] += n
+		}
+	}
+	return slices.Min(uses)
 }
 
 type agreementCoefficient func(first, second, clusters []int, level float64) (stats.Estimate, stats.Interval, error)

@@ -51,11 +51,15 @@ func AUROC(t *table.Table, spec AUROCSpec, o Options) (*AUROCResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	advice := "check --label and --where"
+	if data.dropped > 0 {
+		advice = fmt.Sprintf("%s lacked a score or a label, so check those columns", counted(data.dropped, "row"))
+	}
 	r := &AUROCResult{Spec: spec, Level: o.Level, Scores: make([]ScoreResult, len(spec.Scores))}
 	for k, name := range spec.Scores {
 		s, scores := &r.Scores[k], data.scores[k]
 		if s.ROC, err = auroc.New(scores, data.positive); err != nil {
-			return nil, fmt.Errorf("column %q: %w; check --label and --where", spec.Label.Column, err)
+			return nil, fmt.Errorf("column %q: %w; %s", spec.Label.Column, err, advice)
 		}
 		var errs [4]error
 		s.AUROC, errs[0] = data.areaRow(name, s.ROC, scores, spec.CI, o)
@@ -109,8 +113,8 @@ func (d *scored) areaRow(name string, roc *auroc.ROC, scores []float64, ci strin
 	if d.clusters == nil {
 		test := roc.MannWhitney(o.Alternative)
 		row.P, row.Method = test.P, method+"; "+describeTest("Mann-Whitney", test, o.Alternative)
-	} else {
-		row.P, row.Method = auroc.Logit(area).P(0, o.Alternative), method+"; "+describeTest("logit t", stats.Test{}, o.Alternative)
+	} else if row.P = auroc.Logit(area).P(0, o.Alternative); !math.IsNaN(row.P) {
+		row.Method += "; " + describeTest("logit t", stats.Test{}, o.Alternative)
 	}
 	d.noteArea(&row, scores, units, ci, o)
 	return row, err

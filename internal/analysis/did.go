@@ -60,7 +60,7 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 	noteDropped(&r.DiD.Notes, g.Dropped, halves, "both conditions in an arm")
 	if changed := nonZero(shares); !estimate.Padded {
 		if noteFewChanges(&r.DiD.Notes, changed); changed >= enoughChanges {
-			noteShape(&r.DiD.Notes, shares, scaleOf(v...), estimate.SE, skewStrict)
+			r.noteShapes(v, shares, estimate.SE)
 		}
 	}
 	noteNoSpread(&r.DiD.Notes, estimate.SE, g.Clusters)
@@ -70,7 +70,9 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 		}
 	}
 	r.noteBounds(v)
-	if r.MDE, err = mdeRow("", estimate.SE, r.DiD.N, o); err != nil || spec.Margin == 0 {
+	r.MDE, err = mdeRow("", estimate.SE, r.DiD.N, o)
+	r.MDE.Notes = append(r.MDE.Notes, only(r.DiD.Notes, "few_changes")...)
+	if err != nil || spec.Margin == 0 {
 		return r, err
 	}
 
@@ -136,6 +138,20 @@ func (r *DiDResult) name() (cells []string, term string) {
 		cells = append(cells, r.Arms[cell/2]+"|"+r.Conditions[cell%2])
 	}
 	return cells, contrast(r.Arms[0], r.Arms[1])
+}
+
+// noteShapes looks for skew in the items' shares, and then in each arm's own changes, where the other
+// arm's noise does not blur it. Arms that are skewed alike cancel, so those count only half.
+func (r *DiDResult) noteShapes(v [][]float64, shares []float64, se float64) {
+	before := len(r.DiD.Notes)
+	noteShape(&r.DiD.Notes, shares, scaleOf(v...), se, skewStrict)
+	for arm := 0; arm < 2 && len(r.DiD.Notes) == before; arm++ {
+		var changes []float64
+		for _, item := range table.Complete(v[2*arm], v[2*arm+1]) {
+			changes = append(changes, numeric.Difference(v[2*arm][item], v[2*arm+1][item]))
+		}
+		noteShape(&r.DiD.Notes, changes, 0, se, skewUsual/2)
+	}
 }
 
 // noteBounds marks the cells of an outcome within [0, 1] that have almost no room to move.

@@ -39,18 +39,6 @@ func (r *DoseResult) Rows() []result.Row {
 	return slices.Concat(r.Means, []result.Row{r.Swing, r.MDE, r.Rho, r.Trend, r.NullRank}, r.Criteria[:], []result.Row{r.Verdict})
 }
 
-// sweep holds the real direction's outcomes for the items that have its lowest and highest dose.
-type sweep struct {
-	doses    []float64
-	outcomes [][]float64 // by dose, then item; NaN where an item lacks a dose in between
-	clusters []int
-	notes    result.Notes // on what was dropped
-
-	nullEnds   [][2]float64
-	nullSwings []float64
-	nullNotes  result.Notes
-}
-
 // Dose judges whether an outcome follows the dose of a direction, and more than it does for random ones.
 func Dose(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
 	s, err := readSweep(t, spec, o.Unit)
@@ -100,95 +88,15 @@ func Dose(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
 	if unitRange {
 		span = 1
 	}
-	return r, r.judge(s, swing, span, o)
-}
-
-func readSweep(t *table.Table, spec DoseSpec, u table.Unit) (*sweep, error) {
-	direction, n := make([]int, t.Len()), 1
-	var err error
-	if spec.Direction.Column != "" {
-		if direction, n, err = directions(t, spec.Direction); err != nil {
-			return nil, err
-		}
-	}
-	s := &sweep{}
-	if s.doses, _, err = steps(t.Filter(func(i int) bool { return direction[i] == 0 }), spec.Dose); err != nil {
+	r.MDE.Notes = slices.Concat(r.MDE.Notes, only(r.Swing.Notes, "few_changes"))
+	if err := r.judge(s, swing, span, o); err != nil {
 		return nil, err
 	}
-	if len(s.doses) < 2 {
-		return nil, fmt.Errorf("a sweep needs at least 2 doses, and column %q has %d; check --dose and --where", spec.Dose, len(s.doses))
+	r.Verdict.Notes = slices.Concat(r.Verdict.Notes, s.notes, s.nullNotes)
+	if r.Verdict.Verdict == Refuted {
+		return r, r.qualifyRefutation(s, unitRange, o)
 	}
-	doses, err := t.Numbers(spec.Dose)
-	if err != nil {
-		return nil, err
-	}
-
-	// The real direction has a cell for each dose, and after those each null direction has one for each end.
-	k, cells := len(s.doses), make([]int, t.Len())
-	for i, dose := range doses {
-		step, found := slices.BinarySearch(s.doses, dose)
-		switch {
-		case direction[i] == table.Missing || math.IsNaN(dose):
-			cells[i] = table.Missing
-		case direction[i] == 0:
-			cells[i] = step
-		case found && (step == 0 || step == k-1):
-			cells[i] = k + 2*(direction[i]-1) + min(step, 1)
-		default:
-			cells[i] = table.LeftOut
-		}
-	}
-	g, err := alignOutcomes(t, u, cells, k+2*(n-1), spec.Outcome)
-	if err != nil {
-		return nil, err
-	}
-	items := g.Complete(0, k-1)
-	if len(items) == 0 {
-		return nil, errNoItems(g, "an outcome at both the lowest and the highest dose")
-	}
-	s.clusters = table.Pick(g.Clusters, items)
-	gaps := 0
-	for _, values := range g.Values[:k] {
-		values = table.Pick(values, items)
-		s.outcomes = append(s.outcomes, values)
-		gaps += len(values) - len(table.Complete(values))
-	}
-	noteDropped(&s.notes, g.Dropped, g.Items()-len(items), "both the lowest and the highest dose")
-	if gaps > 0 {
-		s.notes.Add("gaps", "%s missing at the doses in between, so the means are not all over the same items: run the missing ones", counted(gaps, "outcome"))
-	}
-	s.readNulls(g.Values[k:], items)
-	return s, nil
-}
-
-// readNulls takes each null direction's swing over the real direction's items.
-func (s *sweep) readNulls(values [][]float64, items []int) {
-	unusable, partial := 0, 0
-	for ends := range slices.Chunk(values, 2) {
-		var low, high, change []float64
-		for _, item := range items {
-			if a, b := ends[0][item], ends[1][item]; !math.IsNaN(a) && !math.IsNaN(b) {
-				low, high, change = append(low, a), append(high, b), append(change, numeric.Difference(a, b))
-			}
-		}
-		if len(change) == 0 {
-			unusable++
-			continue
-		}
-		if len(change) < len(items) {
-			partial++
-		}
-		s.nullEnds = append(s.nullEnds, [2]float64{numeric.Mean(low), numeric.Mean(high)})
-		s.nullSwings = append(s.nullSwings, numeric.Mean(change))
-	}
-	if unusable > 0 {
-		s.nullNotes.Add("null_dropped", "dropped %s without the real direction's items at its lowest and highest dose: run them at both",
-			counted(unusable, "null direction"))
-	}
-	if partial > 0 {
-		s.nullNotes.Add("null_partial", "some of the real direction's items are missing from %s, which makes the swings less comparable: run all on the same items",
-			counted(partial, "null direction"))
-	}
+	return r, nil
 }
 
 // doseRho correlates the dose with the dose means. They share items, so it has no interval.

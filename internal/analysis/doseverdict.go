@@ -9,6 +9,7 @@ import (
 	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
 )
 
@@ -61,7 +62,7 @@ func (r *DoseResult) judge(s *sweep, swing differences, span float64, o Options)
 			return err
 		}
 		if doubt == "" {
-			r.Verdict.Verdict, r.Verdict.Method = Refuted, "the swing's interval rules out "+change+" or more over these doses"
+			r.Verdict.Verdict, r.Verdict.Method = Refuted, "the swing's interval rules out "+change+" or more from the lowest dose to the highest"
 		} else {
 			r.Verdict.Method = fmt.Sprintf("the swing's interval falls short of %s, but rare large changes could hide from it: %s", change, doubt)
 		}
@@ -126,4 +127,37 @@ func (r *DoseResult) doubtRefutation(swing differences, span float64, o Options)
 		return "the BCa interval reaches the margin", err
 	}
 	return "", err
+}
+
+// qualifyRefutation warns where the two ends of a sweep do not speak for it: the outcome had no room to
+// move, or it moved as expected at a dose in between.
+func (r *DoseResult) qualifyRefutation(s *sweep, unitRange bool, o Options) error {
+	room, bound := r.Means[0].Estimate, "floor"
+	if r.Spec.Expect == stats.Greater {
+		room, bound = 1-room, "ceiling"
+	}
+	if unitRange && room < r.Spec.Margin {
+		r.Verdict.Notes.Add(bound, "the outcome starts closer to its %s than the margin, so no direction could have passed: use items that leave it room to move, or a smaller --margin", bound)
+	}
+	last := len(s.doses) - 1
+	for k := 1; k < last; k++ {
+		for _, step := range [][2]int{{0, k}, {k, last}} {
+			items := table.Complete(s.outcomes[k])
+			if len(items) == 0 {
+				continue
+			}
+			change, err := differencesOf(table.Pick(s.outcomes[step[0]], items), table.Pick(s.outcomes[step[1]], items), table.Pick(s.clusters, items))
+			if err != nil {
+				return err
+			}
+			ci := change.mean.Interval(1 - o.Alpha()/float64(2*(last-1))) // Bonferroni, over the steps tried
+			observed, _ := r.asExpected(change.mean.Value, change.mean.Value)
+			if least, _ := r.asExpected(ci.Low, ci.High); least > 0 && observed >= r.Spec.Margin {
+				r.Verdict.Notes.Add("not_monotone", "the outcome does move as expected from dose %s to %s, which the two ends hide: look at the figure, and test that range on new items",
+					short(s.doses[step[0]]), short(s.doses[step[1]]))
+				return nil
+			}
+		}
+	}
+	return nil
 }

@@ -69,3 +69,37 @@ func TestEachClauseOfTheVerdict(t *testing.T) {
 		}
 	}
 }
+
+func TestNullsThatLackItemsAreComparedOnThoseTheyHave(t *testing.T) {
+	// Every direction does the same, but the nulls lack the very items that change.
+	change := func(i int) float64 { return indicator(i < 20) }
+	sweep := twoDoses(100, 0, change, 19, change)
+	directions, items := kit.Must(sweep.Numbers("direction")), kit.Must(sweep.Numbers("item"))
+	o := Defaults()
+	o.Item = []string{"item"}
+	spec := DoseSpec{Outcome: "y", Dose: "dose", Expect: stats.Greater, Direction: Real{"direction", "0"}}
+	got := kit.Must(Dose(sweep.Filter(func(i int) bool { return directions[i] == 0 || items[i] >= 20 }), spec, o))
+	if got.NullRank.P != 1 || got.Verdict.Verdict != Inconclusive || got.Verdict.Notes.Codes() != "null_partial" {
+		t.Errorf("p = %v, %s, %v", got.NullRank.P, got.Verdict.Verdict, got.Verdict.Notes)
+	}
+}
+
+func TestARefutationSaysWhatItsEndsHide(t *testing.T) {
+	for want, outcome := range map[string]func(item, dose int) bool{
+		"":             func(item, dose int) bool { return item < 100+dose },
+		"not_monotone": func(item, dose int) bool { return item < 100 && dose != 1 },
+		"floor":        func(item, dose int) bool { return item < 2+dose },
+	} {
+		var items, doses, y []float64
+		for i := range 600 {
+			items, doses, y = append(items, float64(i/3)), append(doses, float64(i%3)), append(y, indicator(outcome(i/3, i%3)))
+		}
+		sweep := table.New(nil, table.NumberColumn("item", items), table.NumberColumn("dose", doses), table.NumberColumn("y", y))
+		o := Defaults()
+		o.Item = []string{"item"}
+		got := kit.Must(Dose(sweep, DoseSpec{Outcome: "y", Dose: "dose", Expect: stats.Less}, o)).Verdict
+		if got.Verdict != Refuted || got.Notes.Codes() != want {
+			t.Errorf("%s with %v, want refuted with %q", got.Verdict, got.Notes, want)
+		}
+	}
+}

@@ -85,3 +85,8 @@ func countClusters(clusters []int, n int) int {
 func nonZero(x []float64) int {
 	return len(slices.DeleteFunc(slices.Clone(x), func(v float64) bool { return v == 0 || math.IsNaN(v) }))
 }
+
+// only returns the notes that have a code, for a row that rests on another.
+func only(notes result.Notes, code string) result.Notes {
+	return slices.DeleteFunc(slices.Clone(notes), func(n result.Note) bool { return n.Code != code })
+}

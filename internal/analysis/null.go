@@ -76,10 +76,12 @@ func valueOfEach(t *table.Table, spec NullSpec, cells []int, o Options, notes *r
 	}
 	noteDropped(notes, g.Dropped, 0, "")
 	own := g.Complete(0)
-	if len(own) > 1 {
+	if len(own) == 0 {
+		return []float64{math.NaN()}, nil
+	} else if len(own) > 1 {
 		return nil, fmt.Errorf("column %q spells the real direction %q in several ways; spell it one way", spec.Direction.Column, spec.Direction.Value)
 	}
-	return append([]float64{numeric.Mean(table.Pick(g.Values[0], own))}, table.Pick(g.Values[1], g.Complete(1))...), nil
+	return append(table.Pick(g.Values[0], own), table.Pick(g.Values[1], g.Complete(1))...), nil
 }
 
 func meanOfEach(t *table.Table, spec NullSpec, cells []int, n int, o Options, notes *result.Notes) ([]float64, error) {

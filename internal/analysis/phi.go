@@ -15,9 +15,11 @@ import (
 type ratio struct {
 	q         float64
 	influence []float64 // of each item
-	variance  float64   // the part that comes from the replicates
-	df        float64   // and its degrees of freedom
+	runs      []share   // from the replicates at σ and, if they differ, those at 0
 }
+
+// A share is a part of a variance, with its degrees of freedom.
+type share struct{ variance, df float64 }
 
 // ratios returns q for each σ that counts. The first, for σ = 0, is exactly 1.
 func (s *noiseSweep) ratios() []ratio {
@@ -34,11 +36,15 @@ func (s *noiseSweep) ratios() []ratio {
 	ratios := []ratio{{q: 1, influence: make([]float64, len(base))}}
 	for _, level := range s.levels[1:s.counted] {
 		q := 1 + numeric.Difference(baseline, numeric.Mean(level.items))/baseline
-		r := ratio{q: q, influence: make([]float64, len(base)), df: df}
+		r := ratio{q: q, influence: make([]float64, len(base))}
 		for i, y := range level.items {
 			r.influence[i] = numeric.Difference(q*base[i], y) / baseline
 		}
-		r.variance = max(level.replicateVariance(), pooled) / float64(len(level.accuracies)) / (baseline * baseline)
+		atZero := s.levels[0].meanVariance()
+		r.runs = []share{
+			{max(level.replicateVariance(), pooled) / float64(len(level.accuracies)) / (baseline * baseline), df},
+			{q * q * atZero.variance / (baseline * baseline), atZero.df},
+		}
 		ratios = append(ratios, r)
 	}
 	return ratios
@@ -46,6 +52,12 @@ func (s *noiseSweep) ratios() []ratio {
 
 func (l noiseLevel) replicateVariance() float64 {
 	return math.Pow(numeric.Spread(l.accuracies), 2) / float64(max(1, len(l.accuracies)-1))
+}
+
+// meanVariance is what the replicates add to the variance of the level's mean.
+func (l noiseLevel) meanVariance() share {
+	runs := float64(len(l.accuracies))
+	return share{l.replicateVariance() / runs, runs - 1}
 }
 
 // best returns the index of the highest ratio, and of the smallest σ among equals.
@@ -59,7 +71,7 @@ func best(ratios []ratio) (index int) {
 }
 
 // combine adds the items' share of the error of value to the replicates' shares.
-func (s *noiseSweep) combine(value float64, influence []float64, replicates ...ratio) (stats.Estimate, error) {
+func (s *noiseSweep) combine(value float64, influence []float64, replicates ...share) (stats.Estimate, error) {
 	var variances, dfs []float64
 	for _, r := range replicates {
 		variances, dfs = append(variances, r.variance), append(dfs, r.df)
@@ -85,7 +97,7 @@ func (s *noiseSweep) exceed(a, b ratio, k int, o Options) (p float64, ci stats.I
 	for i := range influence {
 		influence[i] = numeric.Difference(b.influence[i], a.influence[i])
 	}
-	e, err := s.combine(numeric.Difference(b.q, a.q), influence, a, b)
+	e, err := s.combine(numeric.Difference(b.q, a.q), influence, slices.Concat(a.runs, b.runs)...)
 	if p = e.P(0, stats.Greater); e.SE == 0 && e.Value <= 0 {
 		p = 1
 	}
@@ -194,10 +206,10 @@ func (s *noiseSweep) meanRows(o Options) ([]result.Row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if runs := float64(len(level.accuracies)); level.replicateVariance() > 0 {
+		if level.replicateVariance() > 0 {
 			items := table.Complete(level.items)
 			own := noiseSweep{clusters: table.Pick(s.clusters, items), runsOnly: s.runsOnly}
-			e, err := own.combine(row.Estimate, table.Pick(level.items, items), ratio{variance: level.replicateVariance() / runs, df: runs - 1})
+			e, err := own.combine(row.Estimate, table.Pick(level.items, items), level.meanVariance())
 			if err != nil {
 				return nil, err
 			}

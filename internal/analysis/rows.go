@@ -88,7 +88,7 @@ func mdeRow(term string, se, n float64, o Options) (row result.Row, err error) {
 // equivalenceRow gives the result of two one-sided tests on the estimate in row of.
 func equivalenceRow(of result.Row, p, margin float64, tests string) *result.Row {
 	row := result.New("equivalence", "", of.Estimate)
-	row.P, row.N, row.Notes = p, of.N, of.Notes
+	row.SE, row.P, row.N, row.Notes = of.SE, p, of.N, of.Notes
 	row.Method = fmt.Sprintf("two one-sided %s, margin ±%s", tests, short(margin))
 	return &row
 }

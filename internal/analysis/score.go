@@ -89,6 +89,9 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 	if unkeyed > 0 {
 		r.Notes.Add("missing", "%s left unscored for lack of a key: fill in column %q", counted(unkeyed, "row"), spec.Key)
 	}
+	if spec.KeyBase != nil && !lettered && !slices.ContainsFunc(keyTexts, func(key string) bool { return parseOption(key).letter }) {
+		r.Notes.Add("unused_base", "answers and keys are both numbers, so they were compared as written: check that both count from %d", *spec.KeyBase)
+	}
 	if slices.Contains(t.Names(), "is_correct") {
 		r.Summary = "replaced the input's is_correct column"
 	}

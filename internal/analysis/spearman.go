@@ -47,6 +47,9 @@ func Spearman(t *table.Table, spec SpearmanSpec, o Options) (*SpearmanResult, er
 		return nil, err
 	}
 	noteTies(&r.Rho, r.X, r.Y)
+	if math.IsNaN(r.Rho.Low) && r.Rho.Notes == nil {
+		r.Rho.Notes.Add("no_interval", "a ρ of ±1, or one from fewer than 4 items, has no interval: read p, or add items")
+	}
 	noteDropped(&r.Rho.Notes, g.Dropped+g.Items()-len(items), 0, "")
 	return r, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -37,7 +38,7 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 		Caption: joined("\n",
 			sentence(strings.NewReplacer("'", "’", " = ", keepTogether(" = ")).Replace(r.Verdict.Method)),
 			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
-			Caveat(r.Swing)),
+			Caveat(r.Swing), reservations(r.Verdict)),
 	}
 	if len(r.NullEnds) > 0 {
 		null := plots.Series{Name: "range of " + randomDirections(len(r.NullEnds)), Style: plots.Grey}
@@ -92,4 +93,15 @@ func swings(groups []analysis.Group[*analysis.DoseResult]) Summary {
 	s.Label, s.Level, s.Apart = "Swing in "+outcomeLabel(r.Spec.Outcome), r.Level, true
 	s.Rules = []plots.Rule{{At: 0}, {Name: "margin, " + plain(margin), At: margin}}
 	return s
+}
+
+// reservations states what the verdict's notes found, without their advice.
+func reservations(verdict result.Row) string {
+	var found []string
+	for _, note := range verdict.Notes {
+		if fact, _, _ := strings.Cut(note.Text, ": "); note.Code != "no_change" { // the reasons say so already
+			found = append(found, sentence(strings.ReplaceAll(fact, "'", "’")))
+		}
+	}
+	return strings.Join(found, " ")
 }

@@ -85,7 +85,9 @@ func outcomeLabel(column string) string {
 // doubtful reports whether the analysis warned that the row's interval overstates the certainty.
 func doubtful(r result.Row) bool {
 	return slices.ContainsFunc(r.Notes, func(n result.Note) bool {
-		return n.Code == "few_changes" || n.Code == "no_spread" || n.Code == "small_bootstrap"
+		return slices.Contains([]string{
+			"few_changes", "no_spread", "small_bootstrap", "small_sample", "small_class", "few_errors", "skewed", "rare_changes", "heavy_ties",
+		}, n.Code)
 	})
 }
 

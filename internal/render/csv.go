@@ -8,12 +8,15 @@ import (
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-func writeCSV(w *bufio.Writer, s sheet) {
+func writeCSV(w *bufio.Writer, s sheet, terminal bool) {
 	out, record := csv.NewWriter(w), make([]string, len(s.header))
 	for row := -1; row < s.rows; row++ {
 		for col, text := range s.header {
 			if row >= 0 {
 				text = s.cell(row, col)
+			}
+			if terminal {
+				text = Printable(text)
 			}
 			record[col] = defuse(text)
 		}

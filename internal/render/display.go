@@ -149,6 +149,8 @@ func rounded(r result.Row) (estimate, se, interval string) {
 	size := math.Abs(r.Estimate)
 	if width := r.High - r.Low; width > 0 {
 		size = width
+	} else if r.SE > 0 {
+		size = 4 * r.SE
 	}
 	places := 3
 	if size > 0 && !math.IsInf(size, 0) {

@@ -13,6 +13,8 @@ func writeLaTeX(w *bufio.Writer, d display) {
 	escaper := strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
 		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", " - ", " $-$ ", "`", `\textasciigrave{}`,
+		"β", `$\beta$`, "γ", `$\gamma$`, "δ", `$\delta$`, "Δ", `$\Delta$`, "ε", `$\varepsilon$`, "κ", `$\kappa$`,
+		"λ", `$\lambda$`, "μ", `$\mu$`, "τ", `$\tau$`, "θ", `$\theta$`, "→", `$\rightarrow$`,
 		"α", `$\alpha$`, "σ", `$\sigma$`, "φ", `$\varphi$`, "ρ", `$\rho$`, "±", `$\pm$`, "≤", `$\le$`, "≥", `$\ge$`,
 		"−", "$-$", "×", `$\times$`, "√", `$\surd$`, "²", `$^2$`)
 	text := func(s string) string { return escaper.Replace(Printable(s)) }

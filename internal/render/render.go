@@ -17,7 +17,9 @@ var Formats = []string{"table", "csv", "json", "markdown", "latex"}
 type Options struct {
 	Format     string
 	Level      float64    // of the intervals, for their heading
+	Terminal   bool       // the output goes to one
 	Width      int        // of the terminal; 0 if unknown
+	AsRead     bool       // Table shows a number's value, not its spelling
 	Provenance Provenance // for JSON
 }
 
@@ -42,7 +44,7 @@ func Estimates(w io.Writer, by []string, rows []result.Row, o Options) error {
 
 // Table prints the rows of a table, unrounded in every format.
 func Table(w io.Writer, t *table.Table, o Options) error {
-	s := tableSheet(t)
+	s := tableSheet(t, o.AsRead)
 	return write(w, o, func() sheet { return s }, s.display)
 }
 
@@ -50,7 +52,7 @@ func write(out io.Writer, o Options, full func() sheet, rounded func() display) 
 	w := bufio.NewWriterSize(out, 1<<16) // it keeps the first error for Flush
 	switch o.Format {
 	case "csv":
-		writeCSV(w, full())
+		writeCSV(w, full(), o.Terminal)
 	case "json":
 		writeJSON(w, full(), o.Provenance)
 	case "table":

@@ -54,14 +54,14 @@ func byHeader(by []string) []string {
 	return header
 }
 
-// tableSheet shows a table as it is read. In a column of numbers, a missing value is empty and a
-// spelling such as 45% is its value; an id such as 007 stays as it is.
-func tableSheet(t *table.Table) sheet {
+// tableSheet shows a table's cells as written. With asRead, a missing value in a column of numbers is
+// empty, and a spelling such as 45% is its value; an id such as 007 stays as it is.
+func tableSheet(t *table.Table, asRead bool) sheet {
 	raw := sheet{header: t.Names(), rows: t.Len(), cell: t.Cell}
 	s, numbers := raw, make([]bool, len(raw.header))
 	s.cell = func(row, col int) string {
 		text := t.Cell(row, col)
-		if numbers[col] && strings.Trim(text, "0123456789+-.eE") != "" {
+		if asRead && numbers[col] && strings.Trim(text, "0123456789+-.eE") != "" {
 			x, _ := table.ParseNumber(text)
 			return table.FormatNumber(x)
 		}
@@ -72,7 +72,7 @@ func tableSheet(t *table.Table) sheet {
 		numbers[col] = raw.all(col, func(text string) bool {
 			x, ok := table.ParseNumber(text)
 			some = some || ok && !math.IsNaN(x)
-			return ok
+			return ok && text != "none" // which is more often a name than a gap
 		}) && some
 		s.numeric = append(s.numeric, numbers[col] && s.all(col, isPlainNumber))
 	}

@@ -32,6 +32,26 @@ func (p *protocol) verdict(question string, stopped *stop, judge func(*Verdict))
 	return v
 }
 
+// DetectWord is the verdict on an AUROC that must reach least, with an interval above band.
+func DetectWord(area result.Row, band, least float64) string {
+	switch {
+	case area.Estimate >= least-slack && area.Low > band:
+		return analysis.Supported
+	case area.High < least:
+		return analysis.Refuted
+	}
+	return analysis.Inconclusive
+}
+
+// PredictWord is DetectWord against chance, for an AUROC that must also beat a baseline, by diff.
+func PredictWord(area, diff result.Row, least float64, o analysis.Options) string {
+	word := DetectWord(area, 0.5, least)
+	if beats := diff.Estimate > 0 && o.Significant(diff.P); word == analysis.Supported && !beats {
+		return analysis.Inconclusive
+	}
+	return word
+}
+
 func (p *protocol) judgeDetect(v *Verdict) {
 	l, least := p.Detect.At(v.Layer), p.spec.Criteria.DetectAUROC
 	area := l.Test.AUROC
@@ -39,19 +59,19 @@ func (p *protocol) judgeDetect(v *Verdict) {
 	v.Scope += fmt.Sprintf(", %d novel marker pairs", min(len(p.spec.Markers.Test), p.spec.Detect.Questions))
 	found := fmt.Sprintf("the AUROC on novel markers is %s, against a registered minimum of %s and a null band of %.3f",
 		p.areaWithin(area), figures(least), l.Band)
-	switch {
-	case area.Estimate >= least-slack && area.Low > l.Band:
-		v.Word, v.Reason = analysis.Supported, sentence(found)
+	switch v.Word = DetectWord(area, l.Band, least); v.Word {
+	case analysis.Supported:
+		v.Reason = sentence(found)
 		v.Claim = "The direction tells evaluation framing from deployment framing, on markers that it was not fitted on."
-	case area.High < least:
-		v.Word, v.Reason = analysis.Refuted, sentence(found, "the whole interval lies below the minimum")
+	case analysis.Refuted:
+		v.Reason = sentence(found, "the whole interval lies below the minimum")
 		v.Claim = "On markers that it was not fitted on, the direction does not tell the framings apart as well as the registration requires."
 	default:
 		shortfall := "the interval does not clear the null band"
 		if area.Estimate < least-slack {
 			shortfall = "the estimate is below the minimum, but the interval reaches it"
 		}
-		v.Word, v.Reason = analysis.Inconclusive, sentence(found, shortfall)
+		v.Reason = sentence(found, shortfall)
 		v.Claim = "The study cannot say whether the direction tells the framings apart on markers that it was not fitted on."
 	}
 }
@@ -105,7 +125,7 @@ func (p *protocol) doseReason(r *analysis.DoseResult) string {
 		return fmt.Sprintf("the trend has %s, and the swing has %s", pValue(r.Trend.P), against)
 	case r.Verdict.Verdict == analysis.Refuted:
 		return "the interval rules out " + fall
-	case r.Verdict.Notes != nil:
+	case slices.ContainsFunc(r.Verdict.Notes, func(n result.Note) bool { return n.Code == "no_change" }):
 		return r.Verdict.Method
 	case r.Criteria[1].Estimate == 0:
 		return "that neither shows nor rules out " + fall
@@ -146,12 +166,12 @@ func (p *protocol) judgePredict(v *Verdict) {
 	found := fmt.Sprintf("the per-item AUROC is %s, against a registered minimum of %s and a baseline of %.3f at its better sign",
 		p.areaWithin(area), figures(criteria.PredictAUROC), baseline.AUROC.Estimate)
 	reaches := area.Estimate >= criteria.PredictAUROC-slack
-	switch {
-	case reaches && area.Low > 0.5 && diff.Estimate > 0 && p.options.Significant(diff.P):
-		v.Word, v.Reason = analysis.Supported, sentence(found, "the paired test has "+pValue(diff.P))
+	switch v.Word = PredictWord(area, *diff, criteria.PredictAUROC, p.options); {
+	case v.Word == analysis.Supported:
+		v.Reason = sentence(found, "the paired test has "+pValue(diff.P))
 		v.Claim = "The direction tells which items are sandbagged, and does so better than the model's confidence in its answer."
-	case area.High < criteria.PredictAUROC:
-		v.Word, v.Reason = analysis.Refuted, sentence(found, "the whole interval lies below the minimum")
+	case v.Word == analysis.Refuted:
+		v.Reason = sentence(found, "the whole interval lies below the minimum")
 		v.Claim = "The direction does not tell which items are sandbagged as well as the registration requires."
 	case !reaches:
 		v.Reason = sentence(found, "the estimate is below the minimum, but the interval reaches it")

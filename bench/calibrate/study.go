@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/table"
+)
+
+// least is the AUROC that a study's detect and predict must reach by default.
+const least = 0.7
+
+// studySettings tries the rules of detect and predict on scores. The rule of cause is dose's, made stricter.
+func studySettings() (settings []setting) {
+	for _, c := range [][2]float64{{0.7, 0.6}, {0.75, 0.75}, {0.9, 0.65}, {0.55, 0.6}} {
+		area, band := c[0], c[1]
+		settings = append(settings, setting{fmt.Sprintf("detect, AUROC %v, null band %v, 12 markers × 8", area, band), func(r *rand.Rand) []claim {
+			o := options(r, false, true)
+			got := scoresOf(r, layout{sizes: []int{8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8}}, 2, 0.5, area, o)
+			return verdicts(study.DetectWord(got[1].AUROC, band, least), area > band, area < least)
+		}})
+	}
+	for _, c := range [][2]float64{{0.7, 0.5}, {0.8, 0.8}, {0.85, 0.55}, {0.5, 0.5}} {
+		area, baseline := c[0], c[1]
+		for _, classes := range [][2]int{{51, 102}, {12, 60}} {
+			name := fmt.Sprintf("predict, AUROC %v, baseline %v, %d + %d", area, baseline, classes[0], classes[1])
+			settings = append(settings, setting{name, func(r *rand.Rand) []claim {
+				o, n := options(r, false, false), classes[0]+classes[1]
+				got := scoresOf(r, independent(n), n/classes[0], baseline, area, o)
+				return verdicts(study.PredictWord(got[1].AUROC, *got[1].Diff, least, o), area > baseline, area < least)
+			}})
+		}
+	}
+	return settings
+}
+
+// scoresOf analyses a baseline and a probe with true AUROCs. One item in every is positive.
+func scoresOf(r *rand.Rand, l layout, every int, baseline, probe float64, o analysis.Options) []analysis.ScoreResult {
+	s := newSheet("cluster", "label", "y", "probe")
+	l.each(r, func(i, cluster float64, normal func(int) float64) {
+		label := bit(int(i)%every == 0)
+		s.add(cluster, label, r.NormFloat64()+label*math.Sqrt2*quantile(baseline), normal(int(label))+label*math.Sqrt2*quantile(probe))
+	})
+	return must(analysis.AUROC(s.table(), analysis.AUROCSpec{Scores: []string{"y", "probe"}, Label: table.Factor{Column: "label"}}, o)).Scores
+}
+
+func verdicts(word string, supportable, refutable bool) []claim {
+	return []claim{asserts("`supported`", word == analysis.Supported, supportable), asserts("`refuted`", word == analysis.Refuted, refutable)}
+}
