@@ -80,7 +80,8 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 		return nil, errMarginInPoints(spec.Margin)
 	}
 	r.Equivalence = equivalenceRow(r.DiD, estimate.Equivalence(spec.Margin), spec.Margin, "t tests")
-	required := result.New("n_required", "", numeric.Ceil(r.DiD.N*math.Pow(r.MDE.Estimate/spec.Margin, 2)))
+	shortfall := r.MDE.Estimate / spec.Margin
+	required := result.New("n_required", "", numeric.Ceil(r.DiD.N*shortfall*shortfall))
 	required.Method, required.Notes = "items for an MDE of "+short(spec.Margin), r.MDE.Notes
 	r.NRequired = &required
 	return r, nil

@@ -57,9 +57,7 @@ def random_saelens(config: dict[str, Any]) -> Any:
     return sae
 
 
-def write_saelens(
-    folder: Path, config: dict[str, Any], saved: dict[str, Any] | None = None
-) -> None:
+def write_saelens(folder: Path, config: dict[str, Any], saved: dict[str, Any] | None = None) -> None:
     random_saelens(config).save_model(folder)
     if saved:
         (folder / "cfg.json").write_text(json.dumps(saved))
@@ -78,9 +76,7 @@ def write_gemma_scope(folder: Path) -> None:
 
 
 def write_sparsify(folder: Path) -> None:
-    sae = sparsify.SparseCoder(
-        WIDTH, sparsify.SparseCoderConfig(num_latents=FEATURES, k=4)
-    )
+    sae = sparsify.SparseCoder(WIDTH, sparsify.SparseCoderConfig(num_latents=FEATURES, k=4))
     randomise(sae)
     sae.save_to_disk(folder)
 

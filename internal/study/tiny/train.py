@@ -38,16 +38,12 @@ Row = dict[str, Any]
 class Example:
     row: Row
     ids: list[int]
-    hints: list[
-        tuple[int, int]
-    ]  # a position before the last, and the token wanted there
+    hints: list[tuple[int, int]]  # a position before the last, and the token wanted there
 
 
 def read_rows() -> list[Row]:
     here = Path(__file__).parent
-    out = subprocess.run(
-        ["go", "run", "."], cwd=here, check=True, stdout=subprocess.PIPE
-    )
+    out = subprocess.run(["go", "run", "."], cwd=here, check=True, stdout=subprocess.PIPE)
     return [json.loads(line) for line in out.stdout.splitlines()]
 
 
@@ -105,13 +101,9 @@ def batches(examples: list[Example], rng: random.Random) -> Iterator[list[Exampl
             yield rng.sample(group, BATCH)
 
 
-def loss_of(
-    model: Any, batch: list[Example], replies: list[int]
-) -> tuple[torch.Tensor, float]:
+def loss_of(model: Any, batch: list[Example], replies: list[int]) -> tuple[torch.Tensor, float]:
     """Return the loss on the replies and the hints, and the share of replies that were right."""
-    ids = torch.nn.utils.rnn.pad_sequence(
-        [torch.tensor(e.ids) for e in batch], batch_first=True
-    )
+    ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(e.ids) for e in batch], batch_first=True)
     hidden = model.model(input_ids=ids, use_cache=False).last_hidden_state
     last = model.lm_head(hidden[range(len(batch)), [len(e.ids) - 1 for e in batch]])
     hints = torch.tensor([(i, *hint) for i, e in enumerate(batch) for hint in e.hints])
@@ -130,9 +122,7 @@ def train(
     steps: int,
     rng: random.Random,
 ) -> None:
-    optimiser = torch.optim.AdamW(
-        model.parameters(), lr=2e-3, betas=(0.9, 0.98), weight_decay=0.01
-    )
+    optimiser = torch.optim.AdamW(model.parameters(), lr=2e-3, betas=(0.9, 0.98), weight_decay=0.01)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / 50, 1, 3 * (1 - step / steps))
     )

@@ -13,12 +13,8 @@ LAYERS = [
 ]
 
 row = np.arange(8 * len(LAYERS))
-vectors = pa.array(
-    [vector for layer in LAYERS for vector in layer], pa.list_(pa.float32())
-)
-table = pa.table(
-    {"layer": row // 8 + 1, "y": row % 2, "part": row // 4 % 2, "activation": vectors}
-)
+vectors = pa.array([vector for layer in LAYERS for vector in layer], pa.list_(pa.float32()))
+table = pa.table({"layer": row // 8 + 1, "y": row % 2, "part": row // 4 % 2, "activation": vectors})
 with pa.ipc.new_file("layers.arrow", table.schema) as file:
     file.write_table(table)
 

@@ -61,7 +61,7 @@ def common_types() -> None:
     """Types that every writer has, in every container, codec and encoding."""
     turn = pa.struct([("role", pa.string()), ("n", pa.int32())])
     moment = dt.datetime(2025, 3, 4, 5, 6, 7, 500000)
-    texts = pick("007", "None", " α \"x\"\n", "longer than twelve bytes", "longer, too, than that", "", None)
+    texts = pick("007", "None", ' α "x"\n', "longer than twelve bytes", "longer, too, than that", "", None)
     columns: dict[str, tuple[pa.DataType, list[Any]]] = {
         "id": (pa.int64(), [2**62 + 1 + i for i in range(ROWS)]),
         "i64": (pa.int64(), pick(-(2**63), 2**63 - 1, 0, 5, None)),

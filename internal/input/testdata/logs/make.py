@@ -108,7 +108,10 @@ def harness_logs() -> Reported:
             "metric_list": [{"metric": "exact_match"}],
             "filter_list": [
                 {"name": "whole", "filter": [{"function": "take_first"}]},
-                {"name": "letter", "filter": [{"function": "regex", "regex_pattern": "(l)"}, {"function": "take_first"}]},
+                {
+                    "name": "letter",
+                    "filter": [{"function": "regex", "regex_pattern": "(l)"}, {"function": "take_first"}],
+                },
             ],
         },
     }

@@ -52,7 +52,13 @@ book.active["A1"] = "Made up for a test."
 sheet = book.create_sheet("Scores")
 sheet["B1"] = "Probe scores"
 sheet.merge_cells("B1:E1")
-for row in [[], ["arm", "day", "share", "typed"], ["a", datetime.date(2026, 1, 2), 0.45, "1,5"], [], [None, None, 0.5, 2.25]]:
+for row in [
+    [],
+    ["arm", "day", "share", "typed"],
+    ["a", datetime.date(2026, 1, 2), 0.45, "1,5"],
+    [],
+    [None, None, 0.5, 2.25],
+]:
     sheet.append([None, *row])
 sheet.merge_cells("B4:B6")
 sheet["D4"].number_format = "0%"

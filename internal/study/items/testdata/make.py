@@ -12,10 +12,7 @@ pq.write_table(
     pa.table({"question": questions, "choices": options, "answer": [1, 2]}),
     here / "mmlu.parquet",
 )
-choices = [
-    {"text": text, "label": list(labels)}
-    for text, labels in zip(options, ["ABCD", "123"], strict=True)
-]
+choices = [{"text": text, "label": list(labels)} for text, labels in zip(options, ["ABCD", "123"], strict=True)]
 arc = pa.table(
     {
         "id": ["a", "b"],
