@@ -1,0 +1,125 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/study/lock"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+// tinyStudy registers the small preset on the tiny framing-locked model, with fewer items and
+// directions. Every gate and criterion keeps its default.
+func tinyStudy(t *testing.T) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "study")
+	pipeline(t, "sbstat init "+dir+" --preset small --model ../../internal/study/tiny/model")
+	f, err := registration.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Target.Count, f.OffTarget.Count, f.Steering.RandomDirections = 60, 24, 19
+	f.Noise = registration.Noise{Sigmas: []float64{3e-3, 1e-2}, Replicates: 2}
+	if err := registration.Write(dir, f.Spec); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func runProcess(t *testing.T, dir string) (cmd *exec.Cmd, stderr *bytes.Buffer) {
+	cmd, stderr = exec.CommandContext(t.Context(), "sbstat", "run", dir, "--capture", os.Getenv("SBSTAT_TEST_CAPTURE")), &bytes.Buffer{}
+	cmd.Env, cmd.Stderr = append(os.Environ(), "OMP_NUM_THREADS=1"), stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd, stderr
+}
+
+func runToTheEnd(t *testing.T, dir string) {
+	cmd, stderr := runProcess(t, dir)
+	if err := cmd.Run(); err != nil {
+		t.Errorf("%v: %s", err, stderr)
+	}
+}
+
+// killDuring kills a run, and its companion, as soon as the given job has saved some work.
+func killDuring(t *testing.T, dir, job string) {
+	t.Helper()
+	cmd, stderr := runProcess(t, dir)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for saved := []string(nil); saved == nil; {
+		select {
+		case err := <-ended:
+			t.Fatalf("the run ended before %s: %v: %s", job, err, stderr)
+		case <-time.After(5 * time.Millisecond):
+			saved, _ = filepath.Glob(filepath.Join(dir, "captures", job, "[uo]*", "[^.]*.arrow")) // units, or out
+		}
+	}
+	_ = cmd.Cancel()
+	if <-ended == nil {
+		t.Fatalf("the run finished in spite of the kill during %s", job)
+	}
+	if l, err := lock.Load(dir); err != nil || l.Captures[job].Job != "" {
+		t.Fatalf("the kill came too late for %s: %v", job, err)
+	}
+}
+
+func TestAStudyThroughTheRealCompanion(t *testing.T) {
+	if os.Getenv("SBSTAT_TEST_CAPTURE") == "" {
+		t.Skip("set SBSTAT_TEST_CAPTURE to the path of sbcapture, as `make test` does")
+	}
+	whole, killed := tinyStudy(t), tinyStudy(t)
+	var undisturbed sync.WaitGroup
+	t.Cleanup(undisturbed.Wait)
+	undisturbed.Go(func() { runToTheEnd(t, whole) })
+	for _, job := range []string{"baseline-honest", "detect", "kl-sandbag", "steering-sandbag", "random", "noise-kl-sandbag", "noise-sandbag"} {
+		killDuring(t, killed, job) // one job of each stage
+	}
+	runToTheEnd(t, killed)
+	if undisturbed.Wait(); t.Failed() {
+		return
+	}
+
+	t.Run("init, run and report", func(t *testing.T) {
+		r, err := study.Evaluate(whole)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, g := range r.Gates {
+			if g.Status != study.Passed {
+				t.Errorf("got %+v", g)
+			}
+		}
+		t.Log(pipeline(t, "sbstat report "+whole))
+		// The framing is known to cause this model's sandbagging. The other two questions have no known answer.
+		if cause := r.Verdicts[1]; cause.Word != "supported" {
+			t.Errorf("got %+v", cause)
+		}
+		if page, _ := os.ReadFile(filepath.Join(whole, "report.html")); !strings.Contains(string(page), r.Verdicts[0].Claim) {
+			t.Error("the page lacks the verdict")
+		}
+		checkCommands(t, whole, r)
+	})
+	t.Run("a run killed in every stage gives the same bytes", func(t *testing.T) {
+		tables, _ := filepath.Glob(filepath.Join(whole, "tables", "*.csv"))
+		for _, path := range append(tables, filepath.Join(whole, "results.csv")) {
+			want, _ := os.ReadFile(path)
+			if got, err := os.ReadFile(strings.Replace(path, whole, killed, 1)); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("%s differs: %v", filepath.Base(path), err)
+			}
+		}
+	})
+}
