@@ -24,8 +24,9 @@ ANSWERS = {
     "nulls": ([("auroc", "estimate"), ("null_band", "estimate")], 1e-2),
     "startup": ([("auroc", "estimate")], 1e-9),
 }
-# These slow numpy on some machines, which would flatter sbstat.
-ENV = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+# These slow numpy or its imports, which would flatter sbstat.
+HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+ENV = {k: v for k, v in os.environ.items() if k not in HANDICAPS}
 
 
 @dataclass

@@ -61,7 +61,7 @@ class Engine:
     def __init__(self, model: Model, layers: tuple[int, ...], shortcuts: frozenset[str], tokens: int | None) -> None:
         """With layers it reads activations, and without them the next token's log-probabilities."""
         self.model, self.layers, self.shortcuts = model, layers, shortcuts
-        self.batch_tokens = tokens or (16_384 if model.device.type == "cuda" else 2_048)
+        self.batch_tokens = tokens or (16_384 if model.device.type == "cuda" else 1_024)
         self._prepared: _Prepared | None = None
         self._largest = 0  # tokens in the largest batch of several prompts, since the last halving
         parameters = inspect.signature(model.network.forward).parameters
