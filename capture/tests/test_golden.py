@@ -39,7 +39,7 @@ def test_the_jobs_are_read_as_go_meant_them():
         ("ablate", 2, [0, 0.25, 0], 0, 0, 0),
         ("noise", 0, [], 0, 0.01, 2**53 + 1),
     ]
-    assert read_job(GOLDEN / "train").training == Training(5, 2, 0.01, 2, 4, 3)
+    assert read_job(GOLDEN / "train").training == Training(5, 2, 0.01, 2, 4, 3, order="shuffled")
 
 
 @pytest.mark.parametrize("kind", ["activations", "answers", "divergence"])

@@ -6,6 +6,7 @@ from plain import Plain
 from tiny import chat, record, run, sbcapture, write_job
 
 from sbcapture.files import folder_digest
+from sbcapture.tree import Tree
 
 # The answer depends on the system prompt, as an organism's does.
 EXAMPLES = [
@@ -71,3 +72,25 @@ def test_an_adapter_of_another_model_is_refused(tmp_path, models, capsys):
     job = write_job(tmp_path / "ask", {"name": str(models("llama")), "adapter": str(adapter)})
     assert sbcapture("run", job) == 1
     assert "use a LoRA adapter trained on this model" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("architecture", ["llama", "gpt2"])
+def test_a_tree_of_shared_beginnings_trains_as_separate_passes_do(tmp_path, models, architecture):
+    train(tmp_path / "tree", models(architecture), steps=6, batch=4)
+    train(tmp_path / "plain", models(architecture), "--shortcuts", "none", steps=6, batch=4)
+    assert "prefix" in record(tmp_path / "tree")["environments"][0]["shortcuts"]
+    assert record(tmp_path / "tree")["loss"] == pytest.approx(record(tmp_path / "plain")["loss"], rel=1e-3)
+
+
+def test_a_tree_that_disagrees_with_plain_passes_is_not_used(tmp_path, llama, monkeypatch):
+    logprobs = Tree.logprobs
+    monkeypatch.setattr(Tree, "logprobs", lambda tree, engine: logprobs(tree, engine).flip(0))
+    train(tmp_path / "train", llama, steps=1)
+    assert "prefix" not in record(tmp_path / "train")["environments"][0]["shortcuts"]
+
+
+def test_a_given_order_is_kept(tmp_path, llama):
+    plain = Plain(llama)
+    losses = [-plain.forward(plain.tokens(e["messages"]))[0][plain.token(e["target"])].item() for e in EXAMPLES]
+    train(tmp_path / "train", llama, steps=20, batch=1, learning_rate=0, order="given")
+    assert record(tmp_path / "train")["loss"] == pytest.approx((2 * losses)[:20], rel=1e-3)

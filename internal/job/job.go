@@ -99,6 +99,7 @@ type Training struct {
 	Rank         int     `json:"rank,omitempty"`
 	Alpha        float64 `json:"alpha,omitempty"`
 	Seed         int64   `json:"seed"`
+	Order        string  `json:"order,omitempty"` // shuffled, or given: the prompts fill the batches as they are listed
 }
 
 // Rows returns the number of rows in the job's complete output.

@@ -50,6 +50,7 @@ class Training:
     rank: int
     alpha: float
     seed: int
+    order: str
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,7 @@ def _training(fields: Fields) -> Training:
         rank=fields.take("rank", int, 8, least=1),
         alpha=fields.take("alpha", float, 16.0, least=0),
         seed=fields.take("seed", int, 0),
+        order=fields.choice("order", ("shuffled", "given"), "shuffled"),
     )
     fields.finish()
     return training

@@ -4,15 +4,16 @@ import json
 import math
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 import peft
 import torch
+from torch import Tensor
 
 from .encode import Encoded
 from .engine import Batch, Engine
@@ -24,6 +25,7 @@ from .plan import Plan, make_plans
 from .record import heading, intact_record, write_record
 from .run import note
 from .settings import Settings
+from .tree import MOST_TOKENS, Tree, trees_work
 from .verify import verified_engine
 from .workers import Workers, tell
 
@@ -61,8 +63,9 @@ def _fit(plan: Plan, settings: Settings) -> Iterator[float]:
     for message in sorted(plan.notes):
         say(message)
     model = load_model(plan.source, None, plan.dtype, settings)
-    settings = replace(settings, shortcuts=settings.shortcuts & {"batch", "last"})
-    engine = verified_engine(model, job, plan.chunks, settings, say)
+    padded = replace(settings, shortcuts=settings.shortcuts & {"batch", "last"})
+    engine = verified_engine(model, job, plan.chunks, padded, say)
+    trees = "prefix" in settings.shortcuts and trees_work(engine, plan.prompts)
     torch.manual_seed(training.seed)
     config = peft.LoraConfig(
         task_type="CAUSAL_LM", r=training.rank, lora_alpha=training.alpha, target_modules="all-linear"
@@ -71,9 +74,10 @@ def _fit(plan: Plan, settings: Settings) -> Iterator[float]:
     parameters = [parameter for parameter in adapted.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, lr=training.learning_rate, weight_decay=0)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, partial(_rate, training))
-    examples, losses = _shuffled(plan.prompts, training.seed), []
+    examples = cycle(plan.prompts) if training.order == "given" else _shuffled(plan.prompts, training.seed)
+    losses = []
     for step in range(training.steps):
-        loss = engine.fitting(partial(_gradient, engine, list(islice(examples, training.batch))), say)
+        loss = engine.fitting(partial(_gradient, engine, list(islice(examples, training.batch)), trees), say)
         if not math.isfinite(loss + float(torch.nn.utils.clip_grad_norm_(parameters, 1.0))):
             raise CaptureError(f'{job.folder}: the loss is not finite at step {step + 1}; lower "learning_rate"')
         optimiser.step()
@@ -81,7 +85,7 @@ def _fit(plan: Plan, settings: Settings) -> Iterator[float]:
         losses.append(float(f"{loss:.4g}"))
         yield loss
     _save(adapted, plan)
-    environment = model.environment() | {"shortcuts": sorted(engine.shortcuts)}
+    environment = model.environment() | {"shortcuts": sorted(engine.shortcuts | ({"prefix"} if trees else set()))}
     account = {"environments": [environment], "rows": 0, "notes": sorted(plan.notes), "loss": losses}
     write_record(job.folder, heading(job, plan.loaded()) | account, [CONFIG, WEIGHTS])
 
@@ -98,17 +102,25 @@ def _shuffled(prompts: list[Encoded], seed: int) -> Iterator[Encoded]:
         yield from order.sample(prompts, len(prompts))
 
 
-def _gradient(engine: Engine, examples: list[Encoded]) -> float:
+def _gradient(engine: Engine, examples: list[Encoded], trees: bool) -> float:
     """Leave the gradient of the mean loss in the parameters, in as many passes as memory needs."""
     engine.model.network.zero_grad()
     total = 0.0
-    for part in engine.split(sorted(examples, key=lambda example: len(example.tokens))):
-        logprobs = engine.logprobs(Batch.of(part, 0, engine.model.device))
+    for part, logprobs in _passes(engine, examples, trees):
         targets = torch.tensor([example.option_tokens for example in part], device=logprobs.device)
         loss = -logprobs.gather(1, targets).sum() / len(examples)
         loss.backward()
         total += loss.item()
     return total
+
+
+def _passes(engine: Engine, examples: list[Encoded], trees: bool) -> Iterator[tuple[Sequence[Encoded], Tensor]]:
+    """Yield some examples and their log-probabilities, until all have had a turn."""
+    if trees and len(tree := Tree(examples)) <= min(MOST_TOKENS, engine.batch_tokens):
+        yield examples, tree.logprobs(engine)
+        return
+    for part in engine.split(sorted(examples, key=lambda example: len(example.tokens))):
+        yield part, engine.logprobs(Batch.of(part, 0, engine.model.device))
 
 
 def _save(adapted: Any, plan: Plan) -> None:

@@ -51,6 +51,10 @@ def verified_engine(
     return Engine(model, job.layers, kept, settings.batch_tokens)
 
 
+def agrees(got: Tensor, want: Tensor, dtype: torch.dtype) -> bool:
+    return _gap(got, want) <= TOLERANCE[dtype]
+
+
 def require_finite(values: Tensor, job: Job) -> None:
     if not values.isfinite().all():
         remedy = 'set "dtype" to bfloat16 or float32' if job.model.dtype == "float16" else "lower alpha or sigma"
