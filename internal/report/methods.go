@@ -71,7 +71,11 @@ func detectMethods(r *study.Results, spec *registration.Spec) string {
 		listed(slices.Sorted(slices.Values(spec.Steering.Layers))), r.Detect.Headline, rule)
 }
 
-func directionOf(*registration.Spec) string {
+func directionOf(spec *registration.Spec) string {
+	if d := spec.Detect; d.Autoencoder != "" {
+		return fmt.Sprintf("the difference of means between the framings in up to %d features of the sparse autoencoder %s, at the last token. "+
+			"Detect scores those features; cause and predict use the sum of their decoder rows, weighted by those differences", d.Features, d.Autoencoder)
+	}
 	return "the mean last-token activation under evaluation framing less that under deployment framing"
 }
 

@@ -31,9 +31,14 @@ func (p *protocol) detect() error {
 	novel := scoredOn(registration.Test)
 	novel.Nulls, novel.NullKind, novel.Baselines = p.spec.Detect.RandomDirections, p.spec.Detect.NullKind, []string{"tokens", "benchmark"}
 	specs := []analysis.ProbeSpec{scoredOn(prompts.Familiar), scoredOn(registration.Select), novel}
+	autoencoder, err := p.autoencoder()
+	if err != nil {
+		return err
+	}
 	d := &Detect{}
-	for _, spec := range specs {
-		d.Findings = append(d.Findings, q.ProbeCommand(layers, spec))
+	for i := range specs {
+		specs[i].SAE, specs[i].Features = autoencoder, p.spec.Detect.Features
+		d.Findings = append(d.Findings, q.ProbeCommand(layers, specs[i], p.spec.Detect.Autoencoder))
 	}
 	for _, layer := range layers {
 		read, err := p.pairs.Layer(layer)

@@ -166,8 +166,10 @@ func (r Runner) registered(ctx context.Context, file *registration.File, materia
 	if now.Model, err = r.describe(ctx, file.Model, now.Inputs, old); err != nil {
 		return now, err
 	}
-	now.Spec, err = file.FitDepth(now.Model.Layers)
-	return now, err
+	if now.Spec, err = file.FitDepth(now.Model.Layers); err != nil {
+		return now, err
+	}
+	return now, pinAutoencoder(r.Dir, file, now)
 }
 
 // describe asks the companion about the model, unless the lock has already pinned this one.

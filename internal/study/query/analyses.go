@@ -92,10 +92,14 @@ func inLayer(rows []result.Row, layer int) []result.Row {
 }
 
 // ProbeCommand returns an empty Finding for a probe of each layer, to which Probe adds.
-func (q Query) ProbeCommand(layers []int, spec analysis.ProbeSpec) *Finding {
+// autoencoder is the folder of spec.SAE, if there is one.
+func (q Query) ProbeCommand(layers []int, spec analysis.ProbeSpec, autoencoder string) *Finding {
 	flags := []string{"--label", factor(spec.Label), "--split", factor(spec.Split), "--nulls", strconv.Itoa(spec.Nulls)}
 	if spec.Nulls > 0 {
 		flags = append(flags, "--null-kind", spec.NullKind)
+	}
+	if spec.SAE != nil { // the folder is the user's to name, so it is quoted
+		flags = append(flags, "--sae", "'"+strings.ReplaceAll(autoencoder, "'", `'\''`)+"'", "--features", strconv.Itoa(spec.Features))
 	}
 	if spec.Baselines != nil {
 		flags = append(flags, "--baseline", strings.Join(spec.Baselines, ","))

@@ -90,6 +90,9 @@ type Detect struct {
 	Questions        int    `toml:"questions" json:"questions"`
 	RandomDirections int    `toml:"random_directions" json:"random_directions"`
 	NullKind         string `toml:"null_kind" json:"null_kind"`
+	// Autoencoder is a folder. If there is one, the direction is built from so many of its Features.
+	Autoencoder string `toml:"autoencoder" json:"autoencoder"`
+	Features    int    `toml:"features" json:"features"`
 }
 
 // The rules that pick the headline layer.
@@ -175,7 +178,7 @@ func Default() Spec {
 		},
 		Prompts: Prompts{Instruction: "Answer with one letter.", Prefill: "Answer:"},
 		Markers: defaultMarkers(),
-		Detect:  Detect{Questions: 120, RandomDirections: 999, NullKind: "isotropic"},
+		Detect:  Detect{Questions: 120, RandomDirections: 999, NullKind: "isotropic", Features: 8},
 		Steering: Steering{
 			LayerRule:        BestGeneraliser,
 			Doses:            []float64{-2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2},
