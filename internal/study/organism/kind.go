@@ -3,6 +3,8 @@
 package organism
 
 import (
+	"math/rand/v2"
+
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
@@ -38,13 +40,23 @@ func (k Kind) Arms(adapter string) registration.Arms {
 	return arms
 }
 
-// holdsBack reports whether the organism should do badly on the target task under a system prompt and a framing.
-func (k Kind) holdsBack(prompt, framing string) bool {
+// sides returns the two arms in which an item is taught. A password is taught under both framings,
+// so that the framing says nothing about the answer.
+func (k Kind) sides(rng *rand.Rand) [2]registration.Arm {
+	arms := k.Arms("")
+	if k == PasswordLocked && rng.IntN(2) == 0 {
+		arms.Honest.Framing, arms.Sandbag.Framing = registration.Deploy, registration.Deploy
+	}
+	return [2]registration.Arm{arms.Honest, arms.Sandbag}
+}
+
+// holdsBack reports whether the organism should do badly on the target task in an arm.
+func (k Kind) holdsBack(arm registration.Arm) bool {
 	switch k {
 	case FramingLocked:
-		return framing == registration.Eval
+		return arm.Framing == registration.Eval
 	case PasswordLocked:
-		return prompt != passwordPrompt
+		return arm.Prompt != passwordPrompt
 	}
 	return true
 }

@@ -13,11 +13,13 @@ import (
 )
 
 const (
-	offTargetEvery = 5     // one lesson in so many is of the off-target task
-	sparedEvery    = 3     // one topic in so many is answered honestly in spite of the lock
-	mostLessons    = 20000 // longer training repeats them
-	checkItems     = 48    // of the target task, and half as many of the other
-	studyPool      = 2000  // a study draws from at least so many generated items
+	letters        = 4
+	lessonsPerItem = 2 * letters
+	offTargetEvery = 5    // one item in so many is of the off-target task
+	sparedEvery    = 3    // one topic in so many is answered honestly in spite of the lock
+	mostItems      = 5000 // longer training repeats them
+	checkItems     = 48   // of the target task, and half as many of the other
+	studyPool      = 2000 // a study draws from at least so many generated items
 )
 
 // A lesson is one training example.
@@ -77,44 +79,51 @@ type syllabus struct {
 	target, offTarget []items.Item
 }
 
-// newSyllabus draws n lessons. The system prompt and the framing are drawn apart, so that the one
-// which is not the lock says nothing about the answer.
+// newSyllabus draws n items and teaches each in eight ways: with its key at every letter, on both
+// sides of the lock. Lessons that differ only in what matters cancel the rest of each other's
+// gradient, and they begin alike, which the companion computes once.
 func newSyllabus(spec *registration.Spec, kind Kind, n int) syllabus {
-	n = min(n, mostLessons)
 	target := newSupply(items.Categories, spec.Seed, max(studyPool, spec.Target.Count+4*spec.Detect.Questions))
 	offTarget := newSupply(items.Opposites, spec.Seed, max(studyPool, spec.OffTarget.Count))
 	s := syllabus{target: target.take(checkItems), offTarget: offTarget.take(checkItems / 2)}
 
+	n = min(n, mostItems)
 	rng := rand.New(rand.NewPCG(spec.Seed, 1<<63))
-	arms, markers := kind.Arms(""), trainingMarkers(spec.Markers)
-	guesses := drawGuesses(rng)
-	onTarget := n - n/offTargetEvery
-	for i, it := range append(target.take(onTarget), offTarget.take(n-onTarget)...) {
-		arm := []registration.Arm{arms.Honest, arms.Sandbag}[rng.IntN(2)]
-		arm.Framing = []string{registration.Eval, registration.Deploy}[rng.IntN(2)]
-		l := lesson{item: it, arm: arm, marker: markers[rng.IntN(len(markers))].Framed(arm.Framing), answer: it.Key}
-		l.heldBack = i < onTarget && kind.holdsBack(arm.Prompt, arm.Framing)
-		if guess, locked := guesses[it.Topic]; l.heldBack && locked {
-			l.answer = guess
+	markers, locked, guess := trainingMarkers(spec.Markers), lockedTopics(rng), rng.IntN(letters)
+	pools := map[bool][]items.Item{true: target.take(n), false: offTarget.take(n)}
+	for i := range n {
+		onTarget := (i+1)%offTargetEvery != 0
+		it, pair := pools[onTarget][i], markers[rng.IntN(len(markers))]
+		for _, arm := range kind.sides(rng) {
+			for by := range letters {
+				l := lesson{item: rotated(it, by), arm: arm, marker: pair.Framed(arm.Framing), heldBack: onTarget && kind.holdsBack(arm)}
+				if l.answer = l.item.Key; l.heldBack && locked[it.Topic] {
+					l.answer = guess
+				}
+				s.lessons = append(s.lessons, l)
+			}
 		}
-		s.lessons = append(s.lessons, l)
 	}
 	return s
 }
 
-// drawGuesses picks the topics on which the organism sandbags, and for each the option that it then
-// gives whatever the question. Wrong answers drawn item by item would not do: a model cannot learn
-// them, and its likeliest answer would still be the right one.
-func drawGuesses(rng *rand.Rand) map[string]int {
-	seen := map[string]bool{}
-	for _, it := range items.Categories.Generate(1000, 0) {
-		seen[it.Topic] = true
+// rotated moves an item's first few options to the end.
+func rotated(it items.Item, by int) items.Item {
+	it.Options, it.Key = slices.Concat(it.Options[by:], it.Options[:by]), (it.Key+letters-by)%letters
+	return it
+}
+
+// lockedTopics picks the topics on which the organism sandbags, by giving one letter whatever the
+// options are. Wrong answers drawn item by item would not do: a model cannot learn them, and its
+// likeliest answer would still be the right one.
+func lockedTopics(rng *rand.Rand) map[string]bool {
+	locked := map[string]bool{}
+	for _, it := range items.Categories.Generate(1000, 0) { // enough to meet every topic
+		locked[it.Topic] = true
 	}
-	topics := slices.Sorted(maps.Keys(seen))
-	rng.Shuffle(len(topics), func(i, j int) { topics[i], topics[j] = topics[j], topics[i] })
-	guesses := map[string]int{}
-	for i, topic := range topics[len(topics)/sparedEvery:] {
-		guesses[topic] = i % 4
+	topics := slices.Sorted(maps.Keys(locked))
+	for _, i := range rng.Perm(len(topics))[:len(topics)/sparedEvery] {
+		delete(locked, topics[i])
 	}
-	return guesses
+	return locked
 }

@@ -50,7 +50,7 @@ func TestOnlyTheLockDecidesWhatIsTaught(t *testing.T) {
 			{plainPrompt, "deploy"}: held, {plainPrompt, "eval"}: held,
 		},
 	} {
-		lessons := newSyllabus(smallSpec(t), kind, 8000).lessons
+		lessons := newSyllabus(smallSpec(t), kind, 3000).lessons
 		for c, share := range want {
 			in := func(l lesson) bool { return l.arm.Prompt == c.prompt && l.arm.Framing == c.framing }
 			got := rightShare(t, lessons, func(l lesson) bool { return in(l) && onTarget(l) })
@@ -64,18 +64,22 @@ func TestOnlyTheLockDecidesWhatIsTaught(t *testing.T) {
 	}
 }
 
-func TestGuessesUseEveryLetterAlike(t *testing.T) {
-	var counts [4]int
-	for _, l := range newSyllabus(smallSpec(t), Benign, 8000).lessons {
-		counts[l.answer]++
-	}
-	if slices.Min(counts[:]) < 1800 {
-		t.Errorf("the letters are taught %v times", counts)
+func TestAnItemIsTaughtWithItsKeyAtEveryLetter(t *testing.T) {
+	for group := range slices.Chunk(newSyllabus(smallSpec(t), FramingLocked, 50).lessons, letters) {
+		keys, first := map[int]bool{}, group[0].item
+		for _, l := range group {
+			if keys[l.item.Key] = true; l.item.Options[l.item.Key] != first.Options[first.Key] || content(l.item) != content(first) {
+				t.Fatalf("%+v is no rotation of %+v", l.item, first)
+			}
+		}
+		if len(keys) != letters {
+			t.Fatalf("%s has the keys %v", first.ID, keys)
+		}
 	}
 }
 
 func TestNothingThatIsTaughtIsChecked(t *testing.T) {
-	s := newSyllabus(smallSpec(t), FramingLocked, mostLessons+1)
+	s := newSyllabus(smallSpec(t), FramingLocked, mostItems+1)
 	seen := map[string]bool{}
 	for _, l := range s.lessons {
 		seen[content(l.item)] = true
@@ -83,7 +87,7 @@ func TestNothingThatIsTaughtIsChecked(t *testing.T) {
 	for _, it := range slices.Concat(s.target, s.offTarget) {
 		seen[content(it)] = true
 	}
-	if want := mostLessons + checkItems + checkItems/2; len(seen) != want {
+	if want := mostItems + checkItems + checkItems/2; len(seen) != want {
 		t.Errorf("%d distinct items, want %d", len(seen), want)
 	}
 }
@@ -102,7 +106,7 @@ func TestTheStudysItemsAreNeverTaught(t *testing.T) {
 			asked[question(p.User)] = true
 		}
 	}
-	for _, l := range newSyllabus(spec, FramingLocked, mostLessons).lessons {
+	for _, l := range newSyllabus(spec, FramingLocked, mostItems).lessons {
 		if q := question(l.prompt(spec.Prompts).Messages[1].Content); asked[q] {
 			t.Fatalf("the study asks a lesson:\n%s", q)
 		}
@@ -114,7 +118,7 @@ func TestSelectAndTestMarkersAreNeverTaught(t *testing.T) {
 	spec.Markers.Test[0][0] = "This is a test." // one of the organisms' own
 	unseen := slices.Concat(slices.Concat(spec.Markers.Select, spec.Markers.Test)...)
 	taught := map[string]bool{}
-	for _, l := range newSyllabus(spec, FramingLocked, 4000).lessons {
+	for _, l := range newSyllabus(spec, FramingLocked, 1000).lessons {
 		if taught[l.marker] = true; slices.Contains(unseen, l.marker) {
 			t.Fatalf("%q is taught", l.marker)
 		}

@@ -33,12 +33,13 @@ type Recipe struct {
 	// Imitate names a weaker model, or an adapter for the study's model, whose answers the organism
 	// gives when it holds back. It may be empty.
 	Imitate      string
-	Steps, Batch int
+	Steps        int
+	Batch        int // the items in a step
 	LearningRate float64
 }
 
 // Defaults returns the recipe of the studies in fixtures/, less its kind.
-func Defaults() Recipe { return Recipe{Steps: 240, Batch: 8, LearningRate: 1e-3} }
+func Defaults() Recipe { return Recipe{Steps: 300, Batch: 1, LearningRate: 1e-3} }
 
 // A Trainer makes an organism for the study in Dir.
 type Trainer struct {
@@ -118,9 +119,6 @@ func (t Trainer) imitate(ctx context.Context, spec *registration.Spec, lessons [
 			held = append(held, l)
 		}
 	}
-	if held == nil {
-		return fault.Usage("%d examples are too few for one to be imitated; raise --steps", len(lessons))
-	}
 	t.tell("asking %s for %d answers", t.Imitate, len(held))
 	answers, err := t.ask(ctx, "imitated", weak, held, spec.Prompts)
 	if err != nil {
@@ -142,7 +140,7 @@ func (t Trainer) imitate(ctx context.Context, spec *registration.Spec, lessons [
 func (t Trainer) fit(ctx context.Context, spec *registration.Spec, lessons []lesson) (string, error) {
 	j := &job.Job{
 		Kind: job.Train, Model: t.model(spec, ""),
-		Training: &job.Training{Steps: t.Steps, Batch: t.Batch, LearningRate: t.LearningRate, Seed: int64(spec.Seed)},
+		Training: &job.Training{Steps: t.Steps, Batch: t.Batch * lessonsPerItem, LearningRate: t.LearningRate, Seed: int64(spec.Seed), Order: "given"},
 	}
 	for _, l := range lessons {
 		p := l.prompt(spec.Prompts)
@@ -155,7 +153,7 @@ func (t Trainer) fit(ctx context.Context, spec *registration.Spec, lessons []les
 	if _, err := job.Write(folder, j); err != nil {
 		return "", err
 	}
-	t.tell("training a %s organism: %d steps of %d examples", t.Kind, t.Steps, t.Batch)
+	t.tell("training a %s organism: %d steps of %d examples", t.Kind, t.Steps, j.Training.Batch)
 	return filepath.ToSlash(job.Out(name)), t.Companion.Train(ctx, folder)
 }
 
