@@ -104,7 +104,7 @@ def grow(sbstat: Path, jobs: Sequence[str]) -> None:
     folder = DATA / "tenfold"
     if not folder.exists():
         run([sys.executable, str(Path(__file__).resolve()), "--make-tenfold", str(sbstat)])
-    print("| job | as above | ten times the rows | time | memory |")
+    print("| job | the size above | ten times the rows | time | memory |")
     print("|---|--:|--:|--:|--:|")
     for job in jobs:
         command = ours(sbstat, job)

@@ -11,9 +11,11 @@ import random
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import pyarrow as pa
 import torch
@@ -22,6 +24,8 @@ from pyarrow import feather
 from safetensors.torch import save_file
 from torch import Tensor
 
+from sbcapture import run
+from sbcapture.engine import Engine
 from sbcapture.run import Runner
 from sbcapture.settings import Settings
 
@@ -120,6 +124,33 @@ def timed(name: str, work: Callable[[], Tensor]) -> tuple[Tensor, float]:
     return scores, seconds
 
 
+@contextmanager
+def fixed_costs() -> Iterator[dict[str, float]]:
+    """Time the parts of a run that do not grow with the number of prompts."""
+    spent = {"start-up check": 0.0, "prefix passes": 0.0}
+
+    def timing(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any) -> Any:
+            before, start = dict(spent), time.perf_counter()
+            result = function(*args)
+            spent.update(before, **{name: before[name] + time.perf_counter() - start})  # the check has its own passes
+            return result
+
+        return call
+
+    with (
+        mock.patch.object(run, "verified_engine", timing("start-up check", run.verified_engine)),
+        mock.patch.object(Engine, "_prefix_cache", timing("prefix passes", Engine._prefix_cache)),
+    ):
+        yield spent
+
+
+def ceiling(sweep: Sweep, depth: int, length: float, shared: int) -> float:
+    """The ratio of tokens × blocks, if the prefix were free and the blocks below a layer ran only once."""
+    blocks = max(layer for layer, _ in sweep) + sum(depth - layer for layer, _ in sweep)
+    return len(sweep) * depth * length / (blocks * (length - shared))
+
+
 def compare(name: str, got: Tensor, want: Tensor) -> None:
     gap, other = float((got - want).abs().max()), int((got.argmax(-1) != want.argmax(-1)).sum())
     print(f"{name} against the hook loop: {other} answers differ; log-probabilities by at most {gap:.1e}")
@@ -153,13 +184,16 @@ def main() -> None:
         runner.run([write_job(Path(scratch, "warm"), arguments.model, chats[:2], sweep[:1], vector)])
         hook_loop(model, tokenizer, chats[:2], sweep[:1], vector, arguments.batch)
         job = write_job(Path(scratch, "sweep"), arguments.model, chats, sweep, vector)
-        ours, our_time = timed("sbcapture", lambda: capture(runner, job, len(chats)))
+        with fixed_costs() as spent:
+            ours, our_time = timed("sbcapture", lambda: capture(runner, job, len(chats)))
+        print("  of which", ", ".join(f"{name} {seconds:.1f} s" for name, seconds in spent.items()))
     theirs, their_time = timed("hook loop", lambda: hook_loop(*task))
     if arguments.nnsight:
         compare("nnsight", timed("nnsight", lambda: nnsight_loop(*task))[0], theirs)
     compare("sbcapture", ours, theirs)
     moved = int((theirs.argmax(-1) != theirs[0].argmax(-1)).sum())
     print(f"steering changed {moved} of {theirs[1:, :, 0].numel()} answers")
+    print(f"by tokens × blocks, the ratio is {ceiling(sweep, model.config.num_hidden_layers, length, shared):.2f}")
     print(f"hook loop's time over sbcapture's: {their_time / our_time:.2f}")
 
 

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestPhiHoldsItsLevelOnPureNoise(t *testing.T) {
+	for _, s := range noiseSettings() {
+		if !strings.Contains(s.name, "φ = 1, 4 σ × 2") {
+			continue
+		}
+		for _, got := range simulate(s, 1000) {
+			// The shortcut's failure shows that this setting can catch a method that ignores the selection.
+			if got.shortcut != (got.rate > limit) {
+				t.Errorf("%s: %v", s.name, got)
+			}
+		}
+		return
+	}
+	t.Fatal("the setting is gone")
+}
+
+func TestOnlyUnwarnedErrorsMiss(t *testing.T) {
+	got := simulate(setting{"a coin", func(r *rand.Rand) []claim {
+		wrong := asserts("wrong", r.IntN(2) == 0, false)
+		warned := wrong
+		warned.noted = true
+		return []claim{wrong, warned, wrong.usual()}
+	}}, 200)
+	if !got[0].missed() || got[1].missed() || got[2].missed() {
+		t.Errorf("got %v", got)
+	}
+}
