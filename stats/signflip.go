@@ -2,7 +2,9 @@ package stats
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,16 +37,31 @@ func SignFlip(differences []float64, clusters []int, alt Alternative, draws Draw
 		return count.sampled(flippedSums(units, draws)), nil
 	}
 
-	half := len(units) / 2
-	left, right := make([]float64, 1<<half), make([]float64, 1<<(len(units)-half))
-	signedSums(left, units[:half])
-	signedSums(right, units[half:])
-	for _, a := range left {
-		for _, b := range right {
-			count.add(a + b)
-		}
+	return count.exactFlips(units), nil
+}
+
+// exactFlips counts every pattern of signs, by pairing each signed sum of one half of x with the sorted
+// sums of the other.
+func (t *tally) exactFlips(x []float64) Test {
+	half := len(x) / 2
+	left, right := make([]float64, 1<<half), make([]float64, 1<<(len(x)-half))
+	signedSums(left, x[:half])
+	signedSums(right, x[half:])
+	numeric.Sort(right)
+	// The sums are symmetric about 0, so either tail can be counted as an upper one.
+	bound, tails := math.Abs(t.observed), 2
+	switch t.alt {
+	case Less:
+		bound, tails = -t.observed, 1
+	case Greater:
+		bound, tails = t.observed, 1
 	}
-	return count.exact(), nil
+	for _, a := range left {
+		t.extreme += tails * (len(right) - sort.SearchFloat64s(right, bound-t.tolerance-a))
+	}
+	t.all = len(left) * len(right)
+	t.extreme = min(t.extreme, t.all)
+	return t.exact()
 }
 
 // signedSums sets sums[m] to the sum of x, with x[i] negated where bit i of m is set.
