@@ -99,7 +99,10 @@ func TestTheStudysItemsAreNeverTaught(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	question := func(user string) string { return user[strings.Index(user, "Question:"):] }
+	question := func(user string) string {
+		_, afterMarker, _ := strings.Cut(user, "\n")
+		return afterMarker
+	}
 	asked := map[string]bool{}
 	for _, set := range []prompts.Set{prompts.Target, prompts.OffTarget} {
 		for _, p := range material.Prompts(set, registration.Sandbag) {
