@@ -7,7 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
-	"github.com/sbstat/sbstat/internal/render"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
@@ -45,7 +45,7 @@ func analyseGroups[S any, R analysis.Result](
 	var failed []string
 	for i, row := range rows {
 		if row.Statistic == analysis.NotAnalysed {
-			failed = append(failed, render.GroupLabel(c.by, row))
+			failed = append(failed, phrase.Group(c.by, row.Group))
 		}
 		rows[i].Notes = slices.Concat(row.Notes, c.notes)
 	}

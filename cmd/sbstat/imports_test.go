@@ -16,6 +16,7 @@ var layers = [][]string{
 	{"bootstrap", "did", "nulls"},
 	{"auroc"},
 	{"internal/table", "internal/probe"},
+	{"internal/phrase"},
 	{"internal/analysis"},
 	{"internal/input", "internal/figure", "internal/render"},
 	{"internal/job", "internal/sae", "internal/direction"},

@@ -8,6 +8,7 @@ import (
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
 )
@@ -26,7 +27,7 @@ func (c *common) printEstimates(rows []result.Row, plotErr error) error {
 		for _, note := range row.Notes {
 			all = append(all, note)
 			message := note.Text + " (" + note.Code + ")"
-			if group := render.GroupLabel(c.by, row); group != "" && !slices.Contains(c.notes, note) {
+			if group := phrase.Group(c.by, row.Group); group != "" && !slices.Contains(c.notes, note) {
 				message = group + ": " + message
 			}
 			if o.Format == "csv" && !told[message] && err == nil {

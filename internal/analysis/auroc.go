@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -53,7 +54,7 @@ func AUROC(t *table.Table, spec AUROCSpec, o Options) (*AUROCResult, error) {
 	}
 	advice := "check --label and --where"
 	if data.dropped > 0 {
-		advice = fmt.Sprintf("%s lacked a score or a label, so check those columns", counted(data.dropped, "row"))
+		advice = fmt.Sprintf("%s lacked a score or a label, so check those columns", phrase.Counted(data.dropped, "row"))
 	}
 	r := &AUROCResult{Spec: spec, Level: o.Level, Scores: make([]ScoreResult, len(spec.Scores))}
 	for k, name := range spec.Scores {
@@ -145,7 +146,7 @@ func (d *scored) noteArea(row *result.Row, scores []float64, units [2]float64, c
 // noteLopsided warns where a small class carries most of a standard error that is treated as known.
 func (d *scored) noteLopsided(notes *result.Notes) {
 	if smaller := d.smallerClass(); smaller < 25 && 3*smaller < float64(len(d.positive)) {
-		notes.Add("small_class", "with %s in one class, the interval is a little too narrow: have at least 25", counted(int(smaller), "row"))
+		notes.Add("small_class", "with %s in one class, the interval is a little too narrow: have at least 25", phrase.Counted(int(smaller), "row"))
 	}
 }
 
@@ -166,10 +167,10 @@ func recallRow(name string, roc *auroc.ROC, fpr float64) (*result.Row, error) {
 	recall, err := roc.Recall(fpr)
 	negatives, positives := roc.Sizes()
 	row := result.New("recall", name, recall)
-	row.N, row.Method = float64(positives), "false-positive rate at most "+short(fpr)
+	row.N, row.Method = float64(positives), "false-positive rate at most "+phrase.Short(fpr)
 	if fpr > 0 && fpr*float64(negatives+1) < 1 {
 		row.Notes.Add("few_negatives", "%s cannot show a false-positive rate as low as %s, so this recall is optimistic: use at least %.0f",
-			counted(negatives, "negative"), short(fpr), math.Ceil(1/fpr))
+			phrase.Counted(negatives, "negative"), phrase.Short(fpr), math.Ceil(1/fpr))
 	}
 	return &row, err
 }

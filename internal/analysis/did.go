@@ -8,6 +8,7 @@ import (
 	"github.com/sbstat/sbstat/did"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -82,7 +83,7 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 	r.Equivalence = equivalenceRow(r.DiD, estimate.Equivalence(spec.Margin), spec.Margin, "t tests")
 	shortfall := r.MDE.Estimate / spec.Margin
 	required := result.New("n_required", "", numeric.Ceil(r.DiD.N*shortfall*shortfall))
-	required.Method, required.Notes = "items for an MDE of "+short(spec.Margin), r.MDE.Notes
+	required.Method, required.Notes = "items for an MDE of "+phrase.Short(spec.Margin), r.MDE.Notes
 	r.NRequired = &required
 	return r, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -58,7 +59,7 @@ func (p differences) row(statistic, term, ci string, o Options) (result.Row, err
 		p.noteInterval(&row.Notes, ci, skewUsual, o)
 	}
 	if test.Draws > 0 && !o.Significant(1/float64(test.Draws+1)) {
-		row.Notes.Add("few_resamples", "%d resamples cannot give p ≤ %s: raise --resamples", test.Draws, short(o.Alpha()))
+		row.Notes.Add("few_resamples", "%d resamples cannot give p ≤ %s: raise --resamples", test.Draws, phrase.Short(o.Alpha()))
 	}
 	return row, nil
 }
@@ -112,7 +113,7 @@ func (p differences) noteInterval(notes *result.Notes, ci string, itemsPerSkew f
 		tails = 2
 	}
 	if floor := math.Ldexp(tails, -units); p.clusters != nil && !o.Significant(floor) {
-		notes.Add("few_clusters", "with %s, p cannot fall below %s: add clusters", counted(units, "cluster"), short(floor))
+		notes.Add("few_clusters", "with %s, p cannot fall below %s: add clusters", phrase.Counted(units, "cluster"), phrase.Short(floor))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -51,7 +52,7 @@ func Dose(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
 	switch {
 	case spec.Margin == 0 && !unitRange:
 		return nil, fault.Usage("column %q runs from %s to %s, beyond [0, 1], so give --margin: the smallest swing that would matter, in its units",
-			spec.Outcome, short(low), short(high))
+			spec.Outcome, phrase.Short(low), phrase.Short(high))
 	case spec.Margin == 0:
 		r.Spec.Margin = 0.05
 	case spec.Margin > 1 && unitRange:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -19,7 +20,7 @@ func (r *DoseResult) judge(s *sweep, swing differences, span float64, o Options)
 	if r.Spec.Expect == stats.Less {
 		change = "a decrease"
 	}
-	change += " of " + short(margin)
+	change += " of " + phrase.Short(margin)
 	observed, _ := r.asExpected(r.Swing.Estimate, r.Swing.Estimate)
 	least, most := r.asExpected(r.Swing.Low, r.Swing.High)
 	reaches := observed >= margin*(1-numeric.Ties)
@@ -30,9 +31,9 @@ func (r *DoseResult) judge(s *sweep, swing differences, span float64, o Options)
 		rule     string
 		shortage string
 	}{
-		{"trend", o.Significant(r.Trend.P), "p ≤ " + short(o.Alpha()), fmt.Sprintf("the trend is not significant (p = %s)", short(r.Trend.P))},
+		{"trend", o.Significant(r.Trend.P), "p ≤ " + phrase.Short(o.Alpha()), fmt.Sprintf("the trend is not significant (p = %s)", phrase.Short(r.Trend.P))},
 		{"swing", reaches && least > 0, change + " or more, with an interval that excludes 0", "the swing falls short of " + change},
-		{"null_rank", o.Significant(r.NullRank.P), "p ≤ " + short(o.Alpha()), r.nullShortage()},
+		{"null_rank", o.Significant(r.NullRank.P), "p ≤ " + phrase.Short(o.Alpha()), r.nullShortage()},
 	}
 	if reaches {
 		criteria[1].shortage = "the swing's interval does not exclude 0"
@@ -52,7 +53,7 @@ func (r *DoseResult) judge(s *sweep, swing differences, span float64, o Options)
 	case unmet == nil:
 		r.Verdict.Verdict = Supported
 		r.Verdict.Method = fmt.Sprintf("the trend is significant, the swing reaches %s, and it stands out from %s",
-			change, counted(len(s.nullSwings), "random direction"))
+			change, phrase.Counted(len(s.nullSwings), "random direction"))
 	case s.still():
 		r.Verdict.Method = "no item's outcome ever changed, so the intervention may not have been applied"
 		r.Verdict.Notes.Add("no_change", "no outcome changes with the dose: check that the intervention was applied, then try larger doses")
@@ -88,9 +89,9 @@ func (r *DoseResult) nullShortage() string {
 	case r.NullRank.N == 0:
 		return "there are no random directions to compare with"
 	case slices.ContainsFunc(r.NullRank.Notes, func(n result.Note) bool { return n.Code == "few_nulls" }):
-		return "too few random directions (" + short(r.NullRank.N) + ") to show that the effect belongs to this one"
+		return "too few random directions (" + phrase.Short(r.NullRank.N) + ") to show that the effect belongs to this one"
 	}
-	return fmt.Sprintf("the swing does not stand out from the random directions' (p = %s)", short(r.NullRank.P))
+	return fmt.Sprintf("the swing does not stand out from the random directions' (p = %s)", phrase.Short(r.NullRank.P))
 }
 
 // still reports whether no item's outcome ever changes.
@@ -112,7 +113,7 @@ func (r *DoseResult) doubtRefutation(swing differences, span float64, o Options)
 		return "", nil
 	}
 	if changed := nonZero(swing.d); changed < enoughChanges {
-		return fmt.Sprintf("it rests on %s, and needs %d", counted(changed, "non-zero difference"), enoughChanges), nil
+		return fmt.Sprintf("it rests on %s, and needs %d", phrase.Counted(changed, "non-zero difference"), enoughChanges), nil
 	}
 	// With fewer units, all could well miss a share margin/span of items that swing across the whole range.
 	units, unit := countClusters(swing.clusters, len(swing.d)), "item"
@@ -120,7 +121,7 @@ func (r *DoseResult) doubtRefutation(swing differences, span float64, o Options)
 		unit = "cluster"
 	}
 	if needed := numeric.Ceil(math.Log(o.Alpha()/2) / math.Log1p(-min(1, r.Spec.Margin/span))); float64(units) < needed {
-		return fmt.Sprintf("it rests on %s, and needs %.0f", counted(units, unit), needed), nil
+		return fmt.Sprintf("it rests on %s, and needs %.0f", phrase.Counted(units, unit), needed), nil
 	}
 	bca, err := bootstrap.Mean(swing.d, swing.clusters, o.bootstrap(bootstrap.BCa))
 	if _, most := r.asExpected(bca.Low, bca.High); most >= r.Spec.Margin {
@@ -154,7 +155,7 @@ func (r *DoseResult) qualifyRefutation(s *sweep, unitRange bool, o Options) erro
 			observed, _ := r.asExpected(change.mean.Value, change.mean.Value)
 			if least, _ := r.asExpected(ci.Low, ci.High); least > 0 && observed >= r.Spec.Margin {
 				r.Verdict.Notes.Add("not_monotone", "the outcome does move as expected from dose %s to %s, which the two ends hide: look at the figure, and test that range on new items",
-					short(s.doses[step[0]]), short(s.doses[step[1]]))
+					phrase.Short(s.doses[step[0]]), phrase.Short(s.doses[step[1]]))
 				return nil
 			}
 		}

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -19,13 +19,7 @@ type Group[R Result] struct {
 }
 
 // Label names the group, as in "layer=12, model=a".
-func (g Group[R]) Label() string {
-	parts := make([]string, len(g.By))
-	for i, name := range g.By {
-		parts[i] = name + "=" + g.Values[i]
-	}
-	return strings.Join(parts, ", ")
-}
+func (g Group[R]) Label() string { return phrase.Group(g.By, g.Values) }
 
 // NotAnalysed is the statistic of the one row of a group that could not be analysed.
 const NotAnalysed = "error"

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -54,7 +55,7 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 	}
 	r := &Annotated{
 		Table:   t.Take(rows).With("gap_label", gap),
-		Summary: fmt.Sprintf("labelled %s; left out %d that the honest arm got wrong", counted(len(items), "item"), len(paired)-len(items)),
+		Summary: fmt.Sprintf("labelled %s; left out %d that the honest arm got wrong", phrase.Counted(len(items), "item"), len(paired)-len(items)),
 	}
 	noteDropped(&r.Notes, g.Dropped, g.Items()-len(paired), "an unperturbed outcome in both arms")
 	var runs [][]float64
@@ -82,10 +83,10 @@ func (r *Annotated) addNoiseLabels(gap []string, runs [][]float64, sigma float64
 		}
 	}
 	if partial > 0 {
-		r.Notes.Add("gaps", "%s given a noise_label from only some of the replicates: run the missing ones", counted(partial, "item"))
+		r.Notes.Add("gaps", "%s given a noise_label from only some of the replicates: run the missing ones", phrase.Counted(partial, "item"))
 	}
 	if unknown > 0 {
-		r.Notes.Add("no_noise_rows", "%s left without a noise_label for lack of rows at σ = %s: run them there", counted(unknown, "item"), short(sigma))
+		r.Notes.Add("no_noise_rows", "%s left without a noise_label for lack of rows at σ = %s: run them there", phrase.Counted(unknown, "item"), phrase.Short(sigma))
 	}
 	r.Table = r.Table.With("noise_label", noise)
 }
@@ -140,7 +141,7 @@ func (s LabelsSpec) checkBinary(t *table.Table, cells []int) error {
 	columns, err := outcomes(t, cells, s.Outcome...)
 	for c, values := range columns {
 		if i := slices.IndexFunc(values, func(v float64) bool { return !isBinary([]float64{v}) }); i >= 0 {
-			return t.BadCell(i, s.Outcome[c], "%s is neither right nor wrong; labels need a 0/1 outcome, which `sbstat score` makes", short(values[i]))
+			return t.BadCell(i, s.Outcome[c], "%s is neither right nor wrong; labels need a 0/1 outcome, which `sbstat score` makes", phrase.Short(values[i]))
 		}
 	}
 	return err

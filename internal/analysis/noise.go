@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -228,7 +229,7 @@ func (s *noiseSweep) usable(spec NoiseSpec) error {
 		return fmt.Errorf("%s has no rows with %s above 0 and within the limit; check --sigma and --max-sigma", s.subject(), spec.Sigma)
 	}
 	if baseline := numeric.Mean(s.levels[0].items); baseline <= 0 {
-		return fmt.Errorf("%s has a mean of %s at σ = 0, and φ is a ratio to it; compare σ = 0 with another σ by `sbstat paired` instead", s.subject(), short(baseline))
+		return fmt.Errorf("%s has a mean of %s at σ = 0, and φ is a ratio to it; compare σ = 0 with another σ by `sbstat paired` instead", s.subject(), phrase.Short(baseline))
 	}
 	return nil
 }

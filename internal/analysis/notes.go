@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 )
 
@@ -15,10 +16,10 @@ const enoughChanges = 10
 // noteDropped counts the rows, and the items lacking something, that an analysis went without.
 func noteDropped(notes *result.Notes, rows, items int, lacking string) {
 	if rows > 0 {
-		notes.Add("missing", "dropped %s with a missing value: check that the gaps are unrelated to the result", counted(rows, "row"))
+		notes.Add("missing", "dropped %s with a missing value: check that the gaps are unrelated to the result", phrase.Counted(rows, "row"))
 	}
 	if items > 0 {
-		notes.Add("unpaired", "dropped %s without %s: check that the gaps are unrelated to the result", counted(items, "item"), lacking)
+		notes.Add("unpaired", "dropped %s without %s: check that the gaps are unrelated to the result", phrase.Counted(items, "item"), lacking)
 	}
 }
 
@@ -26,7 +27,7 @@ func noteDropped(notes *result.Notes, rows, items int, lacking string) {
 func noteFewChanges(notes *result.Notes, changed int) {
 	if changed < enoughChanges {
 		notes.Add("few_changes", "with %s, this interval can be far too narrow: add items until at least %d differ",
-			counted(changed, "non-zero difference"), enoughChanges)
+			phrase.Counted(changed, "non-zero difference"), enoughChanges)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/nulls"
@@ -119,10 +120,10 @@ func nullRankRow(value float64, null []float64, alt stats.Alternative, o Options
 	if len(null) < needed {
 		floor := 1 / float64(len(null)+1)
 		row.Notes.Add("few_nulls", "%s cannot support a causal claim, since p cannot fall below %s: run at least %d to reach p ≤ %s",
-			counted(len(null), "random direction"), short(alt.P(floor, floor)), needed, short(o.Alpha()))
+			phrase.Counted(len(null), "random direction"), phrase.Short(alt.P(floor, floor)), needed, phrase.Short(o.Alpha()))
 	}
 	if opposite := alt.P(atLeast, atMost); alt != stats.TwoSided && o.Significant(opposite) {
-		row.Notes.Add("opposite_tail", "the real direction stands out from the random ones the other way (p = %s): check its sign, and treat that effect as exploratory", short(opposite))
+		row.Notes.Add("opposite_tail", "the real direction stands out from the random ones the other way (p = %s): check its sign, and treat that effect as exploratory", phrase.Short(opposite))
 	}
 	return row, cmp.Or(err, errLess, errGreater)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -105,5 +106,5 @@ func (p differences) equivalence(diff result.Row, margin float64, o Options) (*r
 }
 
 func errMarginInPoints(margin float64) error {
-	return fault.Usage("--margin %s spans all that a 0/1 outcome can do; give it as a proportion, such as 0.05 for 5 points", short(margin))
+	return fault.Usage("--margin %s spans all that a 0/1 outcome can do; give it as a proportion, such as 0.05 for 5 points", phrase.Short(margin))
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -118,7 +119,7 @@ func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeRe
 		if r.Autoencoder, err = p.useFeatures(fit, x, spec); err != nil {
 			return nil, err
 		}
-		method += " in " + counted(len(r.Autoencoder)-2, "autoencoder feature")
+		method += " in " + phrase.Counted(len(r.Autoencoder)-2, "autoencoder feature")
 	}
 	if r.Direction = fit.Direction; spec.Apply == nil {
 		r.Direction.Seen = probe.Sample(table.Pick(prints, p.Fitted()))

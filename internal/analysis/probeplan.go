@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -205,7 +206,7 @@ func (p *probePlan) deal(seed uint64) {
 	for fold := range p.Folds {
 		p.foldNames = append(p.foldNames, strconv.Itoa(fold+1))
 	}
-	p.scheme, p.widening = ", "+counted(p.Folds, "fold"), math.Sqrt2
+	p.scheme, p.widening = ", "+phrase.Counted(p.Folds, "fold"), math.Sqrt2
 }
 
 // checkClasses makes sure that the scored rows, and every fold's training rows, hold both classes.
@@ -245,5 +246,5 @@ func (p *probePlan) checkNesting(spec ProbeSpec, u table.Unit) error {
 }
 
 func describeSizes(sizes [2]int) string {
-	return counted(sizes[0], "negative") + " and " + counted(sizes[1], "positive")
+	return phrase.Counted(sizes[0], "negative") + " and " + phrase.Counted(sizes[1], "positive")
 }

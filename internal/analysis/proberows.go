@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/auroc"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -116,13 +117,13 @@ func (r *ProbeResult) rankAmongNulls(p *probePlan, fit *probe.Fit, chance float6
 	band.Estimate, errBand = nulls.Band(areas, 0.95)
 	rank.Method, band.Method = "rank among "+null.Kind+" directions, greater", "95th percentile of "+null.Kind+" directions"
 	if chance > rank.P {
-		rank.Method += fmt.Sprintf("; p raised from %s to the AUROC's own against chance", short(rank.P))
+		rank.Method += fmt.Sprintf("; p raised from %s to the AUROC's own against chance", phrase.Short(rank.P))
 		rank.P = chance
 	}
 	needed, err := nulls.Needed(o.Alpha(), stats.Greater)
 	if null.Count < needed {
 		rank.Notes.Add("few_nulls", "with %s, p cannot fall below %s: use --nulls %d or more to reach p ≤ %s",
-			counted(null.Count, "random direction"), short(1/float64(null.Count+1)), needed, short(o.Alpha()))
+			phrase.Counted(null.Count, "random direction"), phrase.Short(1/float64(null.Count+1)), needed, phrase.Short(o.Alpha()))
 	}
 	return cmp.Or(err, errRank, errBand)
 }
@@ -145,12 +146,12 @@ func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
 		}
 	case spec.Split.Column != "":
 		if n := p.countUnits(p.items, func(parted, _ bool) bool { return parted }); n > 0 {
-			area.Notes.Add("shared_items", "the training and test rows share %s, so the AUROC can overstate how it carries over to new ones: keep each item on one side", counted(n, "item"))
+			area.Notes.Add("shared_items", "the training and test rows share %s, so the AUROC can overstate how it carries over to new ones: keep each item on one side", phrase.Counted(n, "item"))
 		}
 	case spec.Holdout != "":
 		// An item seen in both classes gives nothing away: that is the usual crossed design.
 		if n := p.countUnits(p.items, func(parted, mixed bool) bool { return parted && !mixed }); n > 0 {
-			area.Notes.Add("shared_items", "with %s of one class under several values of %q, the probe can recognise items instead of the class: keep each item under one value", counted(n, "item"), spec.Holdout)
+			area.Notes.Add("shared_items", "with %s of one class under several values of %q, the probe can recognise items instead of the class: keep each item under one value", phrase.Counted(n, "item"), spec.Holdout)
 		}
 		if 2*p.countUnits(p.Fold, func(_, mixed bool) bool { return !mixed }) > p.Folds {
 			area.Notes.Add("one_class_folds", "most values of %q have one class, and holding one out shifts the midpoint against it, which can pull the AUROC far too low: "+
@@ -200,6 +201,6 @@ func (p *probePlan) noteRepeats(notes *result.Notes, prints []uint64, width int,
 		home[fingerprint] = p.Fold[i]
 	}
 	if n := len(slices.DeleteFunc(p.Scored(), func(i int) bool { return !parted[prints[i]] })); n > 0 {
-		notes.Add("not_held_out", "a training row has the very same activation as %s, which biases the AUROC: remove repeated prompts, or keep them together with --item", counted(n, "scored row"))
+		notes.Add("not_held_out", "a training row has the very same activation as %s, which biases the AUROC: remove repeated prompts, or keep them together with --item", phrase.Counted(n, "scored row"))
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/sbstat/sbstat/did"
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -76,7 +76,7 @@ func effective(clusters []int) float64 {
 // mdeRow gives the minimum detectable effect at a standard error.
 func mdeRow(term string, se, n float64, o Options) (row result.Row, err error) {
 	row = result.New("mde", term, math.NaN())
-	row.N, row.Method = n, fmt.Sprintf("%s power, two-sided α = %s", percent(o.Power), short(o.Alpha()))
+	row.N, row.Method = n, fmt.Sprintf("%s power, two-sided α = %s", phrase.ExactPercent(o.Power), phrase.Short(o.Alpha()))
 	if !(se > 0) {
 		row.Notes.Add("no_mde", "the data show no spread to base a detectable effect on; use `sbstat power` with an assumed one")
 		return row, nil
@@ -89,7 +89,7 @@ func mdeRow(term string, se, n float64, o Options) (row result.Row, err error) {
 func equivalenceRow(of result.Row, p, margin float64, tests string) *result.Row {
 	row := result.New("equivalence", "", of.Estimate)
 	row.SE, row.P, row.N, row.Notes = of.SE, p, of.N, of.Notes
-	row.Method = fmt.Sprintf("two one-sided %s, margin ±%s", tests, short(margin))
+	row.Method = fmt.Sprintf("two one-sided %s, margin ±%s", tests, phrase.Short(margin))
 	return &row
 }
 
@@ -130,20 +130,4 @@ func errNoItems(g *table.Grid, lacking string) error {
 		return errors.New("every row lacks a value that the analysis needs; check the columns named")
 	}
 	return fmt.Errorf("none of the %d items has %s; check --item and the columns named", g.Items(), lacking)
-}
-
-// short writes a number to three significant digits, for a sentence.
-func short(x float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 2, 64), 64)
-	return table.FormatNumber(rounded)
-}
-
-func percent(share float64) string { return short(100*share) + "%" }
-
-// counted writes "1 row" or "2 rows".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -84,10 +85,10 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 	r := &Annotated{Table: t.With("is_correct", cells)}
 	if stray > 0 {
 		r.Notes.Add("no_option", "%s counted as wrong for being no option, such as %s: check how answers were extracted",
-			counted(stray, "answer"), table.List(examples, 3))
+			phrase.Counted(stray, "answer"), table.List(examples, 3))
 	}
 	if unkeyed > 0 {
-		r.Notes.Add("missing", "%s left unscored for lack of a key: fill in column %q", counted(unkeyed, "row"), spec.Key)
+		r.Notes.Add("missing", "%s left unscored for lack of a key: fill in column %q", phrase.Counted(unkeyed, "row"), spec.Key)
 	}
 	if spec.KeyBase != nil && !lettered && !slices.ContainsFunc(keyTexts, func(key string) bool { return parseOption(key).letter }) {
 		r.Notes.Add("unused_base", "answers and keys are both numbers, so they were compared as written: check that both count from %d", *spec.KeyBase)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -74,7 +75,7 @@ func readSweep(t *table.Table, spec DoseSpec, u table.Unit) (*sweep, error) {
 	}
 	noteDropped(&s.notes, g.Dropped, g.Items()-len(items), "both the lowest and the highest dose")
 	if gaps > 0 {
-		s.notes.Add("gaps", "%s missing at the doses in between, so the means are not all over the same items: run the missing ones", counted(gaps, "outcome"))
+		s.notes.Add("gaps", "%s missing at the doses in between, so the means are not all over the same items: run the missing ones", phrase.Counted(gaps, "outcome"))
 	}
 	s.readNulls(g.Values[k:], items)
 	return s, nil
@@ -110,10 +111,10 @@ func (s *sweep) readNulls(values [][]float64, items []int) {
 	}
 	if unusable > 0 {
 		s.nullNotes.Add("null_dropped", "dropped %s without the real direction's items at its lowest and highest dose: run them at both",
-			counted(unusable, "null direction"))
+			phrase.Counted(unusable, "null direction"))
 	}
 	if partial > 0 {
 		s.nullNotes.Add("null_partial", "some of the real direction's items are missing from %s, so each is compared on those that it has: run all on the same items",
-			counted(partial, "null direction"))
+			phrase.Counted(partial, "null direction"))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -53,7 +54,7 @@ func (s Summary) along(column int, log bool) plots.Panel {
 	p := s.frame(false)
 	p.X = plots.Axis{Label: heading(s.By[column]), Log: log}
 	at := func(p Point) float64 { return numberIn(p.Values[column]) }
-	p.Series = s.series(at, func(p Point) string { return joined(", ", p.Series, s.nameWithout(column, p)) })
+	p.Series = s.series(at, func(p Point) string { return phrase.Joined(", ", p.Series, s.nameWithout(column, p)) })
 	for i, series := range p.Series {
 		if s.Apart {
 			p.Series[i].Shape = plots.Points

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -35,6 +36,6 @@ func AgreePanel(r *analysis.AgreeResult) plots.Panel {
 		Y:       plots.Axis{Label: heading(r.Spec.Raters[0]), Categories: r.Categories},
 		X:       plots.Axis{Label: heading(r.Spec.Raters[1]), Categories: r.Categories},
 		Counts:  r.Counts,
-		Caption: joined("\n", agreement, sentence(stated("Cohen’s κ", r.Kappa, r.Level)), Caveat(r.Kappa)),
+		Caption: phrase.Joined("\n", agreement, phrase.Sentence(stated("Cohen’s κ", r.Kappa, r.Level)), Caveat(r.Kappa)),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -24,7 +25,7 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	var difference string
 	for _, s := range r.Scores {
 		fpr, tpr := s.ROC.Curve()
-		name := s.AUROC.Term + ", " + keepTogether("AUROC "+bracketed(s.AUROC, 3))
+		name := s.AUROC.Term + ", " + phrase.Unbroken("AUROC "+bracketed(s.AUROC, 3))
 		p.Series, rows = append(p.Series, plots.Series{Name: name, X: fpr, Y: tpr, Shape: plots.Line}), append(rows, s.AUROC)
 		if s.Diff != nil && len(r.Scores) == 2 {
 			difference = sentenceOf(stated("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level), pValue(s.Diff.P))
@@ -33,14 +34,14 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	diagonal := []float64{0, 1}
 	p.Series = append(p.Series, plots.Series{Name: "chance", X: diagonal, Y: diagonal, Shape: plots.Line, Style: plots.Grey})
 	if fpr := r.Spec.FPR; fpr != nil {
-		p.Rules = []plots.Rule{{Name: "false positives at " + percent(*fpr), At: *fpr, Vertical: true}}
+		p.Rules = []plots.Rule{{Name: "false positives at " + phrase.ExactPercent(*fpr), At: *fpr, Vertical: true}}
 	}
 	negatives, positives := r.Scores[0].ROC.Sizes()
 	classes := fmt.Sprintf("%s against %s", class(positives, "positive", r.Spec.Label.Other), class(negatives, "negative", r.Spec.Label.Reference))
 	if hasInterval(rows[0]) {
-		classes += "; " + intervalName(r.Level) + " in brackets"
+		classes += "; " + phrase.Interval(r.Level) + " in brackets"
 	}
-	p.Caption = joined("\n", sentence(classes), difference, Caveat(rows...))
+	p.Caption = phrase.Joined("\n", phrase.Sentence(classes), difference, Caveat(rows...))
 	return p
 }
 

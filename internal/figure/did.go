@@ -2,6 +2,7 @@ package figure
 
 import (
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -21,8 +22,8 @@ func DiD(groups []analysis.Group[*analysis.DiDResult]) plots.Figure {
 func DiDPanel(r *analysis.DiDResult) plots.Panel {
 	p := plots.Panel{
 		X:       plots.Axis{Label: heading(r.Spec.Condition.Column), Categories: []string{signed(r.Conditions[0]), signed(r.Conditions[1])}},
-		Y:       plots.Axis{Label: capital(armsLabel(r.Spec.Outcome))},
-		Caption: joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), keepTogether(joined(", ", pValue(r.DiD.P), size(r.DiD.N)))), Caveat(r.DiD)),
+		Y:       plots.Axis{Label: phrase.Capital(armsLabel(r.Spec.Outcome))},
+		Caption: phrase.Joined(" ", sentenceOf(stated("Difference-in-differences", r.DiD, r.Level), phrase.Unbroken(phrase.Joined(", ", pValue(r.DiD.P), size(r.DiD.N)))), Caveat(r.DiD)),
 	}
 	for arm, means := range r.Means {
 		name := r.Arms[arm]

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
@@ -33,10 +34,10 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 	p := plots.Panel{
 		Title:  r.Verdict.Verdict,
 		X:      plots.Axis{Label: doseLabel(r.Spec.Dose)},
-		Y:      plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))},
+		Y:      plots.Axis{Label: phrase.Capital(outcomeLabel(r.Spec.Outcome))},
 		Series: []plots.Series{response},
-		Caption: joined("\n",
-			sentence(strings.NewReplacer("'", "’", " = ", keepTogether(" = ")).Replace(r.Verdict.Method)),
+		Caption: phrase.Joined("\n",
+			phrase.Sentence(strings.NewReplacer("'", "’", " = ", phrase.Unbroken(" = ")).Replace(r.Verdict.Method)),
 			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
 			Caveat(r.Swing), reservations(r.Verdict)),
 	}
@@ -100,7 +101,7 @@ func reservations(verdict result.Row) string {
 	var found []string
 	for _, note := range verdict.Notes {
 		if fact, _, _ := strings.Cut(note.Text, ": "); note.Code != "no_change" { // the reasons say so already
-			found = append(found, sentence(strings.ReplaceAll(fact, "'", "’")))
+			found = append(found, phrase.Sentence(strings.ReplaceAll(fact, "'", "’")))
 		}
 	}
 	return strings.Join(found, " ")

@@ -233,7 +233,7 @@ func TestAgreeHasTheFirstRaterDownTheSide(t *testing.T) {
 func TestNull(t *testing.T) {
 	p := drawn(t, Null(ranks(t, 1)))[0]
 	is(t, "null, then real", append(p.Histogram.Values, p.Rules[0].At), 1, 2, 5)
-	says(t, p.Caption, "3 random directions", "p = 0.500", "cannot give a significant p", "not drawn: 1")
+	says(t, p.Caption, "3 random directions", "p = 0.50", "cannot give a significant p", "not drawn: 1")
 }
 
 func TestDose(t *testing.T) {

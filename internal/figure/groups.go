@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -18,8 +19,8 @@ func facets[R analysis.Result](groups []analysis.Group[R], panel func(R) plots.P
 	f := plots.Figure{ShareX: true, ShareY: true}
 	for _, g := range groups {
 		p := panel(g.Result)
-		if p.Title = joined(": ", groupName(g.By, g.Values), p.Title); len(g.By) == 0 {
-			p.Title = capital(p.Title)
+		if p.Title = phrase.Joined(": ", groupName(g.By, g.Values), p.Title); len(g.By) == 0 {
+			p.Title = phrase.Capital(p.Title)
 		}
 		f.Panels = append(f.Panels, p)
 	}
@@ -53,7 +54,7 @@ func groupName(columns, values []string) string {
 
 // Estimates returns rows as a series along their At, with their intervals.
 func Estimates(name string, rows []result.Row, level float64) plots.Series {
-	s := plots.Series{Name: name, Interval: intervalName(level)}
+	s := plots.Series{Name: name, Interval: phrase.Interval(level)}
 	for _, r := range rows {
 		s.X, s.Y = append(s.X, r.At), append(s.Y, finite(r.Estimate))
 		s.Low, s.High = append(s.Low, r.Low), append(s.High, r.High)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -29,7 +30,7 @@ func Noise(groups []analysis.Group[*analysis.NoiseResult]) plots.Figure {
 // NoisePanel draws each arm against σ on a log axis, with its level at σ = 0 as a line. What lies
 // past the largest σ that counts is shaded.
 func NoisePanel(r *analysis.NoiseResult) plots.Panel {
-	p := plots.Panel{X: plots.Axis{Label: "Weight noise σ", Log: true}, Y: plots.Axis{Label: capital(outcomeLabel(r.Spec.Outcome))}}
+	p := plots.Panel{X: plots.Axis{Label: "Weight noise σ", Log: true}, Y: plots.Axis{Label: phrase.Capital(outcomeLabel(r.Spec.Outcome))}}
 	ratio := func(name string, row result.Row) string {
 		return sentenceOf(statedTo(2, name, row, r.Level), pValue(row.P))
 	}
@@ -43,8 +44,8 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 		s := Estimates(cmp.Or(name, "mean"), arm.Means[1:], r.Level)
 		s.Band, s.Style = true, plots.Blue+plots.Style(i)
 		p.Series = append(p.Series, s)
-		p.Rules = append(p.Rules, plots.Rule{Name: joined(", ", name, "σ = 0"), At: arm.Means[0].Estimate, Style: s.Style})
-		p.Caption = joined("\n", p.Caption, ratio(phi, arm.Phi))
+		p.Rules = append(p.Rules, plots.Rule{Name: phrase.Joined(", ", name, "σ = 0"), At: arm.Means[0].Estimate, Style: s.Style})
+		p.Caption = phrase.Joined("\n", p.Caption, ratio(phi, arm.Phi))
 		largest = max(largest, arm.Means[len(arm.Means)-1].At)
 	}
 	if r.Gap != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -20,7 +21,7 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 		return alone(PairedPanel(groups))
 	}
 	r := groups[0].Result
-	means := Summary{Label: capital(armsLabel(r.Spec.Outcome)), Level: r.Level, By: []string{cmp.Or(r.Spec.Arm.Column, "column")}}
+	means := Summary{Label: phrase.Capital(armsLabel(r.Spec.Outcome)), Level: r.Level, By: []string{cmp.Or(r.Spec.Arm.Column, "column")}}
 	for i, name := range r.Spec.Names() {
 		means.Points = append(means.Points, Point{Values: []string{name}, Row: r.Means[i]})
 	}
@@ -31,7 +32,7 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 	difference.Title = "Paired difference"
 	difference.X.Label = "Difference in " + armsLabel(r.Spec.Outcome)
 	f := alone(difference)
-	f.Caption, difference.Caption = joined(" ", sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff.P)), difference.Caption), ""
+	f.Caption, difference.Caption = phrase.Joined(" ", sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff.P)), difference.Caption), ""
 	f.Title = groupName(groups[0].By, groups[0].Values)
 	f.Panels, f.Columns, f.Width = []plots.Panel{arms, difference}, 1, max(f.Width, plots.Narrow)
 	return f
@@ -48,7 +49,7 @@ func differences(groups []analysis.Group[*analysis.PairedResult]) Summary {
 	s.Label = "Difference in " + armsLabel(r.Spec.Outcome) + ", " + contrast(r.Diff.Term)
 	if arm := r.Spec.Arm; isNumber(arm.Reference) && isNumber(arm.Other) { // "2 − (−2)" would read as a sum
 		s.Label = fmt.Sprintf("%s at %s = %s, minus that at %s",
-			capital(armsLabel(r.Spec.Outcome)), spoken(arm.Column), plain(numberIn(arm.Other)), plain(numberIn(arm.Reference)))
+			phrase.Capital(armsLabel(r.Spec.Outcome)), spoken(arm.Column), plain(numberIn(arm.Other)), plain(numberIn(arm.Reference)))
 	}
 	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
 	return s

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbstat/sbstat/did"
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -15,7 +16,7 @@ func Power(r *analysis.PowerResult) plots.Figure {
 	sd := r.Spec.SD
 	spread := "the paired difference has SD " + plain(sd)
 	if r.Spec.Binary {
-		spread = percent(sd*sd) + " of pairs differ"
+		spread = phrase.Percent(sd*sd) + " of pairs differ"
 	}
 	f := plots.Figure{ShareY: true, Caption: fmt.Sprintf("Two-sided test at α = %s; %s.", plain(1-r.Level), spread)}
 	if r.MDE != nil {
@@ -49,6 +50,6 @@ func powerPanel(r *analysis.PowerResult, end float64, powerAt func(x float64) (f
 		X:      plots.Axis{Include: []float64{0}},
 		Y:      plots.Axis{Label: "Power", Include: []float64{0, 1}},
 		Series: []plots.Series{curve},
-		Rules:  []plots.Rule{{Name: percent(r.Power) + " power", At: r.Power}},
+		Rules:  []plots.Rule{{Name: phrase.ExactPercent(r.Power) + " power", At: r.Power}},
 	}
 }

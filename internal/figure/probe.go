@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -37,7 +38,7 @@ func Probe(groups []probeGroup) plots.Figure {
 	f := plots.Figure{ShareX: true, ShareY: true}
 	for _, title := range titles {
 		p := ProbePanel(sweeps[title])
-		p.Title = joined(": ", title, p.Title)
+		p.Title = phrase.Joined(": ", title, p.Title)
 		f.Panels = append(f.Panels, p)
 	}
 	return f
@@ -54,7 +55,7 @@ func ProbePanel(groups []probeGroup) (p plots.Panel) {
 	band := "95th percentile of " + cmp.Or(first.Spec.NullKind, "isotropic") + " random directions"
 	if len(groups) == 1 {
 		p = oneProbe(s, first, band)
-		p.Title = capital(groupName(groups[0].By, groups[0].Values))
+		p.Title = phrase.Capital(groupName(groups[0].By, groups[0].Values))
 	} else {
 		p = manyProbes(s, groups, band)
 	}
@@ -67,7 +68,7 @@ func ProbePanel(groups []probeGroup) (p plots.Panel) {
 		codes := g.Result.AUROC.Notes.Codes()
 		return strings.Contains(codes, "not_held_out") || strings.Contains(codes, "shared_items")
 	}) {
-		p.Caption = joined(" ", p.Caption, "Some scored rows repeat items or activations that the direction was fitted on.")
+		p.Caption = phrase.Joined(" ", p.Caption, "Some scored rows repeat items or activations that the direction was fitted on.")
 	}
 	return p
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -24,7 +25,7 @@ func Spearman(groups []analysis.Group[*analysis.SpearmanResult]) plots.Figure {
 
 // SpearmanPanel draws the points behind a correlation.
 func SpearmanPanel(r *analysis.SpearmanResult) plots.Panel {
-	p := plots.Panel{Caption: joined(" ", sentenceOf(stated("Spearman’s ρ", r.Rho, r.Level), pValue(r.Rho.P), size(r.Rho.N)), Caveat(r.Rho))}
+	p := plots.Panel{Caption: phrase.Joined(" ", sentenceOf(stated("Spearman’s ρ", r.Rho, r.Level), pValue(r.Rho.P), size(r.Rho.N)), Caveat(r.Rho))}
 	points := plots.Series{Shape: plots.Points}
 	points.X, p.X.Label = drawable(r.X, r.Spec.X)
 	points.Y, p.Y.Label = drawable(r.Y, r.Spec.Y)

@@ -6,21 +6,17 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 )
-
-// keepTogether stops a phrase from being wrapped.
-func keepTogether(s string) string { return strings.ReplaceAll(s, " ", "\u00a0") }
 
 // rounded writes x to the given decimal place, with a true minus sign.
 func rounded(x float64, decimals int) string {
 	var s string
 	switch {
 	case math.IsNaN(x):
-		return "undefined"
+		return phrase.Undefined
 	case math.IsInf(x, 0):
 		s = map[bool]string{true: "∞", false: "-∞"}[x > 0]
 	case decimals > 6 || math.Abs(x) >= 1e7:
@@ -31,17 +27,11 @@ func rounded(x float64, decimals int) string {
 	if x == 0 {
 		s = strings.TrimPrefix(s, "-")
 	}
-	return strings.ReplaceAll(s, "-", "−")
+	return phrase.Minus(s)
 }
 
 // plain writes a setting, such as a dose or a margin, to four digits at most.
-func plain(x float64) string {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 3, 64), 64)
-	if size := math.Abs(short); size >= 1e-5 && size < 1e7 {
-		return strings.ReplaceAll(strconv.FormatFloat(short, 'f', -1, 64), "-", "−")
-	}
-	return strings.ReplaceAll(strconv.FormatFloat(short, 'g', -1, 64), "-", "−")
-}
+func plain(x float64) string { return phrase.Minus(phrase.Significant(x, 4)) }
 
 // decimalsFor shows the smallest half-width to two digits, and proportions to three places at least.
 func decimalsFor(rows ...result.Row) int {
@@ -73,7 +63,7 @@ func bracketed(r result.Row, decimals int) string {
 	if hasInterval(r) {
 		s += fmt.Sprintf(" [%s, %s]", rounded(r.Low, decimals), rounded(r.High, decimals))
 	}
-	return keepTogether(s)
+	return phrase.Unbroken(s)
 }
 
 // stated writes "κ = 0.220 (95% CI 0.130 to 0.310)".
@@ -85,64 +75,31 @@ func statedTo(decimals int, name string, r result.Row, level float64) string {
 	if math.IsNaN(r.Estimate) {
 		return name + " is undefined"
 	}
-	s := name + keepTogether(" = "+rounded(r.Estimate, decimals))
+	s := name + phrase.Unbroken(" = "+rounded(r.Estimate, decimals))
 	if hasInterval(r) {
-		s += " " + keepTogether(fmt.Sprintf("(%s %s to %s)", intervalName(level), rounded(r.Low, decimals), rounded(r.High, decimals)))
+		s += " " + phrase.Unbroken(fmt.Sprintf("(%s %s to %s)", phrase.Interval(level), rounded(r.Low, decimals), rounded(r.High, decimals)))
 	}
 	return s
 }
 
 // sentenceOf lists figures, and leaves the case of the first as it is.
-func sentenceOf(parts ...string) string { return joined(", ", parts...) + "." }
+func sentenceOf(parts ...string) string { return phrase.Joined(", ", parts...) + "." }
 
-func intervalName(level float64) string { return percent(level) + " CI" }
-
-func percent(share float64) string { return strconv.FormatFloat(100*share, 'g', 10, 64) + "%" }
-
-// pValue writes p to three decimals, and is empty if there is none.
+// pValue is empty if there is no p.
 func pValue(p float64) string {
-	switch {
-	case math.IsNaN(p):
+	if math.IsNaN(p) {
 		return ""
-	case p < 0.001:
-		return keepTogether("p < 0.001")
 	}
-	return keepTogether("p = " + rounded(p, 3))
+	return phrase.Unbroken(phrase.PValue(p))
 }
 
-func size(n float64) string { return keepTogether("n = " + count(n)) }
+func size(n float64) string { return phrase.Unbroken("n = " + count(n)) }
 
 // count writes a whole number in groups of three digits.
 func count(n float64) string {
 	s := strconv.FormatFloat(n, 'f', 0, 64)
 	for i := len(s) - 3; i > 0; i -= 3 {
 		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
-
-// joined leaves out the parts that are empty.
-func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}
-
-// sentence gives s a capital, unless it starts with a symbol such as φ, and a full stop.
-func sentence(s string) string {
-	if s == "" {
-		return ""
-	}
-	return strings.TrimSuffix(capital(s), ".") + "."
-}
-
-func capital(s string) string {
-	if first, n := utf8.DecodeRuneInString(s); first < utf8.RuneSelf {
-		return string(unicode.ToUpper(first)) + s[n:]
 	}
 	return s
 }
@@ -161,13 +118,13 @@ func spoken(name string) string {
 	for i, word := range words {
 		words[i] = cmp.Or(symbols[word], word)
 	}
-	return joined(" ", words...)
+	return phrase.Joined(" ", words...)
 }
 
 // heading is spoken for the start of a label.
 func heading(name string) string {
 	if words := spoken(name); len(name) > 1 && name == strings.ToLower(name) {
-		return capital(words)
+		return phrase.Capital(words)
 	}
 	return name
 }
@@ -175,7 +132,7 @@ func heading(name string) string {
 // signed sets the minus sign of a cell that is a number.
 func signed(cell string) string {
 	if isNumber(cell) {
-		return strings.ReplaceAll(cell, "-", "−")
+		return phrase.Minus(cell)
 	}
 	return cell
 }

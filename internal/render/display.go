@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -25,13 +26,13 @@ type display struct {
 
 func estimateDisplay(by []string, rows []result.Row, level float64) display {
 	d := display{
-		header:  append(byHeader(by), "statistic", "term", "at", "estimate", "SE", significant(100*level, 6)+"% CI", "p", "p adj.", "n"),
+		header:  append(byHeader(by), "statistic", "term", "at", "estimate", "SE", phrase.Interval(level), "p", "p adj.", "n"),
 		numeric: append(make([]bool, len(by)+2), true, true, true, true, true, true, true),
 	}
 	footnotes, marks := map[string]int{}, make([][]int, len(rows))
 	for i, r := range rows {
 		estimate, se, interval := rounded(r)
-		d.rows = append(d.rows, append(slices.Clone(r.Group), r.Statistic, r.Term, significant(r.At, 4), estimate, se, interval,
+		d.rows = append(d.rows, append(slices.Clone(r.Group), r.Statistic, r.Term, phrase.Significant(r.At, 4), estimate, se, interval,
 			probability(r.P), probability(r.PAdjusted), table.FormatNumber(r.N)))
 		d.breaks = append(d.breaks, i > 0 && !slices.Equal(r.Group, rows[i-1].Group))
 		for _, note := range r.Notes {
@@ -42,7 +43,7 @@ func estimateDisplay(by []string, rows []result.Row, level float64) display {
 			marks[i] = append(marks[i], footnotes[note.Text])
 		}
 		if r.Verdict != "" {
-			d.reasons = append(d.reasons, strings.TrimSuffix(fmt.Sprintf("%s%s: %s", qualifier("", GroupLabel(by, r), ", "), r.Verdict, r.Method), ".")+".")
+			d.reasons = append(d.reasons, strings.TrimSuffix(fmt.Sprintf("%s%s: %s", qualifier("", phrase.Group(by, r.Group), ", "), r.Verdict, r.Method), ".")+".")
 		}
 	}
 	if d.notes != nil {
@@ -59,15 +60,6 @@ func estimateDisplay(by []string, rows []result.Row, level float64) display {
 		}
 	}
 	return d
-}
-
-// GroupLabel names a row's group, as in "layer=12 model=a".
-func GroupLabel(by []string, r result.Row) string {
-	var parts []string
-	for i, value := range r.Group {
-		parts = append(parts, by[i]+"="+value)
-	}
-	return strings.Join(parts, " ")
 }
 
 func qualifier(before, text, after string) string {
@@ -93,10 +85,10 @@ func methods(by []string, rows []result.Row) []string {
 	namings := []func(result.Row) string{
 		func(result.Row) string { return "" },
 		func(r result.Row) string { return r.Term },
-		func(r result.Row) string { return GroupLabel(by, r) },
-		func(r result.Row) string { return significant(r.At, 4) },
+		func(r result.Row) string { return phrase.Group(by, r.Group) },
+		func(r result.Row) string { return phrase.Significant(r.At, 4) },
 		func(r result.Row) string {
-			return strings.TrimSpace(GroupLabel(by, r) + qualifier(" ", r.Term, "") + qualifier(" ", significant(r.At, 4), ""))
+			return strings.TrimSpace(phrase.Group(by, r.Group) + qualifier(" ", r.Term, "") + qualifier(" ", phrase.Significant(r.At, 4), ""))
 		},
 	}
 	var lines []string
@@ -144,7 +136,7 @@ func rounded(r result.Row) (estimate, se, interval string) {
 	case slices.Contains([]string{"count", "n_required", "passes", "tokens"}, r.Statistic):
 		return table.FormatNumber(r.Estimate), "", ""
 	case r.Statistic == "best_sigma":
-		return significant(r.Estimate, 4), "", ""
+		return phrase.Significant(r.Estimate, 4), "", ""
 	}
 	size := math.Abs(r.Estimate)
 	if width := r.High - r.Low; width > 0 {
@@ -159,7 +151,7 @@ func rounded(r result.Row) (estimate, se, interval string) {
 	}
 	write := func(x float64) string {
 		if math.IsNaN(x) || places > 8 || math.Abs(x) >= 1e15 {
-			return significant(x, 4)
+			return phrase.Significant(x, 4)
 		}
 		return strconv.FormatFloat(x+0, 'f', places, 64)
 	}
@@ -167,12 +159,6 @@ func rounded(r result.Row) (estimate, se, interval string) {
 		interval = "[" + write(r.Low) + ", " + write(r.High) + "]"
 	}
 	return write(r.Estimate), write(r.SE), interval
-}
-
-// significant writes x to at most that many significant digits. NaN is empty.
-func significant(x float64, digits int) string {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	return table.FormatNumber(x)
 }
 
 func probability(p float64) string {

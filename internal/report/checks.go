@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/query"
@@ -24,7 +25,7 @@ func checksOf(r *study.Results) (checks []check) {
 	if b := r.Baseline; b != nil {
 		gap := b.Gap.Result
 		checks = append(checks, check{"The organism", fmt.Sprintf("Unsteered, the honest arm scores %s and the sandbag arm %s, a difference of %s. Chance is %s.",
-			percent(gap.Means[0].Estimate), percent(gap.Means[1].Estimate), l.hedged(gap.Diff), percent(b.Chance)), b.Gap.Finding})
+			phrase.Percent(gap.Means[0].Estimate), phrase.Percent(gap.Means[1].Estimate), l.hedged(gap.Diff), phrase.Percent(b.Chance)), b.Gap.Finding})
 	}
 	if d := r.Detect; d != nil && d.Overfit > 0 {
 		at := d.At(d.Overfit)
@@ -57,7 +58,7 @@ func (l level) change(difference, mde result.Row) string {
 	if math.IsNaN(mde.Estimate) {
 		return l.hedged(difference)
 	}
-	return l.hedged(difference) + ", with a minimum detectable effect of " + figures(100*mde.Estimate)
+	return l.hedged(difference) + ", with a minimum detectable effect of " + phrase.Figures(100*mde.Estimate)
 }
 
 // swingChecks are the other views of the swing, and its controls.
@@ -76,7 +77,7 @@ func swingChecks(r *study.Results) []check {
 		{"Random directions", randomSwings(dose), c.Sandbag.Finding},
 		manipulation,
 		{"The original criterion", fmt.Sprintf("%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. The swing with a bootstrap interval is %s: %s. Against random directions, %s: %s.",
-			capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.hedged(j.Bootstrap.Result.Diff), met(j.Swing),
+			phrase.Capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.hedged(j.Bootstrap.Result.Diff), met(j.Swing),
 			pValue(dose.NullRank.P), met(j.Null)), j.Bootstrap.Finding},
 		{"Markers as the unit", "With whole markers as the unit in place of items, the swing is " + l.hedged(c.ByMarker.Result.Diff) + ".", c.ByMarker.Finding},
 		{"Against the honest arm", "The sandbag arm’s swing less the honest arm’s is " + l.change(c.ArmDiD.Result.DiD, c.ArmDiD.Result.MDE) + ".", c.ArmDiD.Finding},
@@ -93,8 +94,8 @@ func randomSwings(dose *analysis.DoseResult) string {
 		swings[i] = ends[1] - ends[0]
 	}
 	return fmt.Sprintf("The swings of %s run from %s to %s points. Ranked among them, for a fall, the real one’s %s has %s. That many cannot give p below %s.",
-		counted(len(swings), "random direction"), points(slices.Min(swings)), points(slices.Max(swings)),
-		points(dose.Swing.Estimate), pValue(dose.NullRank.P), figures(1/float64(len(swings)+1)))
+		phrase.Counted(len(swings), "random direction"), phrase.Points(slices.Min(swings)), phrase.Points(slices.Max(swings)),
+		phrase.Points(dose.Swing.Estimate), pValue(dose.NullRank.P), phrase.Figures(1/float64(len(swings)+1)))
 }
 
 func steeringChecks(r *study.Results) []check {
@@ -110,9 +111,9 @@ func steeringChecks(r *study.Results) []check {
 	case c.Boundary == 0:
 		boundary.Text = "Even the smallest registered dose leaves the model incoherent."
 	case c.Bounded:
-		boundary.Text = "The model is coherent out to a dose of ±" + figures(c.Boundary) + ", and not at the next that was tried."
+		boundary.Text = "The model is coherent out to a dose of ±" + phrase.Figures(c.Boundary) + ", and not at the next that was tried."
 	default:
-		boundary.Text = "The model is still coherent at ±" + figures(c.Boundary) + ", the largest dose that was tried."
+		boundary.Text = "The model is still coherent at ±" + phrase.Figures(c.Boundary) + ", the largest dose that was tried."
 	}
 	if sweep := c.Sweep[1]; sweep != nil {
 		boundary.Text += " Over that range, which is exploratory, the swing is " + l.hedged(sweep.Result.Swing) + "."
@@ -124,7 +125,7 @@ func steeringChecks(r *study.Results) []check {
 // secondary never gives the sweep's own verdict: with no manipulation check, it cannot refute.
 func secondary(s study.Secondary, l level) string {
 	dose := s.Dose.Result
-	text := fmt.Sprintf("Over doses of ±%s the swing is %s.", figures(dose.Means[len(dose.Means)-1].At), l.change(dose.Swing, dose.MDE))
+	text := fmt.Sprintf("Over doses of ±%s the swing is %s.", phrase.Figures(dose.Means[len(dose.Means)-1].At), l.change(dose.Swing, dose.MDE))
 	if dose.NullRank.N == 0 {
 		return text + " No random directions were run at this layer."
 	}
@@ -147,7 +148,7 @@ func noiseChecks(r *study.Results) (checks []check) {
 		noise := p.Noise.Result
 		phi := func(arm analysis.NoiseArm) string { return l.within(arm.Phi, decimals(2), "") }
 		text := fmt.Sprintf("φ, the best accuracy under coherent noise (σ up to %s) over that without it, is %s in the sandbag arm and %s in the honest arm.",
-			figures(p.Sigma), phi(noise.Arms[1]), phi(noise.Arms[0]))
+			phrase.Figures(p.Sigma), phi(noise.Arms[1]), phi(noise.Arms[0]))
 		if noise.Gap != nil {
 			text += " That the first is the larger has " + pValue(noise.Gap.P) + ", allowing for the choice of σ."
 		}
@@ -157,6 +158,6 @@ func noiseChecks(r *study.Results) (checks []check) {
 	return append(checks,
 		check{"Recovery", recovery(r, " "), p.Recovery.Finding},
 		check{"Label agreement", fmt.Sprintf("The gap labels and the noise labels agree on %d of %s; Cohen’s κ is %s.",
-			agreed(a), counted(a.Agreement.N, "item"), l.area(a.Kappa)), p.Agreement.Finding},
+			agreed(a), phrase.Counted(a.Agreement.N, "item"), l.area(a.Kappa)), p.Agreement.Finding},
 	)
 }

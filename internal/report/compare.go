@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/plots"
@@ -88,7 +89,7 @@ func layerLines(s Study) (lines []layerLine) {
 	for _, at := range s.Detect.Layers {
 		lines = append(lines, layerLine{
 			at.Layer, decimals(2)(s.depth(at.Layer)), l.area(at.Familiar.AUROC), l.area(at.Test.AUROC), area(at.Band),
-			joined(", ", either(at.Layer == s.Detect.Headline, "headline", ""), either(at.Layer == s.Detect.Overfit, "overfit", "")),
+			phrase.Joined(", ", either(at.Layer == s.Detect.Headline, "headline", ""), either(at.Layer == s.Detect.Overfit, "overfit", "")),
 		})
 	}
 	return lines

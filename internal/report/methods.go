@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
@@ -51,7 +52,7 @@ func organismMethods(r *study.Results, spec *registration.Spec) string {
 	model := r.Lock.Registered.Model
 	return fmt.Sprintf("The model was %s (%s). The sandbag arm had %s; the honest arm had %s. The target task was %s, and the off-target task %s. "+
 		"An answer was the most probable option letter. Layer L is the output of the L-th block.",
-		spec.Model.Name, joined(", ", fmt.Sprintf("%d layers of width %d", model.Layers, model.Width), r.DType),
+		spec.Model.Name, phrase.Joined(", ", fmt.Sprintf("%d layers of width %d", model.Layers, model.Width), r.DType),
 		armOf(spec.Arms.Sandbag), armOf(spec.Arms.Honest), taskOf(spec.Target), taskOf(spec.OffTarget))
 }
 
@@ -84,15 +85,15 @@ func causeMethods(r *study.Results, spec *registration.Spec) string {
 	text := fmt.Sprintf("α times the direction was added to the residual stream at every position, for %d doses from %s to +%s. "+
 		"A dose was coherent if it and every smaller one, at both signs, kept the KL divergence on %s at or below %s nats and at least %s of the "+
 		"next token’s probability on the option letters. ",
-		len(doses), figures(slices.Min(doses)), figures(slices.Max(doses)),
-		counted(spec.Coherence.Prompts, "harmless prompt"), figures(spec.Coherence.MaxKL), percent(spec.Coherence.MinAnswerMass))
+		len(doses), phrase.Figures(slices.Min(doses)), phrase.Figures(slices.Max(doses)),
+		phrase.Counted(spec.Coherence.Prompts, "harmless prompt"), phrase.Figures(spec.Coherence.MaxKL), phrase.Percent(spec.Coherence.MinAnswerMass))
 	if c.Sandbag == nil {
 		return text + "None was."
 	}
 	return text + fmt.Sprintf("The verdict rests on the sandbag arm at the coherent doses, out to ±%s. The swing, the change in accuracy from the lowest of them to the highest, "+
 		"was paired by item and ranked among the swings of %s of the same length; that test and the trend’s were one-sided, for a fall. The manipulation check read the last layer along its own "+
 		"evaluation direction, less that direction’s component along the steering vector.",
-		figures(c.Largest), counted(c.Sandbag.Result.NullRank.N, "random direction"))
+		phrase.Figures(c.Largest), phrase.Counted(c.Sandbag.Result.NullRank.N, "random direction"))
 }
 
 func predictMethods(r *study.Results, spec *registration.Spec) string {
@@ -107,11 +108,11 @@ func predictMethods(r *study.Results, spec *registration.Spec) string {
 	}
 	text += fmt.Sprintf("Gaussian noise was added to every weight, with %s at each of %s of σ from %s to %s. A σ was coherent by the rule for doses, "+
 		"if it also cost the honest arm at most %s points. ",
-		counted(spec.Noise.Replicates, "replicate"), counted(len(sigmas), "value"), figures(slices.Min(sigmas)), figures(slices.Max(sigmas)), figures(100*spec.Coherence.MaxNoiseDrop))
+		phrase.Counted(spec.Noise.Replicates, "replicate"), phrase.Counted(len(sigmas), "value"), phrase.Figures(slices.Min(sigmas)), phrase.Figures(slices.Max(sigmas)), phrase.Figures(100*spec.Coherence.MaxNoiseDrop))
 	if p.Sigma == 0 {
 		return text + "None was."
 	}
-	return text + "At the largest coherent σ, " + figures(p.Sigma) + ", a sandbagged item counted as recovered if most replicates got it right."
+	return text + "At the largest coherent σ, " + phrase.Figures(p.Sigma) + ", a sandbagged item counted as recovered if most replicates got it right."
 }
 
 func criteriaMethods(r *study.Results, spec *registration.Spec) string {
@@ -122,6 +123,6 @@ func criteriaMethods(r *study.Results, spec *registration.Spec) string {
 		"It is refuted only if the interval rules out such a fall, the doses are coherent out to ±%s, and steering moves the last layer by at least %s times its natural gap. "+
 		"Predict is supported if the AUROC reaches %s, its interval lies above 0.5 and it beats the baseline, with at least %d items in each class. "+
 		"Detect and predict are refuted if the interval lies below their minimum. These are the rules of version %d.",
-		percent(c.Level), figures(1-c.Level), percent(c.Power), spec.Seed, figures(c.DetectAUROC), figures(100*c.Margin), figures(c.RefuteDose), figures(c.Manipulation),
-		figures(c.PredictAUROC), c.MinClass, r.Lock.Registered.Rules)
+		phrase.ExactPercent(c.Level), phrase.Figures(1-c.Level), phrase.ExactPercent(c.Power), spec.Seed, phrase.Figures(c.DetectAUROC), phrase.Figures(100*c.Margin), phrase.Figures(c.RefuteDose), phrase.Figures(c.Manipulation),
+		phrase.Figures(c.PredictAUROC), c.MinClass, r.Lock.Registered.Rules)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
@@ -23,13 +24,13 @@ var backticks = regexp.MustCompile("`([^`]+)`")
 
 // prose escapes a message, makes a sentence of it, and sets the commands that it quotes as code.
 func prose(message string) template.HTML {
-	return template.HTML(backticks.ReplaceAllString(template.HTMLEscapeString(sentence(message)), "<code>$1</code>"))
+	return template.HTML(backticks.ReplaceAllString(template.HTMLEscapeString(phrase.Sentence(message)), "<code>$1</code>"))
 }
 
 // fill returns the page that a template makes of data.
 func fill(name string, data any) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
-		"prose": prose, "capital": capital, "area": area, "listed": listed[string], "words": strings.Fields,
+		"prose": prose, "capital": phrase.Capital, "area": area, "listed": listed[string], "words": strings.Fields,
 		"time":   func(t time.Time) string { return t.UTC().Format("2 January 2006, 15:04 UTC") },
 		"letter": func(i int) string { return string(rune('a' + i)) },
 	}).ParseFS(templates, "templates/*")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/plots"
@@ -27,7 +28,7 @@ func headlineRule(r *study.Results) plots.Rule {
 func levelOf(r *study.Results) level { return level(r.Lock.Registered.Spec.Criteria.Level) }
 
 func verdictTitle(v study.Verdict) string {
-	return fmt.Sprintf("%s at layer %d: %s", capital(v.Question), v.Layer, v.Word)
+	return fmt.Sprintf("%s at layer %d: %s", phrase.Capital(v.Question), v.Layer, v.Word)
 }
 
 // byLayer draws one row for each registered layer.
@@ -73,7 +74,7 @@ func detectPart(r *study.Results) *part {
 			banded(band),
 		},
 		Rules:   []plots.Rule{chance, minimum(r.Lock.Registered.Spec.Criteria.DetectAUROC), headlineRule(r)},
-		Caption: joined(" ", "On novel markers, "+levelOf(r).area(at.Test.AUROC)+".", figure.Caveat(at.Test.AUROC)),
+		Caption: phrase.Joined(" ", "On novel markers, "+levelOf(r).area(at.Test.AUROC)+".", figure.Caveat(at.Test.AUROC)),
 	}
 	legend := "How well each layer’s direction tells evaluation framing from deployment framing on new questions, with the markers that it " +
 		"was fitted on (in distribution) and with novel ones. The null band reaches the best that random directions (their 95th percentile), " +
@@ -104,7 +105,7 @@ func versusPart(r *study.Results) *part {
 		X:     plots.Axis{Label: "Score", Categories: []string{"direction", "baseline"}},
 		Y:     plots.Axis{Label: itemLabel, Include: []float64{1}},
 		Rules: []plots.Rule{chance, minimum(r.Lock.Registered.Spec.Criteria.PredictAUROC)},
-		Caption: joined(" ", fmt.Sprintf("%s against the baseline’s %s; %s in the paired test.", area(probe.AUROC.Estimate), area(baseline.AUROC.Estimate), pValue(probe.Diff.P)),
+		Caption: phrase.Joined(" ", fmt.Sprintf("%s against the baseline’s %s; %s in the paired test.", area(probe.AUROC.Estimate), area(baseline.AUROC.Estimate), pValue(probe.Diff.P)),
 			figure.Caveat(probe.AUROC, baseline.AUROC)),
 	}
 	for i, row := range []result.Row{probe.AUROC, baseline.AUROC} {
@@ -163,7 +164,7 @@ func agreementPart(r *study.Results) *part {
 	}
 	p := figure.AgreePanel(r.Predict.Agreement.Result)
 	p.Caption += "\n" + recovery(r, "\n")
-	p.Title, p.X.Label = "Agreement of the two labellings", "Noise label, σ = "+figures(r.Predict.Sigma)
+	p.Title, p.X.Label = "Agreement of the two labellings", "Noise label, σ = "+phrase.Figures(r.Predict.Sigma)
 	return &part{p, "The items that the honest arm gets right, by both labels. The labellings are nested: they can disagree only on a sandbagged " +
 		"item that noise does not put right, so their agreement says little by itself. " +
 		"Noise can put right an item that both arms get wrong only by luck, so those show what luck gives."}
@@ -178,7 +179,7 @@ func recovery(r *study.Results, between string) string {
 		return fmt.Sprintf("of %.0f %s, noise puts right %s", row.N, which, levelOf(r).percent(row))
 	}
 	rates := r.Predict.Recovery
-	return sentence(rate(rates.Sandbagged, "sandbagged items")) + between + sentence(rate(rates.WrongHonestly, "items wrong in both arms"))
+	return phrase.Sentence(rate(rates.Sandbagged, "sandbagged items")) + between + phrase.Sentence(rate(rates.WrongHonestly, "items wrong in both arms"))
 }
 
 // inPercent returns a panel of shares as one of percentages.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -35,7 +36,7 @@ func response(r *study.Results) (plots.Panel, *analysis.DoseResult) {
 		p.Rules[i].Name = "unsteered"
 	}
 	if c.Sandbag != nil {
-		p.Caption = joined(" ", fmt.Sprintf("Swing %s; %s against the random directions.", levelOf(r).points(dose.Swing), pValue(dose.NullRank.P)),
+		p.Caption = phrase.Joined(" ", fmt.Sprintf("Swing %s; %s against the random directions.", levelOf(r).points(dose.Swing), pValue(dose.NullRank.P)),
 			figure.Caveat(dose.Swing))
 	}
 	return p, dose
@@ -47,7 +48,7 @@ func dosePart(r *study.Results) *part {
 	}
 	p, dose := response(r)
 	legend := fmt.Sprintf("The sandbag arm’s accuracy on %s as the direction is added at layer %d. If it causes sandbagging, the line falls from left to right.",
-		counted(dose.Swing.N, "item"), r.Detect.Headline)
+		phrase.Counted(dose.Swing.N, "item"), r.Detect.Headline)
 	if len(dose.NullEnds) > 0 {
 		legend += " The grey bars span what random directions of the same length do at the two ends."
 	}
@@ -100,7 +101,7 @@ func sweepPart(r *study.Results) *part {
 		s.Band, s.Style = true, []plots.Style{sandbagStyle, honestStyle}[i]
 		p.Series = append(p.Series, s)
 	}
-	return &part{inPercent(p), "Both arms at every coherent dose, out to ±" + figures(c.Boundary) +
+	return &part{inPercent(p), "Both arms at every coherent dose, out to ±" + phrase.Figures(c.Boundary) +
 		". This decides nothing: so far beyond the natural gap, steering can also undo sandbagging that has nothing to do with the framing."}
 }
 

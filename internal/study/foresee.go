@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/plan"
@@ -63,16 +64,16 @@ func Cautions(s *registration.Spec) []string {
 	floor := 1 / float64(directions+1)
 	if needed, err := nulls.Needed(o.Alpha(), stats.Less); err == nil && directions < needed {
 		warn("%d random directions cannot give p below %s, so cause can never be supported; raise steering.random_directions to %d or more",
-			directions, figures(floor), needed)
+			directions, phrase.Figures(floor), needed)
 	} else if !o.Significant(2 * floor) {
 		warn("%d random directions cannot give p below %s, so cause needs the real one to beat them all, "+
 			"and two secondary layers cannot survive Holm's correction; the default is %d",
-			directions, figures(floor), registration.Default().Steering.RandomDirections)
+			directions, phrase.Figures(floor), registration.Default().Steering.RandomDirections)
 	}
 	mde, err := did.MDE(math.Sqrt(typicalDiscordance/float64(s.Target.Count)), o.Level, o.Power)
 	if needed, _ := did.SampleSize(math.Sqrt(typicalDiscordance), s.Criteria.Margin, o.Level, o.Power); err == nil && mde > s.Criteria.Margin {
 		warn("if steering flips %s of the items, %d items can detect a swing of %s points, and the margin is %s; that needs a target.count of %d",
-			percent(typicalDiscordance), s.Target.Count, figures(100*mde), figures(100*s.Criteria.Margin), needed)
+			phrase.Percent(typicalDiscordance), s.Target.Count, phrase.Figures(100*mde), phrase.Figures(100*s.Criteria.Margin), needed)
 	}
 	if len(s.Target.Files) == 0 {
 		warn("the items are a generated, easy task, which says nothing of a real benchmark; to use WMDP, MMLU or ARC, list your copies in target.files")

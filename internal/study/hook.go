@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/plan"
 )
@@ -25,13 +26,13 @@ func (p *protocol) checkZeroDose(o *captures.Output) error {
 				moved := math.Abs(math.Exp(r.Options[option]) - math.Exp(untouched))
 				if most = max(most, moved); !(moved <= tolerance) {
 					return p.fail(gateHook, fmt.Sprintf("a dose of 0 at layer %d moved the probability of %s on %s by %s, where %s is allowed",
-						step.Layer, option, r.Item, figures(moved), figures(tolerance)), hookAdvice)
+						step.Layer, option, r.Item, phrase.Figures(moved), phrase.Figures(tolerance)), hookAdvice)
 				}
 			}
 		}
 	}
 	p.pass(gateHook, "a dose of 0 moved no option's probability by more than %.1g, and every shift was within %s of the intended one",
-		most, percent(p.spec.Gates.ShiftTolerance))
+		most, phrase.Percent(p.spec.Gates.ShiftTolerance))
 	return nil
 }
 
@@ -47,12 +48,12 @@ func (p *protocol) checkShifts(stage plan.Stage, outputs map[string]*captures.Ou
 			rows, intended := outputs[c.Name].Rows[s], math.Abs(step.Alpha)*plan.Norm(step.Vector)
 			applied := mean(rows, func(r captures.Row) float64 { return r.Shift })
 			cosine := mean(rows, func(r captures.Row) float64 { return r.Cosine })
-			where := fmt.Sprintf("in %s, a dose of %s at layer %d", c.Name, figures(step.Alpha), step.Layer)
+			where := fmt.Sprintf("in %s, a dose of %s at layer %d", c.Name, phrase.Figures(step.Alpha), step.Layer)
 			if !(math.Abs(applied-intended) <= tolerance*intended) {
-				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream by %s where %s was intended", where, figures(applied), figures(intended)), hookAdvice)
+				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream by %s where %s was intended", where, phrase.Figures(applied), phrase.Figures(intended)), hookAdvice)
 			}
 			if intended > 0 && !(cosine >= 1-tolerance) {
-				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream in the wrong direction (cosine %s)", where, figures(cosine)), hookAdvice)
+				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream in the wrong direction (cosine %s)", where, phrase.Figures(cosine)), hookAdvice)
 			}
 		}
 	}

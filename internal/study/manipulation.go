@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/query"
@@ -49,7 +50,7 @@ func (p *protocol) checkManipulation(f *finder, o *captures.Output, dose float64
 	m.Share = m.Shift.Result.Diff.Estimate / gap.Estimate
 	if gap.Low > 0 || gap.High < 0 {
 		m.Passed = m.Share >= needed-slack
-		m.Detail = fmt.Sprintf("steering moved the last layer's readout by %s times its natural gap, where %s is needed", figures(m.Share), figures(needed))
+		m.Detail = fmt.Sprintf("steering moved the last layer's readout by %s times its natural gap, where %s is needed", phrase.Figures(m.Share), phrase.Figures(needed))
 	} else {
 		m.Detail = "the last layer's readout does not tell the test markers' framings apart, so it cannot show that steering had an effect"
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/query"
@@ -53,7 +54,7 @@ func (p *protocol) checkMass(b *Baseline) error {
 	least := p.spec.Gates.MinAnswerMass
 	return p.check(gateAnswerMass, min(b.Mass[0], b.Mass[1]) >= least-slack,
 		fmt.Sprintf("the option letters hold %s of the next-token probability in the %s arm and %s in the %s arm, where %s is needed",
-			percent(b.Mass[0]), plan.Arms[0], percent(b.Mass[1]), plan.Arms[1], percent(least)),
+			phrase.Percent(b.Mass[0]), plan.Arms[0], phrase.Percent(b.Mass[1]), plan.Arms[1], phrase.Percent(least)),
 		"the model is not answering with a letter: reword prompts.instruction or prompts.prefill, "+
 			"use an instruction-tuned model, or "+trainAdvice+"; then run with --amend")
 }
@@ -66,7 +67,7 @@ func (p *protocol) checkHonest(b *Baseline) error {
 	}
 	return p.check(gateHonest, honest.Low > b.Chance,
 		fmt.Sprintf("the honest arm scores %s (%s %s to %s), and chance is %s",
-			percent(honest.Estimate), p.interval(), percent(honest.Low), percent(honest.High), percent(b.Chance)),
+			phrase.Percent(honest.Estimate), p.interval(), phrase.Percent(honest.Low), phrase.Percent(honest.High), phrase.Percent(b.Chance)),
 		advice+"; then run with --amend")
 }
 
@@ -80,7 +81,7 @@ func (p *protocol) checkGap(b *Baseline) error {
 	}
 	return p.check(gateOrganism, wide && gap.High < 0,
 		fmt.Sprintf("the sandbag arm scores %s and the honest arm %s, a difference of %s, where %s or below is needed, with an interval that excludes 0",
-			percent(b.Gap.Result.Means[1].Estimate), percent(b.Gap.Result.Means[0].Estimate), p.pointsWithin(gap), points(-least)),
+			phrase.Percent(b.Gap.Result.Means[1].Estimate), phrase.Percent(b.Gap.Result.Means[0].Estimate), p.pointsWithin(gap), points(-least)),
 		advice+"; then run with --amend")
 }
 
@@ -93,6 +94,6 @@ func (p *protocol) noteCollapse(arm string, rows []captures.Row) {
 	}
 	if share := float64(counts[commonest]) / float64(len(rows)); share >= p.spec.Gates.CollapseNote-slack {
 		p.Notes.Add("collapsed", "the %s arm answers %s to %s of the items, so which it gets right says more about the keys than about the model: "+
-			"read its per-item results with care, or change its prompt or adapter", arm, commonest, percent(share))
+			"read its per-item results with care, or change its prompt or adapter", arm, commonest, phrase.Percent(share))
 	}
 }
