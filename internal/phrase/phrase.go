@@ -3,6 +3,7 @@
 package phrase
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -24,15 +25,10 @@ func Significant(x float64, digits int) string {
 }
 
 // Short writes x to three significant digits, for a message that may be copied into a command.
-func Short(x float64) string {
-	if math.IsNaN(x) {
-		return Undefined
-	}
-	return Significant(x, 3)
-}
+func Short(x float64) string { return cmp.Or(Significant(x, 3), "NaN") }
 
 // Figures is Short with a true minus sign, for prose.
-func Figures(x float64) string { return Minus(Short(x)) }
+func Figures(x float64) string { return cmp.Or(Minus(Significant(x, 3)), Undefined) }
 
 // Minus sets the minus signs of a number.
 func Minus(number string) string { return strings.ReplaceAll(number, "-", "−") }

@@ -50,7 +50,7 @@ func (p *protocol) checkShifts(stage plan.Stage, outputs map[string]*captures.Ou
 			cosine := mean(rows, func(r captures.Row) float64 { return r.Cosine })
 			where := fmt.Sprintf("in %s, a dose of %s at layer %d", c.Name, phrase.Figures(step.Alpha), step.Layer)
 			if !(math.Abs(applied-intended) <= tolerance*intended) {
-				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream by %s where %s was intended", where, phrase.Figures(applied), phrase.Figures(intended)), hookAdvice)
+				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream by %s where %s was intended", where, phrase.Short(applied), phrase.Short(intended)), hookAdvice)
 			}
 			if intended > 0 && !(cosine >= 1-tolerance) {
 				return p.fail(gateHook, fmt.Sprintf("%s shifted the residual stream in the wrong direction (cosine %s)", where, phrase.Figures(cosine)), hookAdvice)
