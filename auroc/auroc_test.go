@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/table"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -76,7 +77,7 @@ func TestAgainstTheDefinition(t *testing.T) {
 		}
 		kit.Near(t, "area under the curve", under, roc.Area().Value, kit.Exact)
 
-		area := func(x []float64, kept []int) float64 { return byPairs(kit.Pick(x, kept), kit.Pick(positive, kept)) }
+		area := func(x []float64, kept []int) float64 { return byPairs(table.Pick(x, kept), table.Pick(positive, kept)) }
 		kit.Near(t, "clustered se", kit.Must(auroc.Clustered(a, positive, clusters)).SE,
 			kit.Jackknife(clusters, 5, func(kept []int) float64 { return area(a, kept) }), kit.Exact)
 		kit.Near(t, "clustered se of the difference", kit.Must(auroc.Compare(a, b, positive, clusters)).SE,
@@ -131,7 +132,7 @@ func TestProperties(t *testing.T) {
 	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
 		scores, positive, order := kit.Sample(r, 90), classes(r, 90), r.Perm(90)
 		want := kit.Must(auroc.New(scores, positive)).Area()
-		if got := kit.Must(auroc.New(kit.Map(kit.Pick(scores, order), math.Exp), kit.Pick(positive, order))).Area(); got != want {
+		if got := kit.Must(auroc.New(kit.Map(table.Pick(scores, order), math.Exp), table.Pick(positive, order))).Area(); got != want {
 			t.Errorf("reordered and transformed: %+v, want %+v", got, want)
 		}
 		swapped := kit.Must(auroc.New(scores, kit.Map(positive, func(p bool) bool { return !p }))).Area()
@@ -139,7 +140,7 @@ func TestProperties(t *testing.T) {
 		kit.Near(t, "their se", swapped.SE, want.SE, kit.Exact)
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			order := r.Perm(90)
-			return kit.Must(auroc.Bootstrap(kit.Pick(scores, order), kit.Pick(positive, order), nil, bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 300}}))
+			return kit.Must(auroc.Bootstrap(table.Pick(scores, order), table.Pick(positive, order), nil, bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 300}}))
 		})
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/table"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -70,7 +71,7 @@ func TestOrderAndCoresDoNotMatter(t *testing.T) {
 		a, b := kit.Sample(r, 41), kit.Sample(r, 41)
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			order := r.Perm(len(a))
-			return kit.Must(bootstrap.Paired(kit.Pick(a, order), kit.Pick(b, order), nil, options(bootstrap.Percentile, 999)))
+			return kit.Must(bootstrap.Paired(table.Pick(a, order), table.Pick(b, order), nil, options(bootstrap.Percentile, 999)))
 		})
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			return kit.Must(bootstrap.Statistic(bootstrap.Design{N: len(a)}, weightedMean(a), options(bootstrap.BCa, 999)))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/table"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -53,7 +54,7 @@ func TestProperties(t *testing.T) {
 		a, b, clusters := kit.Sample(r, 40), kit.Sample(r, 40), kit.Labels(r, 40, 6)
 		a[0], a[1], b[2] = nan, nan, nan
 		on := func(items []int) did.Result {
-			return kit.Must(did.Estimate(changed(kit.Pick(a, items)...), changed(kit.Pick(b, items)...), nil))
+			return kit.Must(did.Estimate(changed(table.Pick(a, items)...), changed(table.Pick(b, items)...), nil))
 		}
 		want, swapped := on(r.Perm(40)), kit.Must(did.Estimate(changed(b...), changed(a...), nil))
 		kit.Near(t, "swapped and reordered", swapped.Value, -want.Value, kit.Exact)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sbstat/sbstat/internal/table"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -62,8 +63,8 @@ func TestSpearmanProperties(t *testing.T) {
 		x, y, clusters, order := kit.Sample(r, 30), kit.Sample(r, 30), kit.Labels(r, 30, 6), r.Perm(30)
 		rho := func(x, y []float64) float64 { return kit.Must(stats.Spearman(x, y, nil)).Value }
 		kit.Near(t, "monotone transform", rho(kit.Map(x, math.Exp), y), rho(x, y), kit.Exact)
-		kit.Near(t, "reordered and swapped", rho(kit.Pick(y, order), kit.Pick(x, order)), rho(x, y), kit.Exact)
-		want := kit.Jackknife(clusters, 6, func(kept []int) float64 { return rho(kit.Pick(x, kept), kit.Pick(y, kept)) })
+		kit.Near(t, "reordered and swapped", rho(table.Pick(y, order), table.Pick(x, order)), rho(x, y), kit.Exact)
+		want := kit.Jackknife(clusters, 6, func(kept []int) float64 { return rho(table.Pick(x, kept), table.Pick(y, kept)) })
 		kit.Near(t, "clustered se", kit.Must(stats.Spearman(x, y, clusters)).SE, want, kit.Exact)
 		kit.SameOnAnyCores(t, func() stats.Test { return kit.Must(stats.SpearmanTest(x, y, stats.Less, stats.Draws{N: 500})) })
 	})

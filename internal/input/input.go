@@ -3,8 +3,6 @@
 package input
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -29,12 +27,6 @@ type Request struct {
 
 	// Progress, if set, is told how many bytes have been read. It is called from many goroutines.
 	Progress func(done, total int64)
-}
-
-// A Digest identifies the bytes of one input, before any decompression.
-type Digest struct {
-	Path   string
-	SHA256 string
 }
 
 // Files is a list of open inputs.
@@ -123,22 +115,6 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 		return f.Table(Request{Columns: req.Columns, All: true, Rows: req.Rows, Decimal: req.Decimal})
 	}
 	return t, nil
-}
-
-// Digests hashes each input as it was given.
-func (f *Files) Digests() ([]Digest, error) {
-	digests := make([]Digest, len(f.sources))
-	for i, src := range f.sources {
-		hash := sha256.New()
-		if _, err := io.Copy(hash, io.NewSectionReader(src.given, 0, src.given.Size())); err != nil {
-			return nil, fmt.Errorf("%s: %w", src.name, err)
-		}
-		digests[i] = Digest{src.name, hex.EncodeToString(hash.Sum(nil))}
-		if src.typed == "-" {
-			digests[i].Path = src.typed
-		}
-	}
-	return digests, nil
 }
 
 // Close releases the inputs and any temporary files.

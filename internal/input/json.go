@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"fmt"
-	"strings"
 	"unicode"
 
 	"github.com/sbstat/sbstat/internal/fault"
@@ -71,10 +70,7 @@ func readJSON(src *source, q *query) (*part, error) {
 	return readShape(src, q, c, false)
 }
 
-func namedAsLines(name string) bool {
-	name = strings.TrimSuffix(strings.ToLower(name), ".gz")
-	return strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".ndjson")
-}
+func namedAsLines(name string) bool { return kindOf(name) == ".jsonl" || kindOf(name) == ".ndjson" }
 
 func (v *survey) holdsObjectArray() bool {
 	tables := v.tables()

@@ -1,6 +1,6 @@
 package input
 
-import "fmt"
+import "github.com/sbstat/sbstat/internal/input/columnar"
 
 // literal reads a number, true, false, null, NaN or an infinity, as it is written. The result is
 // valid until the scanner's next call.
@@ -110,13 +110,13 @@ func (s *scanner) cell() []byte {
 func (s *scanner) appendCompact(dst []byte) []byte {
 	switch bracket := s.peek(); bracket {
 	case '"':
-		dst = appendQuoted(dst, s.text(true))
+		dst = columnar.AppendQuoted(dst, s.text(true))
 	case '[', '{':
 		closing := bracket + '}' - '{'
 		dst = append(dst, bracket)
 		for more := s.open(bracket); more; {
 			if bracket == '{' {
-				dst = append(appendQuoted(dst, s.key()), ':')
+				dst = append(columnar.AppendQuoted(dst, s.key()), ':')
 			}
 			dst = s.appendCompact(dst)
 			if more = s.next(closing); more {
@@ -131,23 +131,6 @@ func (s *scanner) appendCompact(dst []byte) []byte {
 		s.fail(errLongCell)
 	}
 	return dst
-}
-
-func appendQuoted(dst, text []byte) []byte {
-	dst = append(dst, '"')
-	for _, b := range text {
-		switch {
-		case b == '"' || b == '\\':
-			dst = append(dst, '\\', b)
-		case b == '\n':
-			dst = append(dst, `\n`...)
-		case b < ' ':
-			dst = fmt.Appendf(dst, `\u%04x`, b)
-		default:
-			dst = append(dst, b)
-		}
-	}
-	return append(dst, '"')
 }
 
 // members calls read for each member of an object, which must consume the value. It takes null for

@@ -66,7 +66,7 @@ func (r Request) use(name string) (use table.Use, wanted bool) {
 		return table.Text, true
 	}
 	for _, want := range r.Columns {
-		if sameName(want.Name, name) {
+		if table.SameName(want.Name, name) {
 			if wanted && want.Use != use {
 				return table.Text, true
 			}

@@ -86,10 +86,8 @@ func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
 
 // names reports whether the request names a column.
 func (r Request) names(column string) bool {
-	return slices.ContainsFunc(r.Columns, func(w Want) bool { return sameName(w.Name, column) })
+	return slices.ContainsFunc(r.Columns, func(w Want) bool { return table.SameName(w.Name, column) })
 }
-
-func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
 
 func looseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 

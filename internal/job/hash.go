@@ -4,11 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/sbstat/sbstat/internal/input"
 )
 
 // Hash returns the hash of the job in dir, which the record of its output repeats.
@@ -17,7 +18,7 @@ func Hash(dir string) (string, error) {
 	if _, err := os.Stat(filepath.Join(dir, vectorsFile)); err == nil {
 		names = append(names, vectorsFile)
 	}
-	return listDigest(dir, names, fileDigest)
+	return listDigest(dir, names, input.FileSHA256)
 }
 
 // FolderDigest covers the visible files directly inside a model's or an adapter's folder.
@@ -50,31 +51,20 @@ func listDigest(dir string, names []string, digest func(string) (string, error))
 	return hex.EncodeToString(sum[:]), nil
 }
 
-func fileDigest(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = f.Close() }()
-	h := sha256.New()
-	_, err = io.Copy(h, f)
-	return hex.EncodeToString(h.Sum(nil)), err
-}
-
 var largeFiles sync.Map // path, size and time of change → digest
 
-// weightsDigest is fileDigest, but reads gigabytes of weights once for all the jobs of a study.
+// weightsDigest is input.FileSHA256, but reads gigabytes of weights once for all the jobs of a study.
 func weightsDigest(path string) (string, error) {
 	const large = 64 << 20
 	info, err := os.Stat(path)
 	if err != nil || info.Size() < large {
-		return fileDigest(path)
+		return input.FileSHA256(path)
 	}
 	key := fmt.Sprint(path, " ", info.Size(), info.ModTime().UnixNano())
 	if sum, ok := largeFiles.Load(key); ok {
 		return sum.(string), nil
 	}
-	sum, err := fileDigest(path)
+	sum, err := input.FileSHA256(path)
 	if err == nil {
 		largeFiles.Store(key, sum)
 	}

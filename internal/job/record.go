@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sbstat/sbstat/internal/input"
 )
 
 // A Record is the companion's account of a finished job.
@@ -77,7 +79,7 @@ func (r *Record) check(out string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
 		path := filepath.Join(out, filepath.Base(name))
-		sum, err := fileDigest(path)
+		sum, err := input.FileSHA256(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%s: the file is missing; restore it, or run the job again", path)
 		}

@@ -130,17 +130,7 @@ func Concat(pieces ...*Column) *Column {
 	}
 	c := NewColumn(pieces[0].Name, pieces[0].use, total)
 	for _, p := range pieces {
-		for _, b := range p.bad {
-			c.bad = append(c.bad, badCell{len(c.numbers) + b.row, b.text})
-		}
-		c.numbers = append(c.numbers, p.numbers...)
-		recode := make([]int32, len(p.levels))
-		for i, level := range p.levels {
-			recode[i] = c.code(level)
-		}
-		for _, code := range p.codes {
-			c.codes = append(c.codes, recode[code])
-		}
+		c.Append(p)
 	}
 	return c
 }

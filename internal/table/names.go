@@ -13,8 +13,7 @@ import (
 // else the only one that differs in case and padding alone. It returns -1 if there is none, and an
 // error if there are several.
 func Resolve(columns []string, name string) (int, error) {
-	loosely := func(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, SameName} {
 		matches := func(column string) bool { return same(column, name) }
 		i := slices.IndexFunc(columns, matches)
 		if i < 0 {
@@ -27,6 +26,9 @@ func Resolve(columns []string, name string) (int, error) {
 	}
 	return -1, nil
 }
+
+// SameName reports whether two names differ in case and padding at most.
+func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
 
 // UnknownColumn is the usage error for a name that Resolve did not find.
 func UnknownColumn(columns []string, name string) error {

@@ -77,14 +77,6 @@ func Labels(r *rand.Rand, n, k int) []int {
 	return labels
 }
 
-// Pick returns the elements of x at the given indices.
-func Pick[T any](x []T, indices []int) (picked []T) {
-	for _, i := range indices {
-		picked = append(picked, x[i])
-	}
-	return picked
-}
-
 // Map returns f of each element of x.
 func Map[T, U any](x []T, f func(T) U) (mapped []U) {
 	for _, v := range x {

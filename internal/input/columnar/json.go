@@ -40,7 +40,7 @@ func (f *Filler) validJSONOf(a arrow.Array) jsonAppender {
 		value, err := text(i)
 		switch {
 		case number == nil:
-			return appendQuoted(cell, value), err
+			return AppendQuoted(cell, value), err
 		case value == "": // JSON lacks these three, so they are spelt as Python writes them
 			value = "NaN"
 		case math.IsInf(number(i), 0):
@@ -76,13 +76,14 @@ func (f *Filler) structJSONOf(a *array.Struct) jsonAppender {
 			if j > 0 {
 				cell = append(cell, ',')
 			}
-			cell, err = members[j](append(appendQuoted(cell, typ.Field(j).Name), ':'), i)
+			cell, err = members[j](append(AppendQuoted(cell, typ.Field(j).Name), ':'), i)
 		}
 		return append(cell, '}'), err
 	}
 }
 
-func appendQuoted(cell []byte, text string) []byte {
+// AppendQuoted appends text as a JSON string, in the one form that cells have in every format.
+func AppendQuoted[T string | []byte](cell []byte, text T) []byte {
 	cell = append(cell, '"')
 	for _, b := range []byte(text) {
 		switch {
