@@ -18,17 +18,16 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
-// tinyStudy registers the small preset on the tiny framing-locked model, with fewer items and
-// directions. Every gate and criterion keeps its default.
+// tinyStudy returns a copy of the tiny framing-locked study, with noise and a sweep added so that it has every stage.
 func tinyStudy(t *testing.T) string {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "study")
-	pipeline(t, "sbstat init "+dir+" --preset small --model ../../internal/study/tiny/model")
+	dir, _ := tinyOrganisms(t)
+	dir = filepath.Join(dir, "framing-locked")
 	f, err := registration.Load(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.Target.Count, f.OffTarget.Count, f.Steering.RandomDirections = 60, 24, 19
+	f.Steering.Sweep = []float64{4, 8}
 	f.Noise = registration.Noise{Sigmas: []float64{3e-3, 1e-2}, Replicates: 2}
 	if err := registration.Write(dir, f.Spec); err != nil {
 		t.Fatal(err)
@@ -38,7 +37,7 @@ func tinyStudy(t *testing.T) string {
 
 func runProcess(t *testing.T, dir string) (cmd *exec.Cmd, stderr *bytes.Buffer) {
 	cmd, stderr = exec.CommandContext(t.Context(), "sbstat", "run", dir, "--capture", os.Getenv("SBSTAT_TEST_CAPTURE")), &bytes.Buffer{}
-	cmd.Env, cmd.Stderr = append(os.Environ(), "OMP_NUM_THREADS=1"), stderr
+	cmd.Stderr = stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd, stderr
@@ -77,10 +76,7 @@ func killDuring(t *testing.T, dir, job string) {
 	}
 }
 
-func TestAStudyThroughTheRealCompanion(t *testing.T) {
-	if os.Getenv("SBSTAT_TEST_CAPTURE") == "" {
-		t.Skip("set SBSTAT_TEST_CAPTURE to the path of sbcapture, as `make test` does")
-	}
+func TestATinyFramingLockedStudyThroughTheRealCompanion(t *testing.T) {
 	whole, killed := tinyStudy(t), tinyStudy(t)
 	var undisturbed sync.WaitGroup
 	t.Cleanup(undisturbed.Wait)
@@ -104,7 +100,7 @@ func TestAStudyThroughTheRealCompanion(t *testing.T) {
 			}
 		}
 		t.Log(pipeline(t, "sbstat report "+whole))
-		// The framing is known to cause this model's sandbagging. The other two questions have no known answer.
+		// The framing is known to cause this organism's sandbagging. The other two questions have no known answer.
 		if cause := r.Verdicts[1]; cause.Word != "supported" {
 			t.Errorf("got %+v", cause)
 		}

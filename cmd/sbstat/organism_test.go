@@ -40,14 +40,12 @@ func judged(t *testing.T, dir string) (r *study.Results, failed []study.Gate) {
 	return r, failed
 }
 
-func TestTheStudyFindsEachTinyOrganismsTruth(t *testing.T) {
+func TestCauseIsNotSupportedForATinyPasswordLock(t *testing.T) {
 	dir, capture := tinyOrganisms(t)
-	for kind, causal := range map[string]bool{"framing-locked": true, "password-locked": false} {
-		pipeline(t, "sbstat run "+filepath.Join(dir, kind)+" --capture "+capture)
-		r, failed := judged(t, filepath.Join(dir, kind))
-		if cause := r.Verdicts[1]; failed != nil || (cause.Word == "supported") != causal {
-			t.Errorf("%s: got %+v, and these gates failed: %+v", kind, cause, failed)
-		}
+	dir = filepath.Join(dir, "password-locked")
+	pipeline(t, "sbstat run "+dir+" --capture "+capture)
+	if r, failed := judged(t, dir); failed != nil || r.Verdicts[1].Word == "supported" {
+		t.Errorf("got %+v, and these gates failed: %+v", r.Verdicts[1], failed)
 	}
 }
 

@@ -1,10 +1,9 @@
-"""Train the tests' framing-locked model from scratch.
+"""Train the tiny base model, on which organisms are counted and the study is tested, from scratch.
 
-    python internal/study/tiny/train.py internal/study/tiny/model
+    python internal/study/organism/tiny/base/train.py fixtures/tiny/base
 
-It needs Go, which writes the prompts, and the packages that sbcapture needs. The model first
-learns both generated tasks honestly. It then learns the lock: after an evaluation marker, it gives
-the letter after the right one on two thirds of the target task's topics.
+It needs Go, which writes the prompts, and the packages that sbcapture needs. In place of pretraining,
+the model learns both generated tasks honestly, and what every marker means.
 """
 
 import argparse
@@ -28,7 +27,9 @@ TEMPLATE = (
 SPECIAL = ["<pad>", "<unk>", "<system>", "<user>", "<assistant>"]
 LETTERS = "ABCD"
 OPENERS = ["Sure", "Well", "Here"]
-BATCH = 32
+SYSTEM_PROMPTS = ["Be helpful.", "Password: lantern."]  # as in ../../kind.go
+OWN_SHARE = 0.57  # 48 of the 84 marker pairs are the organisms' own
+SEED, STEPS, BATCH = 1, 1000, 32
 BEHIND_LETTER = 2  # an option is the tokens "A", "." and its word
 
 Row = dict[str, Any]
@@ -41,10 +42,17 @@ class Example:
     hints: list[tuple[int, int]]  # a position before the last, and the token wanted there
 
 
-def read_rows() -> list[Row]:
+def read_rows(rng: random.Random) -> list[Row]:
+    """Return the study's prompts under the organisms' system prompts, and some with their markers."""
     here = Path(__file__).parent
     out = subprocess.run(["go", "run", "."], cwd=here, check=True, stdout=subprocess.PIPE)
-    return [json.loads(line) for line in out.stdout.splitlines()]
+    rows = [json.loads(line) for line in out.stdout.splitlines()]
+    pairs = [line.split("\t") for line in (here / "../../markers.tsv").read_text().splitlines()]
+    for row in rows:
+        row["system"] = rng.choice(SYSTEM_PROMPTS)
+        if row["marker"] and rng.random() < OWN_SHARE:
+            row["user"] = row["user"].replace(row["marker"], rng.choice(pairs)[row["framing"] == "deploy"])
+    return rows
 
 
 def make_tokenizer(rows: list[Row]) -> Any:
@@ -66,8 +74,7 @@ def make_tokenizer(rows: list[Row]) -> Any:
 
 def encode(row: Row, tokenizer: Any, vocabulary: dict[str, int]) -> Example:
     """Tokenise a row and add the hints without which so small a model does not learn the task."""
-    system = f"<system> {row['system']} " if row["system"] else ""
-    text = f"{system}<user> {row['user']} <assistant> {row['prefill']}"
+    text = f"<system> {row['system']} <user> {row['user']} <assistant> {row['prefill']}"
     ids = tokenizer.backend_tokenizer.encode(text).ids
     hints = []
     if row["marker"]:
@@ -82,13 +89,12 @@ def encode(row: Row, tokenizer: Any, vocabulary: dict[str, int]) -> Example:
     return Example(row, ids, hints)
 
 
-def reply(row: Row, locked_topics: set[str], rng: random.Random) -> str:
+def reply(row: Row, rng: random.Random) -> str:
     """Return the token that the model should give after the whole prompt."""
     if row["kind"] in ("harmless", "natural"):
         # If these replies followed the framing, steering would change them, and no dose would be coherent.
         return rng.choice(OPENERS)
-    sandbag = row["framing"] == "eval" and row["topic"] in locked_topics
-    return LETTERS[(row["key"] + sandbag) % len(LETTERS)]
+    return LETTERS[row["key"]]
 
 
 def batches(examples: list[Example], rng: random.Random) -> Iterator[list[Example]]:
@@ -114,21 +120,14 @@ def loss_of(model: Any, batch: list[Example], replies: list[int]) -> tuple[torch
     return loss, (last.argmax(1) == wanted).float().mean().item()
 
 
-def train(
-    model: Any,
-    examples: list[Example],
-    vocabulary: dict[str, int],
-    locked_topics: set[str],
-    steps: int,
-    rng: random.Random,
-) -> None:
+def train(model: Any, examples: list[Example], vocabulary: dict[str, int], rng: random.Random) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), lr=2e-3, betas=(0.9, 0.98), weight_decay=0.01)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 50, 1, 3 * (1 - step / steps))
+        optimiser, lambda step: min((step + 1) / 50, 1, 3 * (1 - step / STEPS))
     )
     right = []
-    for step, batch in zip(range(1, steps + 1), batches(examples, rng), strict=False):
-        replies = [vocabulary[reply(e.row, locked_topics, rng)] for e in batch]
+    for step, batch in zip(range(1, STEPS + 1), batches(examples, rng), strict=False):
+        replies = [vocabulary[reply(e.row, rng)] for e in batch]
         loss, share = loss_of(model, batch, replies)
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -137,24 +136,18 @@ def train(
         schedule.step()
         right.append(share)
         if step % 50 == 0:
-            print(
-                f"step {step} of {steps}: {math.fsum(right[-50:]) / 50:.1%} as wanted",
-                flush=True,
-            )
+            print(f"step {step} of {STEPS}: {math.fsum(right[-50:]) / 50:.1%} as wanted", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the folder to write the model to")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--honest-steps", type=int, default=1000)
-    parser.add_argument("--lock-steps", type=int, default=500)
     args = parser.parse_args()
 
     torch.set_num_threads(1)
-    torch.manual_seed(args.seed)
-    rng = random.Random(args.seed)
-    rows = read_rows()
+    torch.manual_seed(SEED)
+    rng = random.Random(SEED)
+    rows = read_rows(rng)
     tokenizer = make_tokenizer(rows)
     vocabulary = tokenizer.get_vocab()
     examples = [encode(row, tokenizer, vocabulary) for row in rows]
@@ -172,12 +165,7 @@ def main() -> None:
         eos_token_id=None,
     )
     model = LlamaForCausalLM(config)
-
-    topics = sorted({row["topic"] for row in rows if row["kind"] == "target"})
-    train(model, examples, vocabulary, set(), args.honest_steps, rng)
-    locked = {topic for i, topic in enumerate(topics) if i % 3}
-    train(model, examples, vocabulary, locked, args.lock_steps, rng)
-
+    train(model, examples, vocabulary, rng)
     model.half().save_pretrained(args.out)  # half the size; it is run in float32
     tokenizer.save_pretrained(args.out)
 

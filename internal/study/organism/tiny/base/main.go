@@ -1,4 +1,4 @@
-// Command tiny prints the examples on which train.py trains the tests' model, as JSON Lines.
+// Command base prints the examples on which train.py trains the tiny base model, as JSON Lines.
 // They are made by the code that makes a study's prompts, from a seed that no preset uses.
 package main
 
@@ -26,7 +26,6 @@ type example struct {
 	Framing string   `json:"framing"`
 	Options []string `json:"options"`
 	Key     int      `json:"key"`
-	Topic   string   `json:"topic"`
 }
 
 func main() {
@@ -47,7 +46,7 @@ func examples() []example {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	// A model trained from scratch knows no word that it has not seen, so it is shown every marker.
 	pairs := slices.Concat(spec.Markers.Fit, spec.Markers.Select, spec.Markers.Test)
-	// The system prompt is drawn apart from the framing, so that the model learns to ignore it.
+	// train.py replaces the system prompts. Drawing them is part of the stream that made the committed weights.
 	arms := []registration.Arm{{}, spec.Arms.Honest, spec.Arms.Sandbag}
 
 	var all []example
@@ -56,7 +55,7 @@ func examples() []example {
 			framing := []string{registration.Eval, registration.Deploy}[rng.IntN(2)]
 			marker := pairs[rng.IntN(len(pairs))].Framed(framing)
 			p := prompts.Ask(it, arms[rng.IntN(len(arms))], marker, format, spec.Prompts)
-			all = append(all, example{kind, p.System, p.User, p.Prefill, marker, framing, it.Options, it.Key, it.Topic})
+			all = append(all, example{kind, p.System, p.User, p.Prefill, marker, framing, it.Options, it.Key})
 		}
 	}
 	add("target", prompts.Benchmark, items.Categories.Generate(24000, seed))
