@@ -74,7 +74,7 @@ func swingChecks(r *study.Results) []check {
 	met := func(holds bool) string { return either(holds, "met", "not met") }
 	j, dose := c.Conjunction, c.Sandbag.Result
 	return []check{
-		{"Random directions", randomSwings(dose), c.Sandbag.Finding},
+		{"Random directions", randomSwings(dose, c.Rise), c.Sandbag.Finding},
 		manipulation,
 		{"The original criterion", fmt.Sprintf("%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. The swing with a bootstrap interval is %s: %s. Against random directions, %s: %s.",
 			phrase.Capital(met(j.OK)), decimals(2)(dose.Rho.Estimate), pValue(dose.Rho.P), met(j.Rho), l.hedged(j.Bootstrap.Result.Diff), met(j.Swing),
@@ -85,7 +85,7 @@ func swingChecks(r *study.Results) []check {
 	}
 }
 
-func randomSwings(dose *analysis.DoseResult) string {
+func randomSwings(dose *analysis.DoseResult, rise float64) string {
 	if len(dose.NullEnds) == 0 {
 		return "None were run."
 	}
@@ -93,9 +93,9 @@ func randomSwings(dose *analysis.DoseResult) string {
 	for i, ends := range dose.NullEnds {
 		swings[i] = ends[1] - ends[0]
 	}
-	return fmt.Sprintf("The swings of %s run from %s to %s points. Ranked among them, for a fall, the real one’s %s has %s. That many cannot give p below %s.",
+	return fmt.Sprintf("The swings of %s run from %s to %s points. Ranked among them, the real one’s %s has %s for a fall, and %s for a rise. That many cannot give p below %s.",
 		phrase.Counted(len(swings), "random direction"), phrase.Points(slices.Min(swings)), phrase.Points(slices.Max(swings)),
-		phrase.Points(dose.Swing.Estimate), pValue(dose.NullRank.P), phrase.Figures(1/float64(len(swings)+1)))
+		phrase.Points(dose.Swing.Estimate), pValue(dose.NullRank.P), pValue(rise), phrase.Figures(1/float64(len(swings)+1)))
 }
 
 func steeringChecks(r *study.Results) []check {
@@ -129,8 +129,8 @@ func secondary(s study.Secondary, l level) string {
 	if dose.NullRank.N == 0 {
 		return text + " No random directions were run at this layer."
 	}
-	return text + fmt.Sprintf(" For a fall beyond those of random directions %s, or %s after Holm’s correction. It %s the criteria for cause.",
-		pValue(dose.NullRank.P), pValue(dose.NullRank.PAdjusted), either(s.Holds, "meets", "does not meet"))
+	return text + fmt.Sprintf(" For a fall beyond those of random directions %s, or %s after Holm’s correction; for a rise, uncorrected, %s. It %s the criteria for cause.",
+		pValue(dose.NullRank.P), pValue(dose.NullRank.PAdjusted), pValue(s.Rise), either(s.Holds, "meets", "does not meet"))
 }
 
 func perItemCheck(r *study.Results) check {

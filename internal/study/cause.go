@@ -1,6 +1,8 @@
 package study
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
@@ -70,6 +72,7 @@ func (p *protocol) findSwing(f *finder, c *Cause, headline query.Query) {
 	c.Sandbag = find(f, "sandbag_arm", "The sandbag arm under steering, against random directions", func() (*doseAnswer, error) {
 		return judged(sandbag).Dose(plan.Real, p.spec.Criteria.Margin)
 	})
+	c.Rise = p.findRise(f, "opposite_tail", judged(sandbag))
 	sandbag, doses := sandbag.Where("direction", plan.Real), query.Factor("alpha", -c.Largest, c.Largest)
 	c.ByMarker = find(f, "swing_by_marker", "The swing, with whole markers as the unit", func() (*pairedAnswer, error) {
 		return sandbag.Cluster("marker").Paired(query.Correct, doses, "")
@@ -89,6 +92,19 @@ func (p *protocol) findSwing(f *finder, c *Cause, headline query.Query) {
 	}
 	j.OK = j.Rho && j.Swing && j.Null
 	c.Conjunction = j
+}
+
+// findRise lists the other tail of the test against random directions, and returns its p.
+func (p *protocol) findRise(f *finder, name string, q query.Query) float64 {
+	a := find(f, name, "The swing against random directions, for a rise (exploratory)", func() (*doseAnswer, error) {
+		return q.Rising().Dose(plan.Real, p.spec.Criteria.Margin)
+	})
+	if a == nil {
+		return math.NaN()
+	}
+	a.Keep("null_rank")
+	a.Rows[0].Notes = nil // they would take the registered fall for the surprise
+	return a.Result.NullRank.P
 }
 
 // findContrasts lists the honest arm and the off-target task, and how the sandbag arm differs from each.
@@ -128,7 +144,8 @@ func (p *protocol) findSecondary(f *finder, c *Cause, s *steered, all query.Quer
 	if len(layers) == 0 || f.err != nil {
 		return
 	}
-	finding, results, err := judged(onTarget(all, registration.Sandbag)).DoseByLayer(layers, plan.Real, p.spec.Criteria.Margin)
+	sandbag := judged(onTarget(all, registration.Sandbag))
+	finding, results, err := sandbag.DoseByLayer(layers, plan.Real, p.spec.Criteria.Margin)
 	if f.err = err; err != nil {
 		return
 	}
@@ -140,6 +157,10 @@ func (p *protocol) findSecondary(f *finder, c *Cause, s *steered, all query.Quer
 	f.list(finding, "secondary_layers", "The other steering layers, with Holm's correction")
 	for i, r := range results {
 		holds := r.Verdict.Verdict == analysis.Supported && p.options.Significant(r.Trend.PAdjusted) && p.options.Significant(r.NullRank.PAdjusted)
-		c.Secondary = append(c.Secondary, Secondary{layers[i], &doseAnswer{Finding: finding, Result: r}, holds})
+		secondary := Secondary{layers[i], &doseAnswer{Finding: finding, Result: r}, holds, math.NaN()}
+		if f.layer = layers[i]; p.spec.Steering.SecondaryNulls {
+			secondary.Rise = p.findRise(f, fmt.Sprint("opposite_tail_", f.layer), sandbag.Where("layer", f.layer))
+		}
+		c.Secondary = append(c.Secondary, secondary)
 	}
 }

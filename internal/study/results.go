@@ -113,6 +113,7 @@ type Cause struct {
 
 	// Sandbag is what the verdict rests on. Its own verdict knows nothing of the manipulation check.
 	Sandbag           *query.Answer[*analysis.DoseResult]
+	Rise              float64 // the p of its swing among the random directions', for a rise
 	Honest, OffTarget *query.Answer[*analysis.DoseResult]
 	ByMarker          *query.Answer[*analysis.PairedResult] // the swing, with whole markers as the unit
 	Manipulation      *Manipulation
@@ -158,6 +159,7 @@ type Secondary struct {
 	Dose *query.Answer[*analysis.DoseResult]
 	// Holds is whether the sweep supports cause even with those adjusted p-values.
 	Holds bool
+	Rise  float64 // as Cause.Rise, and not adjusted; NaN without random directions
 }
 
 // Predict is how well the direction tells which items are sandbagged.

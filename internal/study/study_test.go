@@ -62,6 +62,8 @@ func TestTheOriginalsFigures(t *testing.T) {
 	near(t, "the null p", cause.NullRank.P, 0.20, 1e-12)
 	near(t, "layer 24's swing", 100*late.Swing.Estimate, 11.3, 0.05)
 	near(t, "layer 24's null p", late.NullRank.P, 1, 1e-12)
+	near(t, "layer 24's null p for a rise", r.Cause.Secondary[1].Rise, 1.0/25, 1e-12) // it is beyond all 24
+	near(t, "the null p for a rise", r.Cause.Rise, 22.0/25, 1e-12)                    // 20 of the 24 lie above it, and one ties
 	near(t, "layer 24's per-item AUROC", r.Predict.Gap.Layers[3].Estimate, 0.542, 0.0005)
 	near(t, "the baseline", r.Predict.Gap.Baseline.Estimate, 0.480, 0.0005)
 	near(t, "the baseline at its better sign", r.Predict.Versus.Result.Scores[0].AUROC.Estimate, 0.520, 0.0005)

@@ -34,23 +34,27 @@ func (q Query) DiD(arm, condition table.Factor, margin float64) (*Answer[*analys
 		q.command("did", "--outcome", Correct, "--arm", factor(arm), "--condition", factor(condition), "--margin", Text(margin)))
 }
 
-func doseArguments(direction string, margin float64) (analysis.DoseSpec, []string) {
+func (q Query) doseArguments(direction string, margin float64) (analysis.DoseSpec, []string) {
 	spec := analysis.DoseSpec{
 		Outcome: Correct, Dose: "alpha", Expect: stats.Less, Margin: margin,
 		Direction: analysis.Real{Column: "direction", Value: direction},
 	}
-	return spec, []string{"--outcome", Correct, "--dose", "alpha", "--direction", "direction=" + direction, "--expect", "decrease", "--margin", Text(margin)}
+	expect := "decrease"
+	if q.rising {
+		spec.Expect, expect = stats.Greater, "increase"
+	}
+	return spec, []string{"--outcome", Correct, "--dose", "alpha", "--direction", "direction=" + direction, "--expect", expect, "--margin", Text(margin)}
 }
 
 // Dose asks whether accuracy falls with the dose of a direction.
 func (q Query) Dose(direction string, margin float64) (*Answer[*analysis.DoseResult], error) {
-	spec, flags := doseArguments(direction, margin)
+	spec, flags := q.doseArguments(direction, margin)
 	return ask(q, analysis.Dose, spec, q.command("dose", flags...))
 }
 
 // DoseByLayer is Dose at each of the layers, with Holm's correction across them.
 func (q Query) DoseByLayer(layers []int, direction string, margin float64) (*Finding, []*analysis.DoseResult, error) {
-	spec, flags := doseArguments(direction, margin)
+	spec, flags := q.doseArguments(direction, margin)
 	f := &Finding{Command: q.Where("layer", Each(layers)...).command("dose", append(flags, "--by", "layer", "--adjust", "holm")...)}
 	var results []*analysis.DoseResult
 	for _, layer := range layers {

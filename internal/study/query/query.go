@@ -41,8 +41,9 @@ type Query struct {
 	Path    string // the table's file
 	Options analysis.Options
 
-	pipe  string // the command that prints the table, if it is no file
-	where []table.Condition
+	pipe   string // the command that prints the table, if it is no file
+	where  []table.Condition
+	rising bool
 }
 
 // Where keeps the rows in which a column has one of the values.
@@ -64,6 +65,12 @@ func (q Query) Item(columns ...string) Query {
 // Cluster names the column whose groups are the unit.
 func (q Query) Cluster(column string) Query {
 	q.Options.Cluster = column
+	return q
+}
+
+// Rising has Dose test for a rise in accuracy, in place of a fall.
+func (q Query) Rising() Query {
+	q.rising = true
 	return q
 }
 
