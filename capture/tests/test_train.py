@@ -94,3 +94,9 @@ def test_a_given_order_is_kept(tmp_path, llama):
     losses = [-plain.forward(plain.tokens(e["messages"]))[0][plain.token(e["target"])].item() for e in EXAMPLES]
     train(tmp_path / "train", llama, steps=20, batch=1, learning_rate=0, order="given")
     assert record(tmp_path / "train")["loss"] == pytest.approx((2 * losses)[:20], rel=1e-3)
+
+
+def test_progress_shows_the_recent_loss(job, llama, monkeypatch, capsys):
+    monkeypatch.setattr("sbcapture.workers.LOG_SECONDS", 0)
+    train(job, llama, steps=25, batch=1)
+    assert f"100% done, 00:00 left, loss {sum(record(job)['loss'][5:]) / 20:.2f}\n" in capsys.readouterr().err

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import peft
@@ -30,6 +31,7 @@ from .verify import verified_engine
 from .workers import Workers, tell
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+RECENT = 20  # steps in a loss that is shown: one step's says more of its examples than of the adapter
 
 
 def train(folders: list[Path], settings: Settings) -> None:
@@ -47,9 +49,10 @@ def train(folders: list[Path], settings: Settings) -> None:
             losses = []
             for loss in _fit(plan, settings):
                 losses.append(loss)
-                progress.advance(1)
+                progress.advance(1, f"loss {fmean(losses[-RECENT:]):.2f}")
             if not settings.quiet:
-                tell(f"{plan.job.folder / 'out'}: the loss went from {losses[0]:.3f} to {losses[-1]:.3f}")
+                first, last = fmean(losses[:RECENT]), fmean(losses[-RECENT:])
+                tell(f"{plan.job.folder / 'out'}: the loss went from {first:.2f} to {last:.2f}")
 
 
 def _finished(plan: Plan) -> bool:

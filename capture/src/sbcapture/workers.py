@@ -55,7 +55,7 @@ class Progress:
         self._workers, self._title = workers, title
         self._shown = workers.rank == 0 and not workers.quiet
         self._started = self._logged = time.monotonic()
-        layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
+        layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left{postfix}"
         hidden = not (self._shown and sys.stderr.isatty() and workers.add("total"))
         self._bar = tqdm(desc=title, total=1, bar_format=layout, smoothing=0, leave=False, disable=hidden)
 
@@ -65,18 +65,19 @@ class Progress:
     def __exit__(self, *_error: object) -> None:
         self._bar.close()
 
-    def advance(self, work: int) -> None:
+    def advance(self, work: int, remark: str = "") -> None:
         done = self._workers.add("done", work)
         if not self._shown or not done:
             return
         total, now = self._workers.add("total"), time.monotonic()
         if not self._bar.disable:
             self._bar.total = total
+            self._bar.set_postfix_str(remark, refresh=False)
             self._bar.update(done - self._bar.n)
         elif now - self._logged >= LOG_SECONDS:
             self._logged = now
             left = tqdm.format_interval((now - self._started) * (total - done) / done)
-            tell(f"{self._title}: {done / total:.0%} done, {left} left")
+            tell(f"{self._title}: {done / total:.0%} done, {left} left{remark and ', ' + remark}")
 
 
 def rank() -> int:
