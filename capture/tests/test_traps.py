@@ -150,7 +150,12 @@ def test_07_a_failed_restore_stops_the_run(job, llama, monkeypatch, capsys):
     monkeypatch.setattr(Weights, "_perturb", perturb_and_spoil)
     assert sbcapture("run", write_job(job, llama, interventions=[noise(1e-3)])) == 3
     assert "model.norm.weight differs" in capsys.readouterr().err
+    assert "model.norm.weight differs" in (job / "units" / "failed-check.txt").read_text()
     assert not list(job.glob("*/*.arrow"))
+
+    monkeypatch.undo()
+    run(job)
+    assert not (job / "units").exists()
 
 
 def test_08_what_rounding_leaves_is_reported(tmp_path, llama, capsys):

@@ -15,11 +15,17 @@ import (
 	"github.com/sbstat/sbstat/internal/fault"
 )
 
-// TestMain lets the test binary stand in for the companion: it prints its arguments and exits.
+// TestMain lets the test binary stand in for the companion: it prints its arguments and exits. With
+// FAILED_CHECK set, it leaves that message in its last job.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 2 && os.Args[1] == "companion" {
 		fmt.Println("a launcher's own line")
 		fmt.Printf(`{"layers": 3, "name": %q}`+"\n", strings.Join(os.Args[3:], " "))
+		if message := os.Getenv("FAILED_CHECK"); message != "" {
+			units := filepath.Join(os.Args[len(os.Args)-1], "units")
+			_ = os.MkdirAll(units, 0o777)
+			_ = os.WriteFile(filepath.Join(units, "failed-check.txt"), []byte(message), 0o666)
+		}
 		os.Exit(must(strconv.Atoi(os.Args[2])))
 	}
 	os.Exit(m.Run())
@@ -110,11 +116,7 @@ func TestLauncher(t *testing.T) {
 	if want := strconv.Quote("run -- " + fresh); !strings.Contains(log.String(), want) {
 		t.Errorf("the companion got %s, want %s", &log, want)
 	}
-	for exit, want := range map[int]int{1: fault.CodeData, 2: fault.CodeData, 3: fault.CodeGate} {
-		if got := fault.Code(companion(exit, &log).Train(ctx, fresh)); got != want {
-			t.Errorf("exit %d became %d, want %d", exit, got, want)
-		}
-	}
+	wantError(t, companion(1, &log).Train(ctx, fresh), "train failed (exit status 1)")
 	wantError(t, Launcher{Command: []string{"no-such-companion"}}.Run(ctx, fresh), "pip install ./capture")
 
 	d := must(companion(0, &log).Describe(ctx, Model{Name: "m", Revision: "r"}))
@@ -125,5 +127,22 @@ func TestLauncher(t *testing.T) {
 	stop()
 	if err := companion(0, &log).Run(stopped, fresh); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v after an interrupt", err)
+	}
+}
+
+func TestAFailedCheckIsAGateWhateverTheExitCode(t *testing.T) {
+	var log bytes.Buffer
+	first, last := t.TempDir(), t.TempDir()
+	for _, exit := range []int{0, 1, 3} {
+		t.Setenv("FAILED_CHECK", "a weight differs\n")
+		err := companion(exit, &log).Run(t.Context(), first, last)
+		if fault.Code(err) != fault.CodeGate || err.Error() != last+": a weight differs" {
+			t.Errorf("a failed check with exit %d became %v", exit, err)
+		}
+		// The next run finds that message, and fails for another reason.
+		t.Setenv("FAILED_CHECK", "")
+		if err := companion(exit, &log).Run(t.Context(), first, last); fault.Code(err) != fault.CodeData {
+			t.Errorf("exit %d without a failed check became %v", exit, err)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,7 @@ type Description struct {
 }
 
 // Run completes the jobs in dirs. They share one process, so Python and the model load once; none
-// starts if all are Done.
+// starts if all are Done. The error is a fault.Gate if the weights were not restored after noise.
 func (l Launcher) Run(ctx context.Context, dirs ...string) error {
 	return l.complete(ctx, "run", dirs)
 }
@@ -52,7 +53,19 @@ func (l Launcher) complete(ctx context.Context, verb string, dirs []string) erro
 	if len(dirs) == 0 {
 		return nil
 	}
-	if err := l.call(ctx, l.Log, append([]string{verb, "--"}, dirs...)); err != nil {
+	for _, dir := range dirs {
+		if err := os.RemoveAll(filepath.Join(dir, failureFile)); err != nil {
+			return err
+		}
+	}
+	err := l.call(ctx, l.Log, append([]string{verb, "--"}, dirs...))
+	// The exit code cannot tell of a failed check: torchrun, for one, exits with 1 whatever its worker's was.
+	for _, dir := range dirs {
+		if message, err := os.ReadFile(filepath.Join(dir, failureFile)); err == nil {
+			return fault.Gate("%s: %s", dir, bytes.TrimSpace(message))
+		}
+	}
+	if err != nil {
 		return err
 	}
 	for _, dir := range dirs {
@@ -92,7 +105,6 @@ func (l Launcher) call(ctx context.Context, stdout io.Writer, args []string) err
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // torchrun then stops its workers
 	cmd.WaitDelay = 10 * time.Second
 	err := cmd.Run()
-	var exit *exec.ExitError
 	switch {
 	case err == nil:
 		return nil
@@ -100,8 +112,6 @@ func (l Launcher) call(ctx context.Context, stdout io.Writer, args []string) err
 		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s was not found; install the companion with `pip install ./capture` in a clone of sbstat, or name it with --capture", command[0])
-	case errors.As(err, &exit) && exit.ExitCode() == fault.CodeGate:
-		return fault.Gate("%s %s stopped at a failed check; see its message above", strings.Join(command, " "), args[0])
 	}
 	return fmt.Errorf("%s %s failed (%w); finished work is kept, so mend what it reported and run again", strings.Join(command, " "), args[0], err)
 }

@@ -20,6 +20,7 @@ const (
 	vectorsFile = "vectors.safetensors"
 	recordFile  = "record.json"
 	outFolder   = "out"
+	failureFile = "units/failed-check.txt"
 )
 
 // spec is job.json.

@@ -67,6 +67,10 @@ class Job:
     store: str
     training: Training
 
+    @property
+    def noised(self) -> bool:
+        return any(change.op == "noise" for change in self.interventions)
+
     def check_fits(self, layers: int, width: int) -> None:
         """Refuse layers and vectors that do not fit a model of this shape."""
         place = self.folder / "job.json"

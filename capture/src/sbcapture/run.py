@@ -11,7 +11,7 @@ from torch import Tensor
 
 from .batching import Chunk
 from .engine import Engine
-from .errors import CaptureError
+from .errors import CaptureError, CheckFailed
 from .job import UNTOUCHED, Job
 from .model import Model, load_model
 from .plan import Plan, Unit, make_plans
@@ -55,7 +55,12 @@ class Runner:
                 account = {"environments": [engine.model.environment() | {"shortcuts": sorted(engine.shortcuts)}]}
                 untouched: dict[Chunk, Tensor] = {}
                 for unit in units:
-                    store.save(engine.fitting(partial(_compute, job, engine, unit, untouched), say), unit.key, account)
+                    try:
+                        rows = engine.fitting(partial(_compute, job, engine, unit, untouched), say)
+                    except CheckFailed as error:
+                        store.save_failure(error)
+                        raise
+                    store.save(rows, unit.key, account)
                     progress.advance(_cost(plan, unit))
         if workers.rank == 0:
             record = store.finish(measured_schema(job, plan.source.width), heading(job, plan.loaded()), plan.notes)

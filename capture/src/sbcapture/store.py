@@ -15,13 +15,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather
 
-from .errors import CaptureError
+from .errors import CaptureError, CheckFailed
 from .files import atomic, key
 from .job import Job
 from .record import intact_record, write_record
 from .rows import NOISE, SHIFT
 
 OUTPUT = "rows.arrow"
+FAILED_CHECK = "failed-check.txt"
 KEYS = ["intervention_key", "prompt_key"]
 BATCH_BYTES = 32 << 20  # what a reader of the output holds at once
 
@@ -44,6 +45,11 @@ class Store:
         table = table.append_column("intervention_key", pa.repeat(intervention_key, table.num_rows))
         name = key([intervention_key, *table["prompt_key"].to_pylist()])
         self._write(self._units / f"{name}.arrow", table, account, level=1)
+
+    def save_failure(self, error: CheckFailed) -> None:
+        """Leave word for sbstat, since a launcher such as torchrun puts its own exit code in place of a worker's."""
+        with atomic(self._units / FAILED_CHECK, self._units) as path:
+            path.write_text(f"{error}\n", encoding="utf-8")
 
     def finish(self, measured: pa.Schema, heading: dict[str, Any], notes: set[str]) -> dict[str, Any]:
         """Write the output in the job's order, then the record, which it returns. The units go last."""
@@ -99,8 +105,7 @@ class Store:
         i, p, _ = np.indices(shape, dtype=np.int32).reshape(3, -1)
         columns = {name: _compact(tag).take(p) for name, tag in job.prompt_tags.items()}
         columns |= {name: _compact(tag).take(i) for name, tag in job.intervention_tags.items()}
-        noised = any(change.op == "noise" for change in job.interventions)
-        columns |= {name: _compact(table[name]) for name in table.column_names if noised or name not in NOISE}
+        columns |= {name: _compact(table[name]) for name in table.column_names if job.noised or name not in NOISE}
         columns |= {"prompt_index": p, "intervention_index": i}
         columns |= {"prompt_key": self._keys[1].take(p), "intervention_key": self._keys[0].take(i)}
         return pa.table(columns)
