@@ -74,7 +74,7 @@ def _load_network(location: Location, dtype: str, device: torch.device, settings
         network, report = transformers.AutoModelForCausalLM.from_pretrained(
             location.path,
             dtype=getattr(torch, dtype),
-            device_map=settings.device_map or (device if device.type == "cuda" else None),
+            device_map=(settings.device_map or device) if device.type == "cuda" else None,
             use_safetensors=None if settings.allow_pickle else True,
             trust_remote_code=settings.trust_remote_code,
             output_loading_info=True,
@@ -110,11 +110,22 @@ def _merge(network: Any, adapter: Location, settings: Settings) -> Any:
     if not settings.allow_pickle:
         _refuse_pickle(adapter, "adapter_model", "adapter_model")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), network.register_load_state_dict_post_hook(_refuse_extra_weights):
             warnings.filterwarnings("error", message=".*missing adapter keys")
-            return peft.PeftModel.from_pretrained(network, adapter.path, **adapter.pinned).merge_and_unload()
+            # Left to choose, peft reads the file onto a GPU, even under --device cpu.
+            adapted = peft.PeftModel.from_pretrained(network, adapter.path, torch_device="cpu", **adapter.pinned)
+        for end in (network.get_input_embeddings(), network.get_output_embeddings()):
+            if isinstance(end, peft.tuners.lora.LoraLayer):  # merged into a tied weight, it would alter both ends
+                end.base_layer.weight = nn.Parameter(end.base_layer.weight.detach().clone())
+        return adapted.merge_and_unload()
     except Exception as error:
         raise CaptureError(f"{cannot_load(adapter, error)}; use a LoRA adapter trained on this model") from error
+
+
+def _refuse_extra_weights(_network: nn.Module, keys: Any) -> None:
+    """peft drops the weights for which the model has no place, such as those of a deeper model's last blocks."""
+    if keys.unexpected_keys:
+        raise CaptureError(f"the model has no place for {keys.unexpected_keys[0]}")
 
 
 def find_blocks(network: nn.Module, layers: int) -> nn.ModuleList:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from .batching import Chunk, make_chunks
 from .encode import Encoded, encode_prompts
+from .errors import CaptureError
 from .files import key
 from .job import Intervention, Job, read_job
 from .model import choose_device, default_dtype
@@ -91,6 +92,11 @@ def make_plans(folders: list[Path], settings: Settings) -> list[Plan]:
     for job in jobs:
         source = opened(find(job.model.name, job.model.revision, job.folder), settings.trust_remote_code)
         job.check_fits(source.layers, source.width)
+        if source.quantised and job.noised:
+            raise CaptureError(
+                f"{job.folder}: {job.model.name} is quantised, so noise would miss most of its weights; "
+                "use the model that it was made from"
+            )
         adapter = find(job.model.adapter, None, job.folder, "adapter") if job.model.adapter else None
         dtype = job.model.dtype or default_dtype(choose_device(settings))
         prompts, notes = encode_prompts(job, source)

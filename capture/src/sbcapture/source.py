@@ -64,6 +64,10 @@ class Source:
         """The most tokens that a prompt may have, or 0 if the model states no limit."""
         return max(0, int(getattr(self.config.get_text_config(), "max_position_embeddings", None) or 0))
 
+    @property
+    def quantised(self) -> bool:
+        return bool(getattr(self.config, "quantization_config", None))
+
     def describe(self) -> dict[str, Any]:
         return {
             "name": self.location.name,
