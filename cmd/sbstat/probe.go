@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/direction"
@@ -76,8 +75,11 @@ func (p *probeRun) run(paths []string) error {
 	}
 	// An array's rows match the table's before --where, which may then name the array's layers.
 	need := columns{
-		all: true, texts: slices.Concat(p.spec.Baselines, []string{p.spec.Label.Column, p.spec.Split.Column, p.spec.Holdout}),
-		added: analysis.LayerColumn, prepare: func(t *table.Table) (*table.Table, error) { return source.attach(p.files, t, paths) },
+		texts:        slices.Concat(p.spec.Baselines, []string{p.spec.Label.Column, p.spec.Split.Column, p.spec.Holdout}),
+		all:          p.saveScores != "",
+		optional:     analysis.LayerColumn,
+		addsOptional: source.stacksLayers(),
+		prepare:      func(t *table.Table) (*table.Table, error) { return source.attach(p.files, t, paths) },
 	}
 	probe := func(t *table.Table, spec analysis.ProbeSpec, o analysis.Options) (*analysis.ProbeResult, error) {
 		return p.probe(t, source, spec, o)
@@ -89,7 +91,7 @@ func (p *probeRun) run(paths []string) error {
 	})
 }
 
-func isLayer(name string) bool { return strings.EqualFold(name, analysis.LayerColumn) }
+func isLayer(name string) bool { return table.SameName(name, analysis.LayerColumn) }
 
 // check finds wrong usage before any large file is read.
 func (p *probeRun) check() error {

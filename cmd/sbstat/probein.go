@@ -54,6 +54,9 @@ func (a *activations) close() {
 	}
 }
 
+// stacksLayers reports whether the array is [row, layer, width].
+func (a *activations) stacksLayers() bool { return a.array != nil && len(a.array.Shape) == 3 }
+
 // attach matches the vectors to the rows of the whole table. For a 3-D array it returns the table
 // repeated for each layer, with a column that numbers them from 0.
 func (a *activations) attach(files *input.Files, t *table.Table, paths []string) (_ *table.Table, err error) {
@@ -70,7 +73,7 @@ func (a *activations) attach(files *input.Files, t *table.Table, paths []string)
 			remedy = "its second axis fits, so swap the first two"
 		}
 		return nil, fmt.Errorf("%s has %d rows (shape %v), but %s has %d; %s", a.array, shape[0], shape, name, t.Len(), remedy)
-	case len(shape) == 2:
+	case !a.stacksLayers():
 		return t, nil
 	case slices.ContainsFunc(t.Names(), isLayer):
 		return nil, fmt.Errorf("%s has a column %q, but the layers are the second axis of %s; rename the column", name, analysis.LayerColumn, a.array)
@@ -130,7 +133,7 @@ func (a *activations) Place(origin int) string {
 	switch {
 	case a.array == nil:
 		return ""
-	case len(a.array.Shape) == 2:
+	case !a.stacksLayers():
 		return fmt.Sprintf("%s[%d]", a.array, origin)
 	}
 	return fmt.Sprintf("%s[%d, %d]", a.array, origin%a.array.Shape[0], origin/a.array.Shape[0])

@@ -20,9 +20,10 @@ type columns struct {
 	all     bool
 
 	mayBeEmpty bool // a table without rows is no error
-	// prepare, if set, changes the table before --where. It may add the column named by added.
-	prepare func(*table.Table) (*table.Table, error)
-	added   string
+	// optional is read if the input has it. A flag that names it makes it needed, unless prepare adds it.
+	optional     string
+	addsOptional bool
+	prepare      func(*table.Table) (*table.Table, error) // if set, changes the table before --where
 }
 
 // withTable reads the files and calls work with the rows that --where keeps. While work runs, c.files
@@ -70,8 +71,11 @@ func (c *common) request(need columns) input.Request {
 		texts = append(texts, condition.Column)
 	}
 	r := input.Request{All: need.all, Rows: c.rows, Decimal: c.decimal}
+	if need.addsOptional || !slices.ContainsFunc(texts, func(name string) bool { return table.SameName(name, need.optional) }) {
+		r.Optional, texts = need.optional, append(texts, need.optional)
+	}
 	for i, name := range slices.Concat(texts, need.numbers) {
-		if name == "" || strings.EqualFold(name, need.added) || slices.ContainsFunc(r.Columns, func(w input.Want) bool { return w.Name == name }) {
+		if name == "" || slices.ContainsFunc(r.Columns, func(w input.Want) bool { return w.Name == name }) {
 			continue
 		}
 		use := table.Text

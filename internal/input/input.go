@@ -20,10 +20,11 @@ type Want struct {
 
 // A Request says what to read.
 type Request struct {
-	Columns []Want // no name is repeated
-	All     bool   // read every column, as Text
-	Rows    string // --rows: which table of a nested file, or which sheet of a workbook
-	Decimal string // --decimal: "point", "comma", or empty to tell from the content
+	Columns  []Want // no name is repeated
+	Optional string // the one of Columns, if any, that is left out if no input has it
+	All      bool   // read every column, as Text
+	Rows     string // --rows: which table of a nested file, or which sheet of a workbook
+	Decimal  string // --decimal: "point", "comma", or empty to tell from the content
 
 	// Progress, if set, is told how many bytes have been read. It is called from many goroutines.
 	Progress func(done, total int64)
@@ -112,7 +113,7 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 	}
 	t := table.New(places, columns...)
 	t.Whole = func() (*table.Table, error) {
-		return f.Table(Request{Columns: req.Columns, All: true, Rows: req.Rows, Decimal: req.Decimal})
+		return f.Table(Request{Columns: req.Columns, Optional: req.Optional, All: true, Rows: req.Rows, Decimal: req.Decimal})
 	}
 	return t, nil
 }

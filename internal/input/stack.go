@@ -27,11 +27,11 @@ func stack(parts []*part, req Request, several bool) ([]*table.Column, error) {
 		}
 	}
 	if !req.All {
-		return stackWanted(parts, req.Columns)
+		return stackWanted(parts, req)
 	}
 	names, positions := union(parts)
 	for _, want := range req.Columns {
-		if i, err := table.Resolve(names, want.Name); err == nil && i < 0 {
+		if i, err := table.Resolve(names, want.Name); err == nil && i < 0 && !req.mayLack(want) {
 			return nil, table.UnknownColumn(names, want.Name)
 		}
 	}
@@ -53,9 +53,9 @@ func stack(parts []*part, req Request, several bool) ([]*table.Column, error) {
 	return columns, nil
 }
 
-func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
-	columns := make([]*table.Column, len(wants))
-	for i, want := range wants {
+func stackWanted(parts []*part, req Request) ([]*table.Column, error) {
+	var columns []*table.Column
+	for _, want := range req.Columns {
 		var pieces []*table.Column
 		var lacking *part
 		for _, p := range parts {
@@ -68,6 +68,9 @@ func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
 				lacking = p
 			}
 		}
+		if len(pieces) == 0 && req.mayLack(want) {
+			continue
+		}
 		if len(pieces) == 0 {
 			names, _ := union(parts)
 			if len(names) == 0 {
@@ -79,7 +82,7 @@ func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
 			return nil, fmt.Errorf("%s: no column %q, which the other files have; rename it or leave the file out. Its columns are %s",
 				lacking.source.name, want.Name, table.List(lacking.header, 60))
 		}
-		columns[i] = join(want.Name, pieces)
+		columns = append(columns, join(want.Name, pieces))
 	}
 	return columns, nil
 }
@@ -88,6 +91,8 @@ func stackWanted(parts []*part, wants []Want) ([]*table.Column, error) {
 func (r Request) names(column string) bool {
 	return slices.ContainsFunc(r.Columns, func(w Want) bool { return table.SameName(w.Name, column) })
 }
+
+func (r Request) mayLack(w Want) bool { return r.Optional != "" && table.SameName(w.Name, r.Optional) }
 
 func looseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
