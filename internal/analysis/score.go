@@ -69,6 +69,7 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 
 	cells, unkeyed, stray := make([]string, len(answers)), 0, 0
 	var examples []string
+	chosen, keyed := map[int]bool{}, map[int]bool{}
 	for i, text := range answers {
 		answer := parseOption(text)
 		if keys[i] == (option{}) {
@@ -79,6 +80,8 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 			if stray++; len(examples) < 3 && !slices.Contains(examples, text) {
 				examples = append(examples, text)
 			}
+		} else {
+			chosen[answer.number], keyed[keys[i].number] = true, true
 		}
 		cells[i] = table.FormatNumber(indicator(answer == keys[i]))
 	}
@@ -86,6 +89,11 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 	if stray > 0 {
 		r.Notes.Add("no_option", "%s counted as wrong for being no option, such as %s: check how answers were extracted",
 			phrase.Counted(stray, "answer"), table.List(examples, 3))
+	}
+	const enough = 20 // fewer answers can miss an option by chance
+	if len(answers)-unkeyed-stray >= enough && (isShifted(chosen, keyed) || isShifted(keyed, chosen)) {
+		r.Notes.Add("shifted_key", "the keys and the answers range over options that lie one apart, as when one counts from 0 and the other from 1: "+
+			"check --key-base and column %q", spec.Key)
 	}
 	if unkeyed > 0 {
 		r.Notes.Add("missing", "%s left unscored for lack of a key: fill in column %q", phrase.Counted(unkeyed, "row"), spec.Key)
@@ -97,6 +105,16 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 		r.Summary = "replaced the input's is_correct column"
 	}
 	return r, nil
+}
+
+// isShifted reports whether high holds each of several numbers in low plus 1, and no others.
+func isShifted(low, high map[int]bool) bool {
+	for number := range low {
+		if !high[number+1] {
+			return false
+		}
+	}
+	return len(low) > 1 && len(low) == len(high)
 }
 
 // key reads row i's key in the form that the answers have: letters if lettered is set, else numbers.
