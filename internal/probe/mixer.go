@@ -40,9 +40,6 @@ func newMixer(x tensor.Matrix, d Design, null Null) *mixer {
 		if null.Units != nil {
 			unit = null.Units[i]
 		}
-		for unit >= len(units) {
-			units = append(units, nil)
-		}
 		units[unit] = append(units[unit], j)
 	}
 	for _, unit := range units {

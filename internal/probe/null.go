@@ -25,7 +25,8 @@ type Null struct {
 	Kind  string
 	Count int
 	Seed  uint64
-	// Units numbers, from 0, the sets of rows that Shuffle treats as one. Nil makes each row a unit.
+	// Units numbers, from 0 without gaps, the sets of rows that Shuffle treats as one.
+	// Nil makes each row a unit.
 	Units []int
 	// Progress, if set, is told how many directions are done. It is called from several goroutines.
 	Progress func(done, total int)

@@ -73,7 +73,7 @@ func TestPackColumnsIsPackRowsOfTheTranspose(t *testing.T) {
 				dst[j] = m.Row(j)[k]
 			}
 		})
-		if got.Len() != m.Rows || got.Width() != m.Cols || !slices.Equal(got.data, PackRows(m).data) {
+		if got.Len() != m.Rows || got.width != m.Cols || !slices.Equal(got.data, PackRows(m).data) {
 			t.Errorf("%v: the packings differ", shape)
 		}
 	}

@@ -78,9 +78,6 @@ func PackColumns(rows, cols int, fill func(i int, dst []float32)) *Packed {
 // Len returns the number of vectors.
 func (p *Packed) Len() int { return p.count }
 
-// Width returns the length of each vector.
-func (p *Packed) Width() int { return p.width }
-
 func (p *Packed) panel(i int) []float32 {
 	size := tileCols * p.width
 	return p.data[i*size : (i+1)*size]
