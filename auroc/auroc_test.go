@@ -53,7 +53,7 @@ func TestAgainstPROCAndScipy(t *testing.T) {
 	kit.Near(t, "p", roc.MannWhitney(stats.TwoSided).P, 0.018428138489862574, kit.Exact)
 	kit.Near(t, "one-sided p", roc.MannWhitney(stats.Less).P, 0.9909232751161642, kit.Exact)
 
-	diff := kit.Must(auroc.Compare(a, b, positive, nil))
+	diff := kit.Must(auroc.Difference(a, b, positive, nil))
 	kit.Near(t, "z of the difference", diff.Value/diff.SE, 2.289992776011, kit.Exact)
 	kit.Near(t, "its p", diff.P(0, stats.TwoSided), 0.022021735422, kit.Exact)
 
@@ -80,7 +80,7 @@ func TestAgainstTheDefinition(t *testing.T) {
 		area := func(x []float64, kept []int) float64 { return byPairs(table.Pick(x, kept), table.Pick(positive, kept)) }
 		kit.Near(t, "clustered se", kit.Must(auroc.Clustered(a, positive, clusters)).SE,
 			kit.Jackknife(clusters, 5, func(kept []int) float64 { return area(a, kept) }), kit.Exact)
-		kit.Near(t, "clustered se of the difference", kit.Must(auroc.Compare(a, b, positive, clusters)).SE,
+		kit.Near(t, "clustered se of the difference", kit.Must(auroc.Difference(a, b, positive, clusters)).SE,
 			kit.Jackknife(clusters, 5, func(kept []int) float64 { return area(b, kept) - area(a, kept) }), kit.Exact)
 	})
 }
@@ -180,7 +180,7 @@ func TestBadDataIsAnError(t *testing.T) {
 		"NaN":       kit.Err(auroc.New([]float64{1, math.NaN()}, y)),
 		"one class": kit.Err(auroc.New(x, []bool{true, true})),
 		"empty":     kit.Err(auroc.New(nil, nil)),
-		"lengths":   kit.Err(auroc.Compare(x, x[:1], y, nil)),
+		"lengths":   kit.Err(auroc.Difference(x, x[:1], y, nil)),
 		"clusters":  kit.Err(auroc.Clustered(x, y, []int{1})),
 		"rate":      kit.Err(kit.Must(auroc.New(x, y)).Recall(5)),
 		"area":      kit.Err(auroc.LogitInterval(stats.Estimate{Value: 2}, 5, 5, 0.95)),

@@ -61,9 +61,9 @@ func ExampleClustered() {
 	// Output: 0.9375 ± 0.0962 on 3 df
 }
 
-func ExampleCompare() {
+func ExampleDifference() {
 	length := []float64{12, 30, 18, 25, 14, 28, 22, 20}
-	diff, _ := auroc.Compare(length, scores, positive, nil)
+	diff, _ := auroc.Difference(length, scores, positive, nil)
 	fmt.Println(diff.Value)
 	// Output: 0.4375
 }

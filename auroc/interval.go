@@ -11,7 +11,8 @@ import (
 )
 
 // Logit carries an AUROC and its standard error to the scale ln(A/(1 − A)), on which 0 is chance and
-// the estimate is closer to normal. Its SE is NaN for an AUROC of 0 or 1.
+// the estimate is closer to normal. Its P method, with a null of 0, tests a Clustered AUROC against
+// chance. Its SE is NaN for an AUROC of 0 or 1.
 func Logit(area stats.Estimate) stats.Estimate {
 	a := area.Value
 	e := stats.Estimate{Value: math.Log(a / (1 - a)), SE: area.SE / (a * (1 - a)), DF: area.DF}
@@ -23,8 +24,8 @@ func Logit(area stats.Estimate) stats.Estimate {
 
 // LogitInterval returns the interval of an AUROC formed on the Logit scale, which keeps it within
 // (0, 1). Where SE is 0, as under perfect separation, that interval would have no width, so it returns
-// Newcombe's score interval (2006, method 5) for classes of the given sizes. For clustered items, pass
-// each class's number of clusters. Both limits are NaN if SE is.
+// Newcombe's score interval (2006, method 5) for classes of the given sizes. For clustered items, a
+// class's size is n²/Σ(cluster size)² over its own items. Both limits are NaN if SE is.
 //
 // It is an error if the AUROC is outside [0, 1], a size is below 1 or level is not between 0 and 1.
 func LogitInterval(area stats.Estimate, negatives, positives, level float64) (stats.Interval, error) {

@@ -18,7 +18,8 @@ func (r *ROC) ChanceSE() float64 {
 // Greater looks for an AUROC above 0.5.
 //
 // It is exact, ties included, where the smaller class's size times the number of items is at most
-// 2,000. Otherwise it is the normal approximation with corrections for ties and continuity.
+// 2,000. Otherwise it is the normal approximation with corrections for ties and continuity, whose p
+// can be far too small if all but a few items have one score. The items must be independent.
 func (r *ROC) MannWhitney(alt stats.Alternative) stats.Test {
 	m, n := float64(len(r.positives)), float64(len(r.negatives))
 	if min(m, n)*(m+n) <= 2000 {

@@ -12,7 +12,8 @@ import (
 
 // Clustered returns the AUROC with the standard error of the delete-one-cluster jackknife, on
 // n²/Σ(cluster size)² − 1 degrees of freedom, at least 1. clusters[i] is any integer that names item
-// i's cluster. SE is NaN if one cluster holds a whole class. It fails as New does.
+// i's cluster; with nil, each item is its own. SE is NaN if one cluster holds a whole class. It fails
+// as New does.
 func Clustered(scores []float64, positive []bool, clusters []int) (stats.Estimate, error) {
 	r, errScores := New(scores, positive)
 	set, errClusters := cluster.New(clusters, len(scores))
@@ -24,10 +25,10 @@ func Clustered(scores []float64, positive []bool, clusters []int) (stats.Estimat
 	return e, nil
 }
 
-// Compare returns the AUROC of other minus that of reference, two scores of the same items. The
-// standard error is DeLong's for correlated curves, or if clusters is not nil the jackknife's, as in
-// Clustered. It fails as New does.
-func Compare(reference, other []float64, positive []bool, clusters []int) (stats.Estimate, error) {
+// Difference returns the AUROC of other minus that of reference, two scores of the same items. The
+// standard error is that of DeLong, DeLong and Clarke-Pearson (1988) for correlated curves, which is NaN
+// if a class has one item, or if clusters is not nil the jackknife's, as in Clustered. It fails as New does.
+func Difference(reference, other []float64, positive []bool, clusters []int) (stats.Estimate, error) {
 	a, errA := New(reference, positive)
 	b, errB := New(other, positive)
 	if err := cmp.Or(errA, errB); err != nil {

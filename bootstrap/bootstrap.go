@@ -20,18 +20,20 @@ import (
 	"github.com/sbstat/sbstat/stats"
 )
 
+var errTooFew = errors.New("resampling needs at least two items")
+
 // A Method turns resampled statistics into an interval. Quantiles are interpolated linearly.
 type Method int
 
 const (
-	// Percentile takes the central quantiles of the resampled statistics.
+	// Percentile takes the central quantiles of the resampled statistics (Efron 1979).
 	Percentile Method = iota
 	// BCa moves those quantiles to correct for bias and skew (Efron 1987). Resamples that tie with the
 	// observed statistic count half in the bias, and the acceleration comes from the jackknife.
 	BCa
 )
 
-// Options choose the interval and the resamples behind it.
+// Options choose the interval and the resamples behind it. It is an error to leave Level or Draws.N at 0.
 type Options struct {
 	Method Method
 	Level  float64 // such as 0.95

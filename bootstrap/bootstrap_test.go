@@ -83,11 +83,12 @@ func TestBadDataIsAnError(t *testing.T) {
 	o, x := options(bootstrap.BCa, 50), []float64{1, 2}
 	kit.AllFail(t, map[string]error{
 		"empty":         kit.Err(bootstrap.Mean(nil, nil, o)),
+		"one item":      kit.Err(bootstrap.Mean(x[:1], nil, o)),
 		"NaN":           kit.Err(bootstrap.Mean([]float64{1, math.NaN()}, nil, o)),
 		"one cluster":   kit.Err(bootstrap.Mean(x, []int{3, 3}, o)),
 		"no options":    kit.Err(bootstrap.Mean(x, nil, bootstrap.Options{})),
 		"lengths":       kit.Err(bootstrap.Paired(x, x[:1], nil, o)),
-		"no items":      kit.Err(bootstrap.Statistic(bootstrap.Design{}, weightedMean(x), o)),
+		"design of one": kit.Err(bootstrap.Statistic(bootstrap.Design{N: 1}, weightedMean(x[:1]), o)),
 		"undefined":     kit.Err(bootstrap.Statistic(bootstrap.Design{N: 2}, weightedMean(x[:1]), o)),
 		"split cluster": kit.Err(bootstrap.Statistic(bootstrap.Design{N: 3, Strata: []int{0, 1, 1}, Clusters: []int{0, 0, 1}}, weightedMean(x), o)),
 	})

@@ -14,11 +14,14 @@ import (
 // Mean returns the bootstrap interval for the mean of x. If clusters is not nil, clusters[i] names
 // item i's cluster, and whole clusters are resampled. The order of the items does not matter.
 //
-// It is an error if x is empty, holds a value that is not finite, or lies in a single cluster.
+// It is an error if x has fewer than two values, holds one that is not finite, or lies in a single cluster.
 func Mean(x []float64, clusters []int, o Options) (stats.Interval, error) {
 	mean, err := stats.Mean(x, nil)
 	if err := cmp.Or(err, o.valid()); err != nil {
 		return stats.Interval{}, err
+	}
+	if len(x) < 2 {
+		return stats.Interval{}, errTooFew
 	}
 	sums, sizes, err := units(x, clusters)
 	if err != nil {

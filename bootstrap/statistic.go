@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/sbstat/sbstat/internal/cluster"
@@ -22,10 +21,11 @@ type Design struct {
 // item is in the resample, may overwrite that slice, and is called from several goroutines at once.
 // BCa also calls it once for each item or cluster.
 //
-// It is an error if the design is inconsistent, or if the statistic is ever NaN or infinite.
+// It is an error if the design is inconsistent or has fewer than two items or clusters, or if the
+// statistic is ever NaN or infinite.
 func Statistic(d Design, statistic func(counts []int32) float64, o Options) (stats.Interval, error) {
-	if d.N < 1 {
-		return stats.Interval{}, errors.New("there are no items to resample")
+	if d.N < 2 {
+		return stats.Interval{}, errTooFew
 	}
 	unitOf, sizes, err := d.layout()
 	if err := cmp.Or(err, o.valid()); err != nil {

@@ -8,8 +8,8 @@ import (
 	"github.com/sbstat/sbstat/stats"
 )
 
-func ExampleRank() {
-	fmt.Println(nulls.Rank(0.54, []float64{0.36, -0.02, 0.11}, stats.Greater))
+func ExampleRankP() {
+	fmt.Println(nulls.RankP(0.54, []float64{0.36, -0.02, 0.11}, stats.Greater))
 	// Output: 0.25 <nil>
 }
 
@@ -18,11 +18,6 @@ func ExampleNeeded() {
 	twoSided, _ := nulls.Needed(0.05, stats.TwoSided)
 	fmt.Println(oneSided, twoSided)
 	// Output: 19 39
-}
-
-func ExampleBand() {
-	fmt.Println(nulls.Band([]float64{0.5, 0.75, 0.625}, 0.75))
-	// Output: 0.6875 <nil>
 }
 
 func ExampleDirection() {

@@ -16,11 +16,10 @@ import (
 func TestRankByCounting(t *testing.T) {
 	a, b := 0.1, 0.2
 	null := []float64{0.1, 0.2, 0.3, 0.4, math.Inf(-1), -1e300}
-	kit.Near(t, "a tie on paper", kit.Must(nulls.Rank(a+b, null, stats.Greater)), 3.0/7, kit.Exact)
-	kit.Near(t, "less", kit.Must(nulls.Rank(0.15, null, stats.Less)), 4.0/7, kit.Exact)
-	kit.Near(t, "two-sided", kit.Must(nulls.Rank(9, null, stats.TwoSided)), 2.0/7, kit.Exact)
-	kit.Near(t, "tiny values", kit.Must(nulls.Rank(3e-20, []float64{1e-20, 2e-20}, stats.Greater)), 1.0/3, kit.Exact)
-	kit.Near(t, "numpy's quantile", kit.Must(nulls.Band([]float64{4, 1, 2, 10}, 0.95)), 9.1, kit.Exact)
+	kit.Near(t, "a tie on paper", kit.Must(nulls.RankP(a+b, null, stats.Greater)), 3.0/7, kit.Exact)
+	kit.Near(t, "less", kit.Must(nulls.RankP(0.15, null, stats.Less)), 4.0/7, kit.Exact)
+	kit.Near(t, "two-sided", kit.Must(nulls.RankP(9, null, stats.TwoSided)), 2.0/7, kit.Exact)
+	kit.Near(t, "tiny values", kit.Must(nulls.RankP(3e-20, []float64{1e-20, 2e-20}, stats.Greater)), 1.0/3, kit.Exact)
 }
 
 // Whichever of a set of values is called real, at most a share α of the choices reach p ≤ α.
@@ -28,7 +27,7 @@ func TestRankIsValid(t *testing.T) {
 	kit.Seeded(t, 20, func(t *testing.T, r *rand.Rand) {
 		values, rejected := kit.Sample(r, 40), 0
 		for i, v := range values {
-			if kit.Must(nulls.Rank(v, slices.Delete(slices.Clone(values), i, i+1), stats.TwoSided)) <= 0.1 {
+			if kit.Must(nulls.RankP(v, slices.Delete(slices.Clone(values), i, i+1), stats.TwoSided)) <= 0.1 {
 				rejected++
 			}
 		}
@@ -59,10 +58,9 @@ func TestDirectionsAreUniform(t *testing.T) {
 
 func TestBadDataIsAnError(t *testing.T) {
 	kit.AllFail(t, map[string]error{
-		"no nulls":      kit.Err(nulls.Rank(1, nil, stats.Less)),
-		"NaN":           kit.Err(nulls.Rank(math.NaN(), []float64{1}, stats.Less)),
+		"no nulls":      kit.Err(nulls.RankP(1, nil, stats.Less)),
+		"NaN":           kit.Err(nulls.RankP(math.NaN(), []float64{1}, stats.Less)),
 		"alpha":         kit.Err(nulls.Needed(0, stats.Less)),
-		"empty band":    kit.Err(nulls.Band(nil, 0.95)),
 		"no dimensions": nulls.Direction([]float32{}, 1, 0, 0),
 		"no length":     nulls.Direction([]float32{0}, 0, 0, 0),
 	})

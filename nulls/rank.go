@@ -6,23 +6,20 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/stats"
 )
 
-var errNoNulls = errors.New("there are no null values to compare with")
-
-// Rank returns the p-value of a real value among m null values: (b + 1)/(m + 1), where b of them are as
+// RankP returns the p-value of a real value among m null values: (b + 1)/(m + 1), where b of them are as
 // extreme (Phipson and Smyth 2010). Values equal on paper tie, and ties count in b. The two-sided p is
 // twice the smaller tail, at most 1. Infinite values rank as the extremes.
 //
 // It is an error if there are no null values, or a value is NaN.
-func Rank(value float64, null []float64, alt stats.Alternative) (float64, error) {
+func RankP(value float64, null []float64, alt stats.Alternative) (float64, error) {
 	if len(null) == 0 {
-		return 0, errNoNulls
+		return 0, errors.New("there are no null values to compare with")
 	}
 	if err := cmp.Or(check.Ordered(null), check.Ordered([]float64{value})); err != nil {
 		return 0, err
@@ -57,7 +54,7 @@ func typicalSize(x []float64) float64 {
 	return sizes[3*(len(sizes)-1)/4]
 }
 
-// Needed returns the fewest null values with which Rank can give p ≤ alpha: 19 for a one-sided test at
+// Needed returns the fewest null values with which RankP can give p ≤ alpha: 19 for a one-sided test at
 // 0.05, and 39 for a two-sided one. It is an error unless alpha lies between 0 and 1.
 func Needed(alpha float64, alt stats.Alternative) (int, error) {
 	if err := check.Fraction("alpha", alpha); err != nil {
@@ -68,18 +65,4 @@ func Needed(alpha float64, alt stats.Alternative) (int, error) {
 		tails = 2
 	}
 	return int(min(math.MaxInt32, numeric.Ceil(tails/alpha))) - 1, nil
-}
-
-// Band returns the q-quantile of the null values, interpolated linearly as numpy and R do by default.
-// It is an error if there are none, one is not finite, or q does not lie between 0 and 1.
-func Band(null []float64, q float64) (float64, error) {
-	if len(null) == 0 {
-		return 0, errNoNulls
-	}
-	if err := cmp.Or(check.Finite(null), check.Fraction("the quantile", q)); err != nil {
-		return 0, err
-	}
-	sorted := slices.Clone(null)
-	numeric.Sort(sorted)
-	return numeric.Quantile(sorted, q), nil
 }

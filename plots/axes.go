@@ -71,7 +71,7 @@ func (f *frame) measureXTicks() {
 func (f *frame) measureRows(cell float64) {
 	names, n := f.Y.Categories, float64(len(f.Y.Categories))
 	most := rowsHeight / n
-	f.notes = categoryTexts(f.Y.Notes, most, 0.4*cell, 1)
+	f.notes = categoryTexts(f.RowNotes, most, 0.4*cell, 1)
 	f.yTicks = categoryTexts(names, most, 0.45*cell-0.5*widest(f.notes), min(max(int(most/small.lineHeight()), 1), 3))
 	row := max(tallest(f.yTicks)+3, 16, dodge*float64(f.dodged())+6)
 	switch {

@@ -40,8 +40,8 @@ func (f Figure) check() error {
 
 func (p Panel) check() error {
 	errs := []error{within("the x axis", p.X.check()), within("the y axis", p.Y.check())}
-	if len(p.X.Notes) > 0 {
-		errs = append(errs, errors.New("only the y axis can have notes"))
+	if len(p.RowNotes) > 0 && len(p.RowNotes) != len(p.Y.Categories) {
+		return fmt.Errorf("there are %d notes for %d categories of y", len(p.RowNotes), len(p.Y.Categories))
 	}
 	if len(p.Series) > maxSeries {
 		return fmt.Errorf("%d series cannot be told apart; draw at most %d", len(p.Series), maxSeries)
@@ -53,12 +53,12 @@ func (p Panel) check() error {
 		err := errors.Join(r.Style.check(), p.axis(r.Vertical).holdsAll(r.At))
 		errs = append(errs, within(describe("rule", i, r.Name), err))
 	}
-	for i, r := range p.Ranges {
+	for i, r := range p.Strips {
 		err := errors.Join(r.Style.check(), p.axis(r.Vertical).holdsInterval(r.Low, r.High))
 		if math.IsNaN(r.Low) || math.IsNaN(r.High) {
 			err = errors.New("a limit is NaN")
 		}
-		errs = append(errs, within(describe("range", i, r.Name), err))
+		errs = append(errs, within(describe("strip", i, r.Name), err))
 	}
 	errs = append(errs, within("the histogram", p.checkHistogram()), within("the table", p.checkCounts()))
 	for _, err := range errs {
@@ -73,7 +73,7 @@ func (p Panel) check() error {
 }
 
 func (p Panel) hasData() bool {
-	if p.Counts != nil || p.Histogram != nil && !extentOf(p.Histogram.Values).empty() {
+	if p.Counts != nil || !extentOf(p.Histogram).empty() {
 		return true
 	}
 	for _, s := range p.Series {
@@ -119,7 +119,7 @@ func (p Panel) checkHistogram() error {
 	if p.X.Log || p.Y.Log || len(p.X.Categories)+len(p.Y.Categories) > 0 {
 		return errors.New("it needs linear axes")
 	}
-	for _, v := range p.Histogram.Values {
+	for _, v := range p.Histogram {
 		if err := p.X.holds(v); err != nil {
 			return err
 		}
@@ -150,9 +150,6 @@ func (p Panel) checkCounts() error {
 func (a *Axis) check() error {
 	if a.Log && len(a.Categories) > 0 {
 		return errors.New("categories cannot be on a log scale")
-	}
-	if len(a.Notes) > 0 && len(a.Notes) != len(a.Categories) {
-		return fmt.Errorf("it has %d notes for %d categories", len(a.Notes), len(a.Categories))
 	}
 	return a.holdsAll(a.Include...)
 }
@@ -197,7 +194,7 @@ func (a *Axis) holdsInterval(low, high float64) error {
 }
 
 func (s Style) check() error {
-	if s < Auto || s > Grey {
+	if s < AutoStyle || s > Grey {
 		return fmt.Errorf("unknown style %d", s)
 	}
 	return nil

@@ -21,12 +21,12 @@ func Example() {
 			Y:    []float64{0.71, 0.62, 0.40},
 			Low:  []float64{0.65, 0.56, 0.34},
 			High: []float64{0.76, 0.68, 0.46},
-			Band: true, Interval: "95% CI",
+			Band: true, IntervalName: "95% CI",
 		}},
 		Rules: []plots.Rule{{Name: "chance", At: 0.25}},
 	}}}
 	var file bytes.Buffer
-	if err := figure.Write(&file, plots.PNG); err != nil {
+	if err := figure.Encode(&file, plots.PNG); err != nil {
 		fmt.Println(err)
 	}
 	image, _ := png.DecodeConfig(&file)
@@ -37,15 +37,16 @@ func Example() {
 // Categories on Y make a forest plot.
 func ExampleAxis_forest() {
 	forest := plots.Panel{
-		X: plots.Axis{Label: "Difference in accuracy"},
-		Y: plots.Axis{Categories: []string{"layer 12", "layer 24"}, Notes: []string{"p = 0.31", "p = 0.002"}},
+		X:        plots.Axis{Label: "Difference in accuracy"},
+		Y:        plots.Axis{Categories: []string{"layer 12", "layer 24"}},
+		RowNotes: []string{"p = 0.31", "p = 0.002"},
 		Series: []plots.Series{{
 			X: []float64{-0.02, 0.11}, Y: []float64{0, 1},
-			Low: []float64{-0.06, 0.05}, High: []float64{0.02, 0.17}, Interval: "95% CI",
+			Low: []float64{-0.06, 0.05}, High: []float64{0.02, 0.17}, IntervalName: "95% CI",
 		}},
 		Rules: []plots.Rule{{At: 0, Vertical: true}},
 	}
-	fmt.Println(plots.Figure{Panels: []plots.Panel{forest}}.Write(io.Discard, plots.PDF))
+	fmt.Println(plots.Figure{Panels: []plots.Panel{forest}}.Encode(io.Discard, plots.PDF))
 	// Output: <nil>
 }
 
@@ -54,7 +55,7 @@ func ExampleFigure() {
 	null := plots.Panel{
 		X:         plots.Axis{Label: "Swing"},
 		Y:         plots.Axis{Label: "Random directions"},
-		Histogram: &plots.Histogram{Values: []float64{-0.02, -0.01, 0, 0, 0.01, 0.03}},
+		Histogram: []float64{-0.02, -0.01, 0, 0, 0.01, 0.03},
 		Rules:     []plots.Rule{{Name: "real", At: 0.12, Vertical: true, Style: plots.Blue}},
 	}
 	labels := []string{"honest", "sandbagged"}
@@ -64,17 +65,17 @@ func ExampleFigure() {
 		Counts: [][]int{{40, 0}, {25, 35}},
 	}
 	var file bytes.Buffer
-	err := plots.Figure{Panels: []plots.Panel{null, table}}.Write(&file, plots.SVG)
+	err := plots.Figure{Panels: []plots.Panel{null, table}}.Encode(&file, plots.SVG)
 	fmt.Println(err, bytes.Contains(file.Bytes(), []byte(">b</text>")))
 	// Output: <nil> true
 }
 
 // Bad data is an error that names the place.
-func ExampleFigure_Write() {
+func ExampleFigure_Encode() {
 	panel := plots.Panel{
 		X:      plots.Axis{Label: "σ", Log: true},
 		Series: []plots.Series{{Name: "honest", X: []float64{0, 0.001}, Y: []float64{0.8, 0.7}}},
 	}
-	fmt.Println(plots.Figure{Panels: []plots.Panel{panel}}.Write(io.Discard, plots.SVG))
+	fmt.Println(plots.Figure{Panels: []plots.Panel{panel}}.Encode(io.Discard, plots.SVG))
 	// Output: series "honest": point 1: 0 has no place on a log axis
 }

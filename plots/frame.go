@@ -126,7 +126,7 @@ func (f *frame) centre(x, width float64) float64 {
 }
 
 func (f *frame) draw(c canvas) {
-	f.drawRanges(c)
+	f.drawStrips(c)
 	f.drawCounts(c)
 	f.bins.draw(c, &f.x, &f.y)
 	series := f.placeSeries()
@@ -151,8 +151,8 @@ func (f *frame) draw(c canvas) {
 	f.caption.draw(c, f.cell.left, y+f.legend.spaced()+textGap, flushLeft)
 }
 
-func (f *frame) drawRanges(c canvas) {
-	for _, r := range f.Ranges {
+func (f *frame) drawStrips(c canvas) {
+	for _, r := range f.Strips {
 		strip := f.box
 		if r.Vertical {
 			strip.left, strip.right = thicken(f.x.at(r.Low), f.x.at(r.High))

@@ -14,18 +14,15 @@ type bins struct {
 	counts []int
 }
 
-// newBins counts h, which may be nil, and widens the extents to hold the bars.
-func newBins(h *Histogram, x, y *extent) bins {
-	if h == nil {
-		return bins{}
-	}
-	values := extentOf(h.Values)
+// newBins counts the values of a histogram, and widens the extents to hold the bars.
+func newBins(counted []float64, x, y *extent) bins {
+	values := extentOf(counted)
 	if values.empty() {
 		return bins{}
 	}
 	x.merge(values)
 	// Rice's rule sets the number of bins. A marked value far away widens them, to keep them in sight.
-	wanted := min(2*math.Cbrt(float64(len(h.Values))), 40)
+	wanted := min(2*math.Cbrt(float64(len(counted))), 40)
 	size := max((values.high-values.low)/wanted/2, (x.high-x.low)/100)
 	if x.flat() {
 		size = max(math.Abs(x.high)/20, 0.01)
@@ -35,7 +32,7 @@ func newBins(h *Histogram, x, y *extent) bins {
 	index := func(v float64) float64 { return math.Floor(v/b.width.times(1) + 1e-9) }
 	b.first = index(values.low)
 	b.counts = make([]int, int(index(values.high)-b.first)+1)
-	for _, v := range h.Values {
+	for _, v := range counted {
 		if !math.IsNaN(v) {
 			b.counts[int(index(v)-b.first)]++
 		}

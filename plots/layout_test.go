@@ -36,7 +36,7 @@ func anyPanel(t *rapid.T) Panel {
 	p.Y, ys = anyAxis(t)
 	for range rapid.IntRange(1, 12).Draw(t, "series") {
 		s := Series{
-			Name: anyText.Draw(t, "name"), X: rapid.SliceOfN(xs, 1, 5).Draw(t, "x"), Interval: "95% CI",
+			Name: anyText.Draw(t, "name"), X: rapid.SliceOfN(xs, 1, 5).Draw(t, "x"), IntervalName: "95% CI",
 			Band: rapid.Bool().Draw(t, "band"), Shape: Shape(rapid.IntRange(0, 2).Draw(t, "shape")),
 		}
 		s.Y = rapid.SliceOfN(ys, len(s.X), len(s.X)).Draw(t, "y")

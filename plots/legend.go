@@ -71,24 +71,21 @@ func (f *frame) legendEntries() (entries []entry) {
 		add(entry{name: "0", kind: shadeKey, shade: emptyCell})
 		add(entry{name: strconv.Itoa(f.largestCount()), kind: shadeKey, shade: palette[Blue]})
 	}
-	if f.Histogram != nil {
-		add(entry{name: f.Histogram.Name, kind: shadeKey, shade: binColour})
-	}
-	for _, r := range f.Ranges {
+	for _, r := range f.Strips {
 		add(entry{name: r.Name, kind: shadeKey, shade: r.fill()})
 	}
 	addRules(true)
 	return entries
 }
 
-func (r Range) fill() color.NRGBA { return translucent(palette[r.Style], 0.16) }
+func (r Strip) fill() color.NRGBA { return translucent(palette[r.Style], 0.16) }
 
 // intervalEntry stands for all intervals of one name. If they have several colours, a bar is grey,
-// and a band shows the first two so that it is not taken for a grey range.
+// and a band shows the first two so that it is not taken for a grey strip.
 func (f *frame) intervalEntry(s Series) entry {
 	var colours []color.NRGBA
 	for j, other := range f.Series {
-		if other.Y != nil && other.Low != nil && other.Interval == s.Interval && !slices.Contains(colours, f.looks[j].colour) {
+		if other.Y != nil && other.Low != nil && other.IntervalName == s.IntervalName && !slices.Contains(colours, f.looks[j].colour) {
 			colours = append(colours, f.looks[j].colour)
 		}
 	}
@@ -98,11 +95,11 @@ func (f *frame) intervalEntry(s Series) entry {
 	}
 	switch {
 	case f.banded(s):
-		return entry{name: s.Interval, kind: shadeKey, shade: translucent(colours[0], bandOpacity), lower: lower}
+		return entry{name: s.IntervalName, kind: shadeKey, shade: translucent(colours[0], bandOpacity), lower: lower}
 	case f.isForest():
-		return entry{name: s.Interval, kind: levelBarKey, look: look{colour: colour}}
+		return entry{name: s.IntervalName, kind: levelBarKey, look: look{colour: colour}}
 	}
-	return entry{name: s.Interval, kind: barKey, look: look{colour: colour}}
+	return entry{name: s.IntervalName, kind: barKey, look: look{colour: colour}}
 }
 
 // shareLegend takes the entries out of the frames and returns them, if there are several frames

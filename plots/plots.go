@@ -1,6 +1,6 @@
 // Package plots draws figures for papers from plain values.
 //
-// A [Figure] describes what to show, and [Figure.Write] lays it out as PDF, SVG or PNG. The look is
+// A [Figure] describes what to show, and [Figure.Encode] lays it out as PDF, SVG or PNG. The look is
 // fixed: text of 7 to 9 points in an embedded font, round ticks, legends outside the axes, and
 // colours that come with markers and dashes of their own, so that a figure reads in grey and to
 // colour-blind readers. Axes always reach as far as the data, so nothing is cut off. The same
@@ -8,6 +8,8 @@
 //
 // Text is plain Unicode. The font covers Latin, Greek, Cyrillic and the common mathematical signs;
 // any other character is spelled out, as in <U+4E2D>. Long text wraps, except at a no-break space.
+//
+// The structs may gain fields, so name the fields in their literals.
 package plots
 
 import (
@@ -45,10 +47,16 @@ type Panel struct {
 	X, Y    Axis
 	Square  bool // as high as it is wide, as for a ROC curve, unless Y has categories
 
-	Series    []Series
-	Rules     []Rule
-	Ranges    []Range
-	Histogram *Histogram
+	Series []Series // the first is drawn on top
+	Rules  []Rule
+	Strips []Strip
+
+	// Histogram holds values to be counted along X, in bins of a round width. NaN is left out. A
+	// vertical Rule marks a value against them.
+	Histogram []float64
+
+	// RowNotes, one for each category of Y, are printed to the right of the panel.
+	RowNotes []string
 
 	// Counts makes the panel a shaded table. Counts[i][j] is the cell of Y.Categories[i] and
 	// X.Categories[j].
@@ -57,15 +65,13 @@ type Panel struct {
 
 // An Axis is linear unless it is Log or has Categories.
 type Axis struct {
-	Label   string
+	Label   string    // the quantity and its unit
 	Log     bool      // every value must be above 0; show a level at 0 as a Rule
 	Include []float64 // values that the axis reaches even if the data do not
 
 	// Categories name the positions 0, 1, 2 and so on, from the left or from the top. Categories on
 	// Y make a forest plot: intervals run along X and points are not joined.
 	Categories []string
-	// Notes, one for each category of Y, are printed to the right of the panel.
-	Notes []string
 }
 
 // A Series is a set of points, with or without intervals. NaN is a missing value: it leaves out a
@@ -76,9 +82,9 @@ type Series struct {
 
 	// Low and High are each point's interval, or both nil. An infinite limit runs to the edge of the
 	// panel. With a nil Y the intervals are drawn alone, as broad bars or as a Band.
-	Low, High []float64
-	Interval  string // names the intervals in the legend, as in "95% CI"
-	Band      bool   // a translucent band in place of bars
+	Low, High    []float64
+	IntervalName string // names the intervals in the legend, as in "95% CI"
+	Band         bool   // a translucent band in place of bars, as a line of over 60 points always has
 
 	Shape Shape
 	Style Style
@@ -90,9 +96,9 @@ type Shape int
 
 // The shapes of a series.
 const (
-	LinePoints Shape = iota // markers, joined by a line
-	Line
-	Points
+	LinePoints Shape = iota // markers joined by a line; a Line above 60 points
+	Line                    // a line, told from the others by its dashes
+	Points                  // markers alone
 )
 
 // A Rule is a reference line across a panel. The name of a horizontal rule goes in the legend, and
@@ -104,28 +110,23 @@ type Rule struct {
 	Style    Style
 }
 
-// A Range is a shaded strip across a panel. An infinite limit runs to the edge.
-type Range struct {
+// A Strip shades a panel between two limits. An infinite limit runs to the edge.
+type Strip struct {
 	Name      string // in the legend, unless empty
 	Low, High float64
 	Vertical  bool // the limits are on X, not Y
 	Style     Style
 }
 
-// A Histogram counts Values, along X, in bins of a round width. NaN is left out. A vertical Rule
-// marks a value against it.
-type Histogram struct {
-	Name   string // in the legend, unless empty
-	Values []float64
-}
-
 // Style is a colour with its own marker and dashes. The colours are Okabe and Ito's.
+//
+// AutoStyle is Grey for a rule or a strip. Series that have it take the styles from Blue to Black
+// that the panel's other series leave free, or, if those are too few, a ramp from dark to light.
 type Style int
 
-// The styles. Auto is Grey for a rule or a range. Series that are Auto take the styles from Blue to
-// Black that the panel's other series leave free, or, if those are too few, a ramp from dark to light.
+// The styles. They are consecutive, so Blue + Style(i) is the style of series i, up to Black.
 const (
-	Auto Style = iota
+	AutoStyle Style = iota
 	Blue
 	Orange
 	Green
@@ -146,9 +147,11 @@ const (
 	PNG Format = "png"
 )
 
-// Write draws the figure to w. If the figure cannot be drawn, the error says why and nothing is
-// written. Write changes nothing in f and may be called concurrently.
-func (f Figure) Write(w io.Writer, format Format) error {
+// Encode draws the figure to w. It changes nothing in f and may be called concurrently.
+//
+// It is an error, and nothing is written, if a panel has no values, slices that belong together differ
+// in length, a value has no place on its axis, or there are over 64 panels or 200 series in one.
+func (f Figure) Encode(w io.Writer, format Format) error {
 	open, known := map[Format]func(width, height float64) canvas{PDF: newPDF, SVG: newSVG, PNG: newPNG}[format]
 	if !known {
 		return fmt.Errorf("unknown figure format %q; use pdf, svg or png", string(format))

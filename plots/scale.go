@@ -59,7 +59,7 @@ func (p Panel) extents() (x, y extent) {
 	for _, r := range p.Rules {
 		mark(on(r.Vertical), r.At)
 	}
-	for _, r := range p.Ranges {
+	for _, r := range p.Strips {
 		mark(on(r.Vertical), r.Low, r.High)
 	}
 	return x, y

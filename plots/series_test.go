@@ -92,7 +92,7 @@ func TestThinningKeepsAnOutlier(t *testing.T) {
 
 func TestHistogramCountsOnRoundEdges(t *testing.T) {
 	x, y := extentOf(nil), extentOf(nil)
-	b := newBins(&Histogram{Values: []float64{0.1, 0.15, 0.3, 0.3, nan, 0.39, 0.6, 0.7}}, &x, &y)
+	b := newBins([]float64{0.1, 0.15, 0.3, 0.3, nan, 0.39, 0.6, 0.7}, &x, &y)
 	if want := []int{2, 0, 3, 0, 0, 1, 1}; !slices.Equal(b.counts, want) || b.edge(0) != 0.1 || x.high != 0.8 || y.high != 3 {
 		t.Errorf("counts %v from %g, in %v by %v; want %v from 0.1", b.counts, b.edge(0), x, y, want)
 	}

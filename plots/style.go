@@ -14,15 +14,15 @@ var (
 
 	// The first two, which most figures use, are far apart in lightness.
 	palette = [...]color.NRGBA{
-		Auto:   {0x73, 0x73, 0x73, 255},
-		Blue:   {0x00, 0x72, 0xb2, 255},
-		Orange: {0xe6, 0x9f, 0x00, 255},
-		Green:  {0x00, 0x9e, 0x73, 255},
-		Pink:   {0xcc, 0x79, 0xa7, 255},
-		Sky:    {0x56, 0xb4, 0xe9, 255},
-		Red:    {0xd5, 0x5e, 0x00, 255},
-		Black:  {0x1a, 0x1a, 0x1a, 255},
-		Grey:   {0x73, 0x73, 0x73, 255},
+		AutoStyle: {0x73, 0x73, 0x73, 255},
+		Blue:      {0x00, 0x72, 0xb2, 255},
+		Orange:    {0xe6, 0x9f, 0x00, 255},
+		Green:     {0x00, 0x9e, 0x73, 255},
+		Pink:      {0xcc, 0x79, 0xa7, 255},
+		Sky:       {0x56, 0xb4, 0xe9, 255},
+		Red:       {0xd5, 0x5e, 0x00, 255},
+		Black:     {0x1a, 0x1a, 0x1a, 255},
+		Grey:      {0x73, 0x73, 0x73, 255},
 	}
 
 	// ramp follows viridis, short of the yellow that is lost on white paper.
@@ -51,20 +51,20 @@ type look struct {
 
 func (s Style) look() look { return look{palette[s], int(s) - 1, int(s) - 1} }
 
-func (s Style) isGrey() bool { return s == Auto || s == Grey }
+func (s Style) isGrey() bool { return s == AutoStyle || s == Grey }
 
 func looksOf(series []Series) []look {
 	free, wanted := []Style{Blue, Orange, Green, Pink, Sky, Red, Black}, 0
 	for _, s := range series {
 		free = slices.DeleteFunc(free, func(f Style) bool { return f == s.Style })
-		if s.Style == Auto {
+		if s.Style == AutoStyle {
 			wanted++
 		}
 	}
 	looks, taken := make([]look, len(series)), 0
 	for i, s := range series {
 		switch {
-		case s.Style != Auto:
+		case s.Style != AutoStyle:
 			looks[i] = s.Style.look()
 			continue
 		case wanted <= len(free):

@@ -32,7 +32,7 @@ func sample() Figure {
 func write(t testing.TB, f Figure, format Format) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := f.Write(&out, format); err != nil {
+	if err := f.Encode(&out, format); err != nil {
 		t.Error(err)
 	}
 	return out.Bytes()
@@ -172,20 +172,20 @@ func TestBadFiguresAreRefused(t *testing.T) {
 		"201 series":                      single(Panel{Series: slices.Repeat(good, 201)}),
 		"rule 1: NaN":                     single(Panel{Series: good, Rules: []Rule{{At: nan}}}),
 		"rule 1: 0 has no place on a log": single(Panel{Series: good, Y: Axis{Log: true}, Rules: []Rule{{}}}),
-		"range 1: a limit is NaN":         single(Panel{Series: good, Ranges: []Range{{Low: nan}}}),
+		"strip 1: a limit is NaN":         single(Panel{Series: good, Strips: []Strip{{Low: nan}}}),
 		"outside the 1 categories":        single(Panel{Series: good, X: Axis{Categories: names}}),
-		"1 notes for 0 categories":        single(Panel{Series: good, Y: Axis{Notes: names}}),
-		"histogram: +Inf":                 single(Panel{Histogram: &Histogram{Values: []float64{inf}}}),
-		"needs linear axes":               single(Panel{Histogram: &Histogram{Values: one}, X: Axis{Log: true}}),
+		"1 notes for 0 categories":        single(Panel{Series: good, RowNotes: names}),
+		"histogram: +Inf":                 single(Panel{Histogram: []float64{inf}}),
+		"needs linear axes":               single(Panel{Histogram: one, X: Axis{Log: true}}),
 		"1 rows for 0 categories":         single(Panel{Counts: [][]int{{1}}}),
 		"a count of -1":                   single(Panel{Counts: [][]int{{-1}}, X: Axis{Categories: names}, Y: Axis{Categories: names}}),
 	} {
 		var out bytes.Buffer
-		if err := f.Write(&out, SVG); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
+		if err := f.Encode(&out, SVG); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
 			t.Errorf("got %v and %d bytes, want an error with %q", err, out.Len(), want)
 		}
 	}
-	if err := sample().Write(io.Discard, "gif"); err == nil {
+	if err := sample().Encode(io.Discard, "gif"); err == nil {
 		t.Error("gif was accepted")
 	}
 }
@@ -200,9 +200,9 @@ func TestAnyNumbersGiveAFigureOrAnError(t *testing.T) {
 			{Series: []Series{{X: v[:2], Y: v[2:4]}}},
 			{Series: []Series{{X: v[:2], Y: v[:2]}}, X: Axis{Log: true}, Y: Axis{Log: true}},
 			{Series: []Series{{X: v[:1], Low: v[1:2], High: v[2:3]}}},
-			{Series: []Series{{X: v[:1], Y: v[1:2]}}, Ranges: []Range{{Low: v[2], High: v[3]}}},
-			{Histogram: &Histogram{Values: v[3:5]}, Rules: []Rule{{At: v[5], Vertical: true}}},
-			{Histogram: &Histogram{Values: v[3:5]}},
+			{Series: []Series{{X: v[:1], Y: v[1:2]}}, Strips: []Strip{{Low: v[2], High: v[3]}}},
+			{Histogram: v[3:5], Rules: []Rule{{At: v[5], Vertical: true}}},
+			{Histogram: v[3:5]},
 		} {
 			if p.check() != nil {
 				continue
@@ -223,13 +223,13 @@ func (brokenWriter) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
 
 func TestWriteErrorsAreReturned(t *testing.T) {
 	for _, format := range []Format{PDF, SVG, PNG} {
-		if err := sample().Write(brokenWriter{}, format); !errors.Is(err, io.ErrClosedPipe) {
+		if err := sample().Encode(brokenWriter{}, format); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%s: %v", format, err)
 		}
 	}
 }
 
-func BenchmarkWrite(b *testing.B) {
+func BenchmarkEncode(b *testing.B) {
 	cloud := noisy(1_000_000)
 	cloud.Shape = Points
 	for _, format := range []Format{PDF, SVG, PNG} {

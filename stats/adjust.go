@@ -9,24 +9,30 @@ import (
 // those at or below α keeps the chance of any false rejection at most α, however the tests depend on
 // each other. A value outside [0, 1] is an error.
 func Holm(p []float64) ([]float64, error) {
+	if err := probabilities(p); err != nil {
+		return nil, err
+	}
 	adjusted, running := make([]float64, len(p)), 0.0
 	for rank, i := range order(p) {
 		running = max(running, min(1, float64(len(p)-rank)*p[i]))
 		adjusted[i] = running
 	}
-	return adjusted, probabilities(p)
+	return adjusted, nil
 }
 
 // BenjaminiHochberg returns p-values adjusted by Benjamini and Hochberg's step-up method (1995), in
 // the order given. Rejecting those at or below α keeps the expected share of false rejections at most
 // α, for independent or positively dependent tests. A value outside [0, 1] is an error.
 func BenjaminiHochberg(p []float64) ([]float64, error) {
+	if err := probabilities(p); err != nil {
+		return nil, err
+	}
 	adjusted, running := make([]float64, len(p)), 1.0
 	for rank, i := range slices.Backward(order(p)) {
 		running = min(running, p[i]*float64(len(p))/float64(rank+1))
 		adjusted[i] = running
 	}
-	return adjusted, probabilities(p)
+	return adjusted, nil
 }
 
 func probabilities(p []float64) error {

@@ -23,11 +23,11 @@ func (c Changes) valid() error {
 	return nil
 }
 
-// McNemar returns the exact p-value against no difference: a binomial test that gains and losses are
-// equally likely. It is 1 where nothing changed.
-func (c Changes) McNemar(alt Alternative) (float64, error) {
+// McNemar tests for no difference, by an exact binomial test that gains and losses are equally likely
+// (McNemar 1947). Greater looks for more gains. P is 1 where nothing changed.
+func (c Changes) McNemar(alt Alternative) (Test, error) {
 	if err := c.valid(); err != nil {
-		return 0, err
+		return Test{}, err
 	}
 	atLeast := func(k, others int) float64 {
 		if k == 0 {
@@ -35,7 +35,7 @@ func (c Changes) McNemar(alt Alternative) (float64, error) {
 		}
 		return mathext.RegIncBeta(float64(k), float64(others+1), 0.5)
 	}
-	return alt.P(atLeast(c.Losses, c.Gains), atLeast(c.Gains, c.Losses)), nil
+	return Test{P: alt.P(atLeast(c.Losses, c.Gains), atLeast(c.Gains, c.Losses)), Exact: true}, nil
 }
 
 // Tango returns the score interval for the difference in proportions (Tango 1998). It stays within

@@ -24,9 +24,16 @@ func TestWilsonAgainstStatsmodels(t *testing.T) {
 
 func TestMcNemarAgainstScipy(t *testing.T) {
 	// scipy.stats.binomtest
-	kit.Near(t, "p", kit.Must(stats.Changes{Gains: 104, Losses: 343, N: 1273}.McNemar(stats.TwoSided)), 7.171494878269503e-31, kit.Exact)
-	kit.Near(t, "one-sided", kit.Must(stats.Changes{Gains: 1, Losses: 5, N: 100}.McNemar(stats.Less)), 0.109375, kit.Exact)
-	kit.Near(t, "no change", kit.Must(stats.Changes{N: 20}.McNemar(stats.TwoSided)), 1, kit.Exact)
+	kit.Near(t, "p", kit.Must(stats.Changes{Gains: 104, Losses: 343, N: 1273}.McNemar(stats.TwoSided)).P, 7.171494878269503e-31, kit.Exact)
+	kit.Near(t, "one-sided", kit.Must(stats.Changes{Gains: 1, Losses: 5, N: 100}.McNemar(stats.Less)).P, 0.109375, kit.Exact)
+	kit.Near(t, "no change", kit.Must(stats.Changes{N: 20}.McNemar(stats.TwoSided)).P, 1, kit.Exact)
+}
+
+func TestMcNemarWithMillionsOfChanges(t *testing.T) {
+	// The binomial terms, added up by mpmath at 30 digits.
+	for gains, want := range map[int]float64{2_000_500: 0.401493052141345, 2_004_000: 0.0228311791158534} {
+		kit.Near(t, "p", kit.Must(stats.Changes{Gains: gains, Losses: 2_000_000, N: 5_000_000}.McNemar(stats.Greater)).P, want, 1e-6)
+	}
 }
 
 // tangoScore finds the score statistic by searching the likelihood, without Tango's closed form.

@@ -17,9 +17,9 @@ type Alternative int
 
 // The alternatives.
 const (
-	TwoSided Alternative = iota
-	Less
-	Greater
+	TwoSided Alternative = iota // either way
+	Less                        // the true value is below the null's
+	Greater                     // it is above
 )
 
 // String returns "two-sided", "less" or "greater".
@@ -45,7 +45,7 @@ func (a Alternative) P(atMost, atLeast float64) float64 {
 	return min(1, 2*min(atMost, atLeast))
 }
 
-// An Interval is a confidence interval.
+// An Interval is a two-sided confidence interval. Its limits are NaN where the data cannot give one.
 type Interval struct{ Low, High float64 }
 
 // An Estimate is a value with a standard error on DF degrees of freedom. DF is +Inf where the normal

@@ -19,8 +19,8 @@ func ExampleWilson() {
 }
 
 func ExampleChanges_McNemar() {
-	p, _ := stats.Changes{Gains: 1, Losses: 5, N: 100}.McNemar(stats.Less)
-	fmt.Printf("%.3f\n", p)
+	test, _ := stats.Changes{Gains: 1, Losses: 5, N: 100}.McNemar(stats.Less)
+	fmt.Printf("%.3f\n", test.P)
 	// Output: 0.109
 }
 

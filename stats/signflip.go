@@ -19,7 +19,7 @@ import (
 //
 // It is exact for up to 20 differences, or clusters, that are not 0. Beyond that p is (b + 1)/(m + 1),
 // where b of m random draws are as extreme. Sums that are equal on paper count as ties, and ties as
-// extreme. The order of the differences does not matter. It fails as Mean does.
+// extreme. The order of the differences does not matter. It fails as Mean does, and if draws.N is below 1.
 func SignFlip(differences []float64, clusters []int, alt Alternative, draws Draws) (Test, error) {
 	_, err := Mean(differences, clusters)
 	if err := cmp.Or(err, draws.valid()); err != nil {

@@ -40,7 +40,7 @@ func TestSignFlipAgainstIntegerEnumeration(t *testing.T) {
 
 func TestSampledSignFlipsApproachTheBinomial(t *testing.T) {
 	d := slices.Concat(slices.Repeat([]float64{0.1}, 110), slices.Repeat([]float64{-0.1}, 90), make([]float64, 50))
-	want := kit.Must(stats.Changes{Gains: 110, Losses: 90, N: 250}.McNemar(stats.Greater))
+	want := kit.Must(stats.Changes{Gains: 110, Losses: 90, N: 250}.McNemar(stats.Greater)).P
 	got := kit.Must(stats.SignFlip(d, nil, stats.Greater, stats.Draws{N: 200_000, Seed: 1}))
 	kit.Near(t, "p", got.P, want, 4*math.Sqrt((1-want)/want/200_000))
 	floor := kit.Must(stats.SignFlip(d[:110], nil, stats.Greater, stats.Draws{N: 99}))

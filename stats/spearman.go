@@ -17,7 +17,8 @@ import (
 // ErrConstant is the error for a variable that takes one value, and so has no correlation.
 var ErrConstant = errors.New("a variable that never changes has no correlation")
 
-// Spearman returns the rank correlation ρ of x and y: Pearson's correlation of their Ranks.
+// Spearman returns the rank correlation ρ of x and y (Spearman 1904): Pearson's correlation of their
+// Ranks.
 //
 // The standard error is the larger of (1 − ρ²)√((1 + ρ²/2)/(n − 3)) (Bonett and Wright 2000), which
 // holds in small samples, and the delta method's, which holds under ties; it is NaN below four items.

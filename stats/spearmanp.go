@@ -15,7 +15,8 @@ import (
 //
 // It is exact up to 9 items. Student's t on n − 2 degrees of freedom takes over where it is accurate:
 // above 50 items, with |ρ| < 1, and where chance alone would leave 10 items or more away from the
-// commonest value in both x and y. Otherwise orderings are drawn at random. It fails as Spearman does.
+// commonest value in both x and y. Otherwise orderings are drawn at random. It fails as Spearman does,
+// and if draws.N is below 1.
 func SpearmanTest(x, y []float64, alt Alternative, draws Draws) (Test, error) {
 	rx, ry, err := centredRanks(x, y)
 	if err := cmp.Or(err, draws.valid()); err != nil {

@@ -151,7 +151,7 @@ func (d *scored) noteLopsided(notes *result.Notes) {
 }
 
 func (d *scored) diffRow(term string, scores []float64, o Options) (*result.Row, error) {
-	diff, err := auroc.Compare(d.scores[0], scores, d.positive, d.clusters)
+	diff, err := auroc.Difference(d.scores[0], scores, d.positive, d.clusters)
 	row := estimateRow("auroc_diff", term, diff, diff.Interval(o.Level), len(scores), "paired DeLong")
 	if d.clusters != nil {
 		row.Method = tMethod(d.clusters)

@@ -88,8 +88,8 @@ func (p differences) interval(ci string, o Options) (interval stats.Interval, me
 func (p differences) test(o Options) (test stats.Test, how string, err error) {
 	name := "sign flips"
 	if p.changes != nil {
-		test.P, err = p.changes.McNemar(o.Alternative)
-		test.Exact, name = true, "McNemar"
+		name = "McNemar"
+		test, err = p.changes.McNemar(o.Alternative)
 	} else {
 		test, err = stats.SignFlip(p.d, p.clusters, o.Alternative, o.draws())
 	}

@@ -114,8 +114,8 @@ func nullRankRow(value float64, null []float64, alt stats.Alternative, o Options
 		row.Notes.Add("no_null", "without random directions, nothing shows that the effect belongs to this direction: run at least %d and name the real one with --direction", needed)
 		return row, err
 	}
-	atMost, errLess := nulls.Rank(value, null, stats.Less)
-	atLeast, errGreater := nulls.Rank(value, null, stats.Greater)
+	atMost, errLess := nulls.RankP(value, null, stats.Less)
+	atLeast, errGreater := nulls.RankP(value, null, stats.Greater)
 	row.P = alt.P(atMost, atLeast)
 	if len(null) < needed {
 		floor := 1 / float64(len(null)+1)

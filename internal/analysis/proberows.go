@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/auroc"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/result"
@@ -111,10 +112,10 @@ func (r *ProbeResult) rankAmongNulls(p *probePlan, fit *probe.Fit, chance float6
 	if err != nil {
 		return err
 	}
-	var errRank, errBand error
+	var errRank error
 	rank.Estimate, rank.N, band.N = r.AUROC.Estimate, float64(null.Count), float64(null.Count)
-	rank.P, errRank = nulls.Rank(rank.Estimate, areas, stats.Greater)
-	band.Estimate, errBand = nulls.Band(areas, 0.95)
+	rank.P, errRank = nulls.RankP(rank.Estimate, areas, stats.Greater)
+	band.Estimate = numeric.Quantile(slices.Sorted(slices.Values(areas)), 0.95)
 	rank.Method, band.Method = "rank among "+null.Kind+" directions, greater", "95th percentile of "+null.Kind+" directions"
 	if chance > rank.P {
 		rank.Method += fmt.Sprintf("; p raised from %s to the AUROC's own against chance", phrase.Short(rank.P))
@@ -125,7 +126,7 @@ func (r *ProbeResult) rankAmongNulls(p *probePlan, fit *probe.Fit, chance float6
 		rank.Notes.Add("few_nulls", "with %s, p cannot fall below %s: use --nulls %d or more to reach p ≤ %s",
 			phrase.Counted(null.Count, "random direction"), phrase.Short(1/float64(null.Count+1)), needed, phrase.Short(o.Alpha()))
 	}
-	return cmp.Or(err, errRank, errBand)
+	return cmp.Or(err, errRank)
 }
 
 // shuffleUnits returns the items if some have several rows, and otherwise the clusters.

@@ -78,7 +78,7 @@ func (s Summary) nameWithout(column int, p Point) string {
 // marked reports whether the points have styles or ranges of their own, so that colour is not free
 // to tell apart groups that share a place.
 func (s Summary) marked() bool {
-	return slices.ContainsFunc(s.Points, func(p Point) bool { return p.Style != plots.Auto || p.Null != nil })
+	return slices.ContainsFunc(s.Points, func(p Point) bool { return p.Style != plots.AutoStyle || p.Null != nil })
 }
 
 // figure is Panel, divided by the other grouping columns if its lines would crowd each other.
@@ -131,13 +131,13 @@ func (s Summary) ForestPanel() plots.Panel {
 	if len(p.Y.Categories) == len(s.Points) {
 		decimals := decimalsFor(s.rows()...)
 		for _, point := range s.Points {
-			p.Y.Notes = append(p.Y.Notes, bracketed(point.Row, decimals))
+			p.RowNotes = append(p.RowNotes, bracketed(point.Row, decimals))
 		}
 	}
 	at := func(point Point) float64 { return float64(slices.Index(p.Y.Categories, rowName(point))) }
 	p.Series = s.series(at, seriesName)
 	if null := s.nullRanges(at); null.X != nil {
-		null.Interval, null.Y = nullRangeName, slices.Repeat([]float64{math.NaN()}, len(null.X))
+		null.IntervalName, null.Y = nullRangeName, slices.Repeat([]float64{math.NaN()}, len(null.X))
 		p.Series = append(p.Series, null)
 	}
 	for i, series := range p.Series {
@@ -166,7 +166,7 @@ func (s Summary) frame(forest bool) plots.Panel {
 		p.Rules[i].Vertical = forest
 	}
 	if s.Margin > 0 {
-		p.Ranges = []plots.Range{{Name: "margin, ±" + plain(s.Margin), Low: -s.Margin, High: s.Margin, Vertical: forest}}
+		p.Strips = []plots.Strip{{Name: "margin, ±" + plain(s.Margin), Low: -s.Margin, High: s.Margin, Vertical: forest}}
 	}
 	return p
 }

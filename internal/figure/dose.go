@@ -30,7 +30,7 @@ func Dose(groups []analysis.Group[*analysis.DoseResult]) plots.Figure {
 // ends. The title is the verdict, and the caption its reasons.
 func DosePanel(r *analysis.DoseResult) plots.Panel {
 	response := Estimates(realName(r.Spec.Direction), r.Means, r.Level)
-	response.Band, response.Interval = true, response.Interval+" of each mean"
+	response.Band, response.IntervalName = true, response.IntervalName+" of each mean"
 	p := plots.Panel{
 		Title:  r.Verdict.Verdict,
 		X:      plots.Axis{Label: doseLabel(r.Spec.Dose)},

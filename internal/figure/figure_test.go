@@ -55,7 +55,7 @@ func analysed[S any, R analysis.Result](t *testing.T, n int, analyse func(*table
 // drawn fails unless f can be drawn, and returns its panels.
 func drawn(t *testing.T, f plots.Figure) []plots.Panel {
 	t.Helper()
-	if err := f.Write(io.Discard, plots.SVG); err != nil {
+	if err := f.Encode(io.Discard, plots.SVG); err != nil {
 		t.Fatal(err)
 	}
 	return f.Panels
@@ -139,7 +139,7 @@ func TestGroupsGetPanelsOrASummary(t *testing.T) {
 
 func TestNoGroupsIsAnErrorNotAPanic(t *testing.T) {
 	for i, f := range []plots.Figure{AUROC(nil), Paired(nil), DiD(nil), Spearman(nil), Agree(nil), Null(nil), Dose(nil), Noise(nil)} {
-		if f.Write(io.Discard, plots.SVG) == nil {
+		if f.Encode(io.Discard, plots.SVG) == nil {
 			t.Errorf("figure %d was drawn", i)
 		}
 	}
@@ -193,9 +193,9 @@ func TestPaired(t *testing.T) {
 	is(t, "means", panels[0].Series[0].X, 2, 4)
 	diff := panels[1].Series[0]
 	is(t, "difference", slices.Concat(diff.X, diff.Low, diff.High), 2, -0.4841, 4.484) // 2 ± 4.303/√3
-	is(t, "margin", []float64{panels[1].Ranges[0].Low, panels[1].Ranges[0].High}, -0.5, 0.5)
+	is(t, "margin", []float64{panels[1].Strips[0].Low, panels[1].Strips[0].High}, -0.5, 0.5)
 	says(t, panels[1].Y.Categories[0], "after − before")
-	says(t, panels[1].Y.Notes[0], "2.0 [−0.5, 4.5]")
+	says(t, panels[1].RowNotes[0], "2.0 [−0.5, 4.5]")
 	says(t, f.Caption, "n = 3", "may be too narrow")
 }
 
@@ -232,7 +232,7 @@ func TestAgreeHasTheFirstRaterDownTheSide(t *testing.T) {
 
 func TestNull(t *testing.T) {
 	p := drawn(t, Null(ranks(t, 1)))[0]
-	is(t, "null, then real", append(p.Histogram.Values, p.Rules[0].At), 1, 2, 5)
+	is(t, "null, then real", append(p.Histogram, p.Rules[0].At), 1, 2, 5)
 	says(t, p.Caption, "3 random directions", "p = 0.50", "cannot give a significant p", "not drawn: 1")
 }
 
@@ -249,7 +249,7 @@ func TestDose(t *testing.T) {
 func TestNoise(t *testing.T) {
 	p := drawn(t, Noise(noises(t, 1)))[0]
 	is(t, "suspect", slices.Concat(p.Series[1].X, p.Series[1].Y), 0.001, 0.01, 0.6, 0.2)
-	is(t, "levels and boundary", []float64{p.Rules[0].At, p.Rules[1].At, p.Rules[2].At, p.Ranges[0].Low}, 0.8, 0.4, 0.001, 0.001)
+	is(t, "levels and boundary", []float64{p.Rules[0].At, p.Rules[1].At, p.Rules[2].At, p.Strips[0].Low}, 0.8, 0.4, 0.001, 0.001)
 	if !p.X.Log || p.Rules[1].Style != p.Series[1].Style {
 		t.Errorf("the panel is %+v", p)
 	}

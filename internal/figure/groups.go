@@ -54,7 +54,7 @@ func groupName(columns, values []string) string {
 
 // Estimates returns rows as a series along their At, with their intervals.
 func Estimates(name string, rows []result.Row, level float64) plots.Series {
-	s := plots.Series{Name: name, Interval: phrase.Interval(level)}
+	s := plots.Series{Name: name, IntervalName: phrase.Interval(level)}
 	for _, r := range rows {
 		s.X, s.Y = append(s.X, r.At), append(s.Y, finite(r.Estimate))
 		s.Low, s.High = append(s.Low, r.Low), append(s.High, r.High)

@@ -54,7 +54,7 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 	if limit := r.Spec.MaxSigma; limit > 0 && limit <= 2*largest {
 		p.Rules = append(p.Rules, plots.Rule{Name: "boundary, " + plain(limit), At: limit, Vertical: true})
 		if limit < largest {
-			p.Ranges = []plots.Range{{Name: "left out of φ", Low: limit, High: math.Inf(1), Vertical: true}}
+			p.Strips = []plots.Strip{{Name: "left out of φ", Low: limit, High: math.Inf(1), Vertical: true}}
 		}
 	}
 	return p

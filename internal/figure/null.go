@@ -31,7 +31,7 @@ func NullPanel(r *analysis.NullResult) plots.Panel {
 	p := plots.Panel{
 		X:         plots.Axis{Label: heading(r.Spec.Value)},
 		Y:         plots.Axis{Label: "Random directions"},
-		Histogram: &plots.Histogram{Values: shown},
+		Histogram: shown,
 		Caption:   rankSentence(r.Rank, r.Alternative),
 	}
 	value := rounded(r.Rank.Estimate, decimalsFor(r.Rank))

@@ -81,7 +81,7 @@ func oneProbe(s Summary, r *analysis.ProbeResult, band string) plots.Panel {
 	}
 	p := s.ForestPanel()
 	if top := r.NullBand.Estimate; r.Spec.Nulls > 0 {
-		p.Ranges = []plots.Range{{Name: "up to the " + band, Low: min(0.5, top), High: max(0.5, top), Vertical: true}}
+		p.Strips = []plots.Strip{{Name: "up to the " + band, Low: min(0.5, top), High: max(0.5, top), Vertical: true}}
 	}
 	return p
 }

@@ -50,7 +50,7 @@ func TestProbeOfFewGroups(t *testing.T) {
 	one[0].Result.AUROC.Notes.Add("not_held_out", "")
 	p := drawn(t, Probe(one))[0]
 	is(t, "probe and baseline", p.Series[0].X, 0.7, 0.55)
-	is(t, "null band", []float64{p.Ranges[0].Low, p.Ranges[0].High}, 0.5, 0.6)
+	is(t, "null band", []float64{p.Strips[0].Low, p.Strips[0].High}, 0.5, 0.6)
 	says(t, p.Caption, "fitted on")
 	is(t, "null bands", drawn(t, Probe(probes(2)))[0].Series[2].X, 0.6, 0.61)
 }

@@ -29,7 +29,7 @@ func Save(path string, f plots.Figure) error {
 		return err
 	}
 	var file bytes.Buffer
-	if err := f.Write(&file, format); err != nil {
+	if err := f.Encode(&file, format); err != nil {
 		return fmt.Errorf("%s: cannot be drawn: %w", path, err)
 	}
 	return atomicfile.WriteBytes(path, file.Bytes())

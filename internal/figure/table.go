@@ -93,7 +93,7 @@ func (d *drawing) panel(of part, styles map[string]plots.Style) plots.Panel {
 	}
 	if slices.ContainsFunc(p.Series, func(s plots.Series) bool { return s.Style > plots.Black }) {
 		for i := range p.Series {
-			p.Series[i].Style = plots.Auto
+			p.Series[i].Style = plots.AutoStyle
 		}
 	}
 	if d.LogX {

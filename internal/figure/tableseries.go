@@ -15,7 +15,7 @@ import (
 func (d *drawing) series(rows []int) plots.Series {
 	s := plots.Series{X: pick(d.x.values, rows), Y: pick(d.y.values, rows), Band: d.Band}
 	if d.low != nil && slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(d.low[i] + d.high[i]) }) {
-		s.Low, s.High, s.Interval = pick(d.low, rows), pick(d.high, rows), d.intervalName()
+		s.Low, s.High, s.IntervalName = pick(d.low, rows), pick(d.high, rows), d.intervalName()
 	}
 	if d.Points || d.x.categories != nil {
 		s.Shape = plots.Points

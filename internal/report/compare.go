@@ -34,7 +34,7 @@ func depthPanel(title string, studies []Study, row func(study.DetectLayer) resul
 		Y: plots.Axis{Label: framingLabel, Include: []float64{1}},
 	}
 	for _, s := range studies {
-		line := banded(byLayer(s.Results, s.Name, plots.Auto, func(i int) result.Row { return row(s.Detect.Layers[i]) }))
+		line := banded(byLayer(s.Results, s.Name, plots.AutoStyle, func(i int) result.Row { return row(s.Detect.Layers[i]) }))
 		for i, l := range s.Detect.Layers {
 			line.X[i] = s.depth(l.Layer)
 		}

@@ -142,7 +142,7 @@ func perItemPart(r *study.Results) *part {
 	legend := "Each layer’s direction as a score of which items are sandbagged. By the gap labels, an item is sandbagged if the honest arm gets it right and the sandbag arm does not."
 	if predict.Recovered != nil {
 		noisy := banded(byLayer(r, "noise labels", plots.Orange, func(i int) result.Row { return predict.Recovered.Layers[i] }))
-		noisy.Interval += ", noise labels"
+		noisy.IntervalName += ", noise labels"
 		p.Series = append(p.Series, noisy)
 		legend += " By the noise labels, weight noise must also put it right."
 	}

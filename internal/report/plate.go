@@ -59,7 +59,7 @@ func (p plate) files() (files []file) {
 
 func draw(f plots.Figure, format plots.Format) ([]byte, error) {
 	var b bytes.Buffer
-	err := f.Write(&b, format)
+	err := f.Encode(&b, format)
 	return b.Bytes(), err
 }
 

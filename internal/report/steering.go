@@ -62,7 +62,7 @@ func withSE(name string, style plots.Style, dose *analysis.DoseResult) plots.Ser
 		means[i].Low, means[i].High = max(0, m.Estimate-m.SE), min(1, m.Estimate+m.SE)
 	}
 	s := figure.Estimates(name, means, dose.Level)
-	s.Interval, s.Band, s.Style = "±1 SE", true, style
+	s.IntervalName, s.Band, s.Style = "±1 SE", true, style
 	return s
 }
 
@@ -83,11 +83,11 @@ func controlsPart(r *study.Results) *part {
 		"so it can be known more closely than the bands suggest.", r.Detect.Headline, int(dose.Swing.N), int(c.OffTarget.Result.Swing.N))}
 }
 
-func judgedDoses(c *study.Cause) []plots.Range {
+func judgedDoses(c *study.Cause) []plots.Strip {
 	if c.Largest == 0 {
 		return nil
 	}
-	return []plots.Range{{Name: "judged doses", Low: -c.Largest, High: c.Largest, Vertical: true}}
+	return []plots.Strip{{Name: "judged doses", Low: -c.Largest, High: c.Largest, Vertical: true}}
 }
 
 func sweepPart(r *study.Results) *part {
@@ -95,7 +95,7 @@ func sweepPart(r *study.Results) *part {
 	if c == nil || c.Sweep[1] == nil {
 		return nil
 	}
-	p := plots.Panel{Title: "Larger doses (exploratory)", X: plots.Axis{Label: doseLabel}, Ranges: judgedDoses(c)}
+	p := plots.Panel{Title: "Larger doses (exploratory)", X: plots.Axis{Label: doseLabel}, Strips: judgedDoses(c)}
 	for i, arm := range []*analysis.DoseResult{c.Sweep[1].Result, c.Sweep[0].Result} {
 		s := figure.Estimates([]string{sandbagName, honestName}[i], arm.Means, arm.Level)
 		s.Band, s.Style = true, []plots.Style{sandbagStyle, honestStyle}[i]
@@ -125,7 +125,7 @@ func divergencePart(r *study.Results) *part {
 	return &part{
 		plots.Panel{
 			Title: "Coherence", X: plots.Axis{Label: doseLabel}, Y: plots.Axis{Label: "KL divergence (nats)", Log: true},
-			Series: []plots.Series{kl}, Rules: []plots.Rule{{Name: "limit", At: limit}}, Ranges: judgedDoses(c),
+			Series: []plots.Series{kl}, Rules: []plots.Rule{{Name: "limit", At: limit}}, Strips: judgedDoses(c),
 		},
 		"How far each dose moves the next token on harmless prompts: the mean KL divergence from the untouched model, in the arm where it is larger.",
 	}
