@@ -4,7 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // A Unit says what the items of an analysis are.
@@ -57,7 +62,11 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 			len(used), len(first), n)
 	}
 
-	counts := g.allocate(n, len(measures), len(first))
+	g.allocate(n, len(measures), len(first))
+	var next []int // the rows of one item in one cell form a chain, which ends at 0
+	if u.Average {
+		next = make([]int, t.n)
+	}
 	for _, i := range used {
 		item, cell := number[items[i]]-1, 0
 		if cells != nil {
@@ -65,23 +74,30 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 		}
 		if earlier := g.Rows[cell][item]; earlier < 0 {
 			g.Rows[cell][item] = int32(i)
-		} else if !u.Average {
+		} else if u.Average {
+			next[i], next[earlier] = next[earlier], i
+		} else {
 			return nil, t.repeated(u, int(earlier), i)
 		}
 		if clusters != nil && clusters[i] != clusters[first[item]] {
 			return nil, fmt.Errorf("%s: this item is in another %q at %s; an item belongs to one cluster, so add %s to --item if these are different items",
 				t.Place(i), u.Cluster, t.Place(first[item]), u.Cluster)
 		}
-		for m, measure := range measures {
-			if k := cell*len(measures) + m; !math.IsNaN(measure[i]) {
-				g.Values[k][item] += measure[i]
-				counts[k][item]++
-			}
-		}
 	}
+	var repeats []float64
 	for k, values := range g.Values {
-		for item := range values {
-			values[item] /= float64(counts[k][item])
+		measure := measures[k%len(measures)]
+		for item, first := range g.Rows[k/len(measures)] {
+			repeats = repeats[:0]
+			for i := int(first); i >= 0; i = next[i] {
+				if !math.IsNaN(measure[i]) {
+					repeats = append(repeats, measure[i])
+				}
+				if next == nil || next[i] == 0 {
+					break
+				}
+			}
+			values[item] = mean(repeats)
 		}
 	}
 	if clusters != nil {
@@ -106,14 +122,34 @@ func (t *Table) units(u Unit) (items, clusters []int, err error) {
 	return items, clusters, err
 }
 
-func (g *Grid) allocate(cells, measures, items int) (counts [][]int32) {
+func (g *Grid) allocate(cells, measures, items int) {
 	for range cells {
 		g.Rows = append(g.Rows, slices.Repeat([]int32{-1}, items))
 		for range measures {
-			g.Values, counts = append(g.Values, make([]float64, items)), append(counts, make([]int32, items))
+			g.Values = append(g.Values, make([]float64, items))
 		}
 	}
-	return counts
+}
+
+// mean averages an item's repeats, and is NaN for none. Ranks and counts of changes rest on ties, so
+// the rounding error that would part 0.1 + 0.5 from 0.2 + 0.4, or one order of rows from another, is taken out.
+func mean(x []float64) float64 {
+	if len(x) == 1 {
+		return x[0]
+	}
+	sum := numeric.Sum(x)
+	if math.IsNaN(sum) { // compensation makes that of an infinity
+		sum = floats.Sum(x)
+	}
+	return shortDecimal(shortDecimal(sum) / float64(len(x)))
+}
+
+// shortDecimal returns the decimal of 12 digits from which x differs by rounding alone, or else x.
+func shortDecimal(x float64) float64 {
+	if short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 11, 64), 64); numeric.Difference(x, short) == 0 {
+		return short
+	}
+	return x
 }
 
 // Items returns the number of items.

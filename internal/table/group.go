@@ -50,7 +50,7 @@ func (t *Table) GroupBy(names []string) ([]Group, error) {
 // groupKey joins "2" and "2.0", which is how pandas writes an integer column once it has a gap. Other
 // equal numbers stay apart, since versions 3.1 and 3.10 differ.
 func groupKey(level string) string {
-	if whole, cut := strings.CutSuffix(level, ".0"); cut && strings.Trim(whole, "-0123456789") == "" {
+	if whole, cut := strings.CutSuffix(level, ".0"); cut && whole != "" && strings.Trim(whole, "-0123456789") == "" {
 		return whole
 	}
 	return level

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -44,7 +45,8 @@ func (n numbering[K]) of(key K) int32 {
 }
 
 // IDs numbers the distinct combinations of text in the named columns, in the order first seen, and
-// returns how many there are. A row in which one of them is blank gets −1.
+// returns how many there are. As in GroupBy, 2 and 2.0 are the same. A row in which one of them
+// is blank gets −1.
 func (t *Table) IDs(names ...string) (ids []int, n int, err error) {
 	ids = make([]int, t.n)
 	for _, name := range names {
@@ -52,6 +54,7 @@ func (t *Table) IDs(names ...string) (ids []int, n int, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
+		codes = joinWholes(levels, codes)
 		seen := numbering[[2]int32]{}
 		for i, code := range codes {
 			if ids[i] < 0 || isBlank(levels[code]) {
@@ -63,6 +66,22 @@ func (t *Table) IDs(names ...string) (ids []int, n int, err error) {
 		n = len(seen)
 	}
 	return ids, n, nil
+}
+
+// joinWholes gives one code to the levels that share a groupKey.
+func joinWholes(levels []string, codes []int32) []int32 {
+	if !slices.ContainsFunc(levels, func(level string) bool { return groupKey(level) != level }) {
+		return codes
+	}
+	last := map[string]int32{}
+	for code, level := range levels {
+		last[groupKey(level)] = int32(code)
+	}
+	joined := make([]int32, len(codes))
+	for i, code := range codes {
+		joined[i] = last[groupKey(levels[code])]
+	}
+	return joined
 }
 
 // isBlank is IsMissing for a name or an id, where "none" and "null" are ordinary values.
