@@ -26,6 +26,7 @@ var delimitedCases = []textCase{
 	{"thousands", "n,s\n\"1,234\",0.5\n", "n|s / 1234|0.5"},
 	{"a list is no number", "n,s\n\"1,2\",0.5\n", "n|s / 1,2|0.5"},
 	{"thousands or decimals", "y\ts\n0\t1,234\n", "!--decimal"},
+	{"a version beside decimal commas", "model;s\n3.1;1,234\n", "!--decimal"},
 	{"a point among decimal commas", "y;s\n0,5;1.234\n", "!--decimal"},
 	{"a typed point among commas", "y;s\n0;0,5\n1;1.125\n", `!stdin:3: column "s": in "1.125"`},
 	{"a typed comma among points", "y\ts\n0\t0.5\n1\t1,125\n", "!--decimal"},

@@ -190,7 +190,7 @@ func (m marks) notation(file marks, delimiter byte, decimal string) notation {
 		return ambiguous
 	case m.point.unsure != "" && !points && (commas || delimiter == ';'):
 		return ambiguous
-	case m.comma.unsure != "" && points && !commas:
+	case m.comma.unsure != "" && points && !commas && delimiter != ';': // there the points may be a version's
 		return groupedPoint
 	case m.comma.unsure != "" && !points && (commas || delimiter == ';'):
 		return decimalComma

@@ -74,9 +74,11 @@ func TestStacking(t *testing.T) {
 func TestFolders(t *testing.T) {
 	inFolder(t, "d/part-10.csv", "s\n10\n", "d/part-2.csv.gz", gzipText("s\n2\n"), "d/_SUCCESS", "", "d/.git/x.csv", "s\n0\n",
 		"d/README.md", "# x", "d/state.json", "{}", "hive/arm=a%20b/0.csv", "s\n1\n", "hive/arm=c/0.csv", "s\n2\n",
-		"mixed/a.csv", "s\n1\n", "mixed/a.json", `{"s": 1}`, "empty/.keep", "")
+		"mixed/a.csv", "s\n1\n", "mixed/a.json", `{"s": 1}`, "empty/.keep", "",
+		"names/desktop.csv", "s\n1\n", "names/license.csv", "s\n2\n", "names/task=fix.py/0.csv", "s\n3\n", "names/LICENSE.txt", "x", "names/desktop.ini", "x")
 	for folder, want := range map[string]string{
 		"d": "s / 2 / 10", "hive": "s|arm / 1|a b / 2|c", "mixed": "!several kinds", "empty": "!holds no table",
+		"names": "s|task / 1| / 2| / 3|fix.py",
 	} {
 		got, err := readPaths(Request{All: true}, folder)
 		checkSketch(t, got, err, want)

@@ -26,7 +26,7 @@ func listShards(folder string) ([]shard, error) {
 		switch {
 		case err != nil || name == ".":
 			return err
-		case isSideFile(entry.Name()) && entry.IsDir():
+		case isHidden(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
 		case !isSideFile(entry.Name()) && !entry.IsDir():
 			names = append(names, name)
@@ -47,14 +47,21 @@ func listShards(folder string) ([]shard, error) {
 	return shards, nil
 }
 
+// isHidden knows hidden and working files and folders, Spark's _SUCCESS and Excel's ~$ locks. A
+// partition's key may start with anything.
+func isHidden(name string) bool {
+	return strings.ContainsAny(name[:1], "._~") && !strings.Contains(name, "=")
+}
+
+// isSideFile goes by the whole name where a shard, such as desktop.csv, could have the same stem.
 func isSideFile(name string) bool {
 	name = strings.ToLower(name)
-	if strings.ContainsAny(name[:1], "._~") && !strings.Contains(name, "=") || strings.HasSuffix(name, "~") {
-		return true
-	}
-	stem, _, _ := strings.Cut(name, ".")
-	return slices.Contains([]string{"readme", "license", "licence", "thumbs", "desktop"}, stem) ||
-		slices.Contains([]string{".md", ".crc", ".lock", ".log", ".tmp", ".partial", ".sha256", ".yaml", ".yml", ".toml", ".py", ".html", ".pdf", ".png", ".svg"}, path.Ext(name))
+	return isHidden(name) || strings.HasSuffix(name, "~") ||
+		slices.Contains([]string{"readme", "license", "licence"}, strings.TrimSuffix(name, ".txt")) ||
+		slices.Contains([]string{"thumbs.db", "desktop.ini"}, name) ||
+		slices.Contains([]string{
+			".md", ".rst", ".crc", ".lock", ".log", ".tmp", ".partial", ".sha256", ".yaml", ".yml", ".toml", ".py", ".html", ".pdf", ".png", ".svg",
+		}, path.Ext(name))
 }
 
 // kindOf returns a file's extension, beneath that of any compression.
