@@ -126,6 +126,8 @@ func (r *rowWalker) readCell(x *xmlReader, e xml.StartElement) error {
 	switch kind := attribute(e, "t"); {
 	case text == "":
 		cell.uncomputed = formula && kind != "str"
+	case formula && text == "0" && r.unopened:
+		cell.uncomputed = true
 	case kind == "s":
 		i, err := strconv.Atoi(text)
 		if err != nil || i < 0 || i >= len(r.strings) {
@@ -163,6 +165,8 @@ func (w *workbook) date(days float64) string {
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	if w.from1904 {
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	} else if days < 60 { // the format counts a 29 February 1900
+		epoch = epoch.AddDate(0, 0, 1)
 	}
 	moment := time.Unix(epoch.Unix()+int64(math.Round(days*24*60*60)), 0).UTC()
 	if days < 1 {

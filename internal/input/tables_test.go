@@ -38,8 +38,8 @@ func TestWorkbooks(t *testing.T) {
 }
 
 // workbookOf makes a workbook with one sheet.
-func workbookOf(rows, shared, styles string) string {
-	return zipOf(workbookPart, `<workbook><sheet name="s" r:id="1"/></workbook>`,
+func workbookOf(rows, shared, styles string, settings ...string) string {
+	return zipOf(workbookPart, `<workbook><sheet name="s" r:id="1"/>`+strings.Join(settings, "")+`</workbook>`,
 		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="1" Type="x/worksheet" Target="s.xml"/>
 			<Relationship Type="x/sharedStrings" Target="/t.xml"/><Relationship Type="x/styles" Target="y.xml"/></Relationships>`,
 		"xl/s.xml", "<worksheet>"+rows+"</worksheet>", "t.xml", "<sst>"+shared+"</sst>", "xl/y.xml", styles)
@@ -66,4 +66,15 @@ func TestSheets(t *testing.T) {
 	for _, c := range sheetCases {
 		checkTexts(t, Request{All: true}, []textCase{{c.name, workbookOf(sheetHeader+c.content, sharedStrings, sheetStyles), c.want}})
 	}
+}
+
+// The dates are those of openpyxl's from_excel. XlsxWriter stores 0 for a formula, and sets fullCalcOnLoad.
+func TestWorkbookSettings(t *testing.T) {
+	const rows = sheetHeader + `<row><c s="1"><v>59</v></c><c><f>A2*2</f><v>0</v></c></row><row><c s="1"><v>61</v></c><c><v>0</v></c></row>`
+	with := func(settings string) string { return workbookOf(rows, sharedStrings, sheetStyles, settings) }
+	checkTexts(t, Request{All: true}, []textCase{
+		{"saved by Excel", with(`<calcPr calcId="191029"/>`), "a1|b / 1900-02-28|0 / 1900-03-01|0"},
+		{"from 1904", with(`<workbookPr date1904="1"/><extLst><ext><x15:workbookPr/></ext></extLst>`), "a1|b / 1904-02-29|0 / 1904-03-02|0"},
+		{"never computed", with(`<calcPr calcId="124519" fullCalcOnLoad="1"/>`), `!row 2: column "b": the formula has no stored value`},
+	})
 }

@@ -22,6 +22,9 @@ type workbook struct {
 	strings  []string
 	isDate   []bool // for each cell style
 	from1904 bool
+	// unopened says that the formulas are to be computed on opening, as a library asks. Their stored 0
+	// is then a placeholder.
+	unopened bool
 }
 
 type sheet struct {
@@ -63,9 +66,10 @@ func openWorkbook(src *source) (*workbook, error) {
 		if part := worksheets[attribute(e, "id")]; e.Name.Local == "sheet" && part != "" {
 			state := attribute(e, "state")
 			w.sheets = append(w.sheets, sheet{attribute(e, "name"), part, state != "" && state != "visible"})
-		} else if e.Name.Local == "workbookPr" {
-			w.from1904, _ = strconv.ParseBool(attribute(e, "date1904"))
 		}
+		// Excel writes a second workbookPr, without date1904, among its extensions.
+		w.from1904 = w.from1904 || e.Name.Local == "workbookPr" && isSet(e, "date1904")
+		w.unopened = w.unopened || e.Name.Local == "calcPr" && isSet(e, "fullCalcOnLoad")
 		if len(w.sheets) > mostCandidates {
 			return fmt.Errorf("there are more than %d sheets, the limit; save the one that you need", mostCandidates)
 		}
@@ -245,6 +249,10 @@ func unescapeCell(text []byte) []byte {
 		plain = append(plain, text[i])
 	}
 	return plain
+}
+
+func isSet(e xml.StartElement, name string) bool {
+	return attribute(e, name) == "1" || attribute(e, name) == "true"
 }
 
 func attribute(e xml.StartElement, name string) string {
