@@ -41,6 +41,9 @@ func Write(path string, fill func(io.Writer) error) error {
 	}
 	w := bufio.NewWriterSize(f, 1<<16)
 	if err := fill(w); err != nil {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == temp { // as when the disk is full
+			return cannotWrite(path, failed)
+		}
 		return err
 	}
 	for _, step := range []func() error{w.Flush, f.Sync, f.Close, func() error { return os.Rename(temp, target) }} {
