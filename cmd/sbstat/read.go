@@ -44,6 +44,7 @@ func (c *common) withTable(paths []string, need columns, work func(*table.Table)
 	if err != nil {
 		return err
 	}
+	c.notes = slices.Concat(c.notes, t.Notes)
 	if need.prepare != nil {
 		if t, err = need.prepare(t); err != nil {
 			return err

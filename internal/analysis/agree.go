@@ -86,7 +86,7 @@ func indicator(b bool) float64 {
 }
 
 // categorise returns the categories of both columns in order, and each row's index among them or NaN.
-// Numbers match by value, and so do words for 0/1 if there are no other words.
+// Numbers match by value, and so do words for 0/1 unless both columns have other labels too.
 func categorise(t *table.Table, columns [2]string) (names []string, labels [2][]float64, err error) {
 	var levels [2][]string
 	var codes [2][]int32
@@ -99,8 +99,18 @@ func categorise(t *table.Table, columns [2]string) (names []string, labels [2][]
 	all := slices.DeleteFunc(slices.Concat(levels[:]...), missing)
 	value := func(level string) float64 { x, _ := table.ParseOutcome(level); return x }
 	key := func(level string) string { return table.FormatNumber(value(level)) }
-	if slices.ContainsFunc(all, func(level string) bool { x, ok := table.ParseOutcome(level); return !ok || math.IsNaN(x) }) {
-		key = table.MatchKey
+	isWord := func(level string) bool { x, ok := table.ParseOutcome(level); return !ok || math.IsNaN(x) }
+	if slices.ContainsFunc(all, isWord) {
+		other := func(level string) bool {
+			return !missing(level) && (isWord(level) || value(level) != 0 && value(level) != 1)
+		}
+		byValue, categorical := key, slices.ContainsFunc(levels[0], other) && slices.ContainsFunc(levels[1], other)
+		key = func(level string) string {
+			if categorical || isWord(level) {
+				return table.MatchKey(level)
+			}
+			return byValue(level)
+		}
 		slices.Sort(all)
 	} else {
 		slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(value(a), value(b)) })

@@ -40,6 +40,7 @@ func (src *source) read(q *query) (*part, error) {
 type part struct {
 	header  []string        // the name of every column in the source
 	columns []*table.Column // one for each name; nil where it is not wanted
+	partial string          // how a log falls short of a whole eval, to follow its name in a note
 
 	source *source // set by the frame, as is rows
 	rows   int

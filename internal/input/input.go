@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -112,10 +114,29 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 		return nil, err
 	}
 	t := table.New(places, columns...)
+	t.Notes = partialNotes(parts)
 	t.Whole = func() (*table.Table, error) {
 		return f.Table(Request{Columns: req.Columns, Optional: req.Optional, All: true, Rows: req.Rows, Decimal: req.Decimal})
 	}
 	return t, nil
+}
+
+// partialNotes names the first few logs that are partial, in one note.
+func partialNotes(parts []*part) (notes result.Notes) {
+	var logs []string
+	for _, p := range parts {
+		if p.partial != "" {
+			logs = append(logs, p.source.name+" "+p.partial)
+		}
+	}
+	if most := 3; len(logs) > most {
+		logs = append(logs[:most], fmt.Sprintf("and %d more", len(logs)-most))
+	}
+	if logs != nil {
+		notes.Add("partial_log", "the samples may not stand for the whole eval (%s): finish it, as with inspect eval-retry, or report the result as partial",
+			strings.Join(logs, ", "))
+	}
+	return notes
 }
 
 // Close releases the inputs and any temporary files.

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unique"
+
+	"github.com/sbstat/sbstat/internal/table"
 )
 
 // An inspectLog is as much of an Inspect log as a request needs.
@@ -15,18 +18,21 @@ type inspectLog struct {
 	task, model string
 	declared    string // the first scorer, as the task has it
 	reported    string // and as the results have it
+	status      string
+	planned     int // samples, with all their epochs; 0 if the log has no results
 	samples     []inspectSample
 }
 
 type inspectSample struct {
 	id, epoch, target string
+	invalid           bool
 	scores            []inspectScore
 	metadata          []constant // a value is empty unless it is wanted
 }
 
 type inspectScore struct {
 	scorer, answer string
-	values         []constant // named "" for a single value, and ".key" for those of a map
+	values         []constant // as written; named "" for a single value, and ".key" for those of a map
 }
 
 var inspectColumns = []string{"id", "epoch", "task", "model", "target", "answer", "score"}
@@ -56,6 +62,8 @@ func readInspectJSON(src *source, q *query) (*part, error) {
 // readHeader reads one of the log's own members.
 func (log *inspectLog) readHeader(s *scanner, key string) {
 	switch key {
+	case "status":
+		log.status = string(s.cell())
 	case "eval":
 		s.members(func(key string) {
 			switch key {
@@ -71,9 +79,12 @@ func (log *inspectLog) readHeader(s *scanner, key string) {
 		})
 	case "results":
 		s.members(func(key string) {
-			if key == "scores" {
+			switch key {
+			case "scores":
 				log.reported = firstElement(s, "scorer")
-			} else {
+			case "total_samples":
+				log.planned, _ = strconv.Atoi(string(s.cell()))
+			default:
 				s.skip()
 			}
 		})
@@ -115,6 +126,9 @@ func (log *inspectLog) readSample(s *scanner) (sample inspectSample) {
 			sample.epoch = string(s.cell())
 		case "target":
 			sample.target = log.cellFor(s, key)
+		case "invalidation":
+			sample.invalid = s.peek() == '{'
+			s.skip()
 		case "metadata":
 			sample.metadata = log.readMetadata(s)
 		case "scores":
@@ -158,7 +172,7 @@ func (log *inspectLog) readScore(s *scanner, scorer string) inspectScore {
 			score.answer = log.cellFor(s, key)
 		case "value":
 			s.flatten([]byte(key), func(path []byte) {
-				score.values = append(score.values, constant{intern(path[len(key):]), scoreCell(string(s.cell()))})
+				score.values = append(score.values, constant{intern(path[len(key):]), string(s.cell())})
 			})
 		default:
 			s.skip()
@@ -213,12 +227,13 @@ func (log *inspectLog) part(src *source, q *query) (*part, error) {
 	for _, name := range inspectColumns {
 		r.slot([]byte(name))
 	}
+	categorical := log.categorical()
 	var cells []constant
 	for row, sample := range log.samples {
 		cells = append(cells[:0], constant{"id", sample.id}, constant{"epoch", sample.epoch},
 			constant{"task", log.task}, constant{"model", log.model}, constant{"target", sample.target})
 		for _, score := range sample.scores {
-			cells = score.appendCells(cells, score.scorer == first)
+			cells = log.appendScore(cells, score, score.scorer == first, categorical)
 		}
 		for _, c := range append(cells, sample.metadata...) {
 			if err := r.set(r.slot([]byte(c.name)), row, []byte(c.value)); err != nil {
@@ -227,10 +242,50 @@ func (log *inspectLog) part(src *source, q *query) (*part, error) {
 		}
 	}
 	q.places.AddRows(src.name, 1, len(log.samples))
-	return r.part(src, len(log.samples))
+	p, err := r.part(src, len(log.samples))
+	if err == nil {
+		p.partial = log.shortfall()
+	}
+	return p, err
 }
 
-func (score inspectScore) appendCells(cells []constant, isFirst bool) []constant {
+// shortfall says why the samples are not those of a whole eval, if they are not.
+func (log *inspectLog) shortfall() string {
+	invalid := 0
+	for _, sample := range log.samples {
+		if sample.invalid {
+			invalid++
+		}
+	}
+	switch {
+	case log.status != "success":
+		// That is Inspect's default, and _journal/start.json has no status.
+		return fmt.Sprintf("has the status %.20q", cmp.Or(log.status, "started"))
+	case len(log.samples) < log.planned: // the eval was drained, or stopped early
+		return fmt.Sprintf("has %d of its %d samples", len(log.samples), log.planned)
+	case invalid > 0:
+		return fmt.Sprintf("marks %d of its %d samples as invalid, and they are counted", invalid, len(log.samples))
+	}
+	return ""
+}
+
+// categorical finds the scorers, and keys of their maps, that give some text which has no number. Their
+// C or yes is a category like the rest, and must match the same label in another column.
+func (log *inspectLog) categorical() map[[2]string]bool {
+	found := map[[2]string]bool{}
+	for _, sample := range log.samples {
+		for _, score := range sample.scores {
+			for _, value := range score.values {
+				if _, ok := table.ParseNumber(scoreCell(value.value)); !ok {
+					found[[2]string{score.scorer, value.name}] = true
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (log *inspectLog) appendScore(cells []constant, score inspectScore, isFirst bool, categorical map[[2]string]bool) []constant {
 	name := score.scorer
 	if slices.Contains(inspectColumns, name) || name == "metadata" || name == fileColumn {
 		name = "scores." + name // one of Inspect's own scorers is called answer
@@ -239,10 +294,17 @@ func (score inspectScore) appendCells(cells []constant, isFirst bool) []constant
 		cells = append(cells, constant{"answer", score.answer})
 	}
 	for _, value := range score.values {
-		if isFirst {
-			cells = append(cells, constant{"score" + value.name, value.value})
+		add := func(column string) {
+			cell := value.value
+			if use, _ := log.req.use(column); use != table.Text || !categorical[[2]string{score.scorer, value.name}] {
+				cell = scoreCell(cell)
+			}
+			cells = append(cells, constant{column, cell})
 		}
-		cells = append(cells, constant{name + value.name, value.value})
+		if isFirst {
+			add("score" + value.name)
+		}
+		add(name + value.name)
 	}
 	return cells
 }

@@ -78,6 +78,7 @@ func zipBy(method uint16, members ...string) string {
 const (
 	evalHead    = `{"eval": {"task": "t", "model": "m", "scorers": [{"name": "pkg/judge"}]}}`
 	jsonLogHead = `{"version": 2, "status": "success", "eval": {"task": "t", "model": "m", "scorers": [{"name": "judge"}]}, `
+	categoryLog = jsonLogHead + `"samples": [{"id": 1, "epoch": 1, "scores": {"judge": {"value": "C"}}}, {"id": 2, "epoch": 1, "scores": {"judge": {"value": "D"}}}]}`
 	logColumns  = "id|epoch|task|model|target|answer|score"
 )
 
@@ -100,6 +101,7 @@ var logCases = []textCase{
 		logColumns + "|scores.answer / 1|1|t|m||B|1|1"},
 	{"a map as the first score", jsonLogHead + `"samples": [{"id": 1, "epoch": 1, "scores": {"judge": {"value": {"a": "N", "b": "odd"}}}}]}`,
 		"id|epoch|task|model|target|answer|score.a|judge.a|score.b|judge.b / 1|1|t|m|||0|0|odd|odd"},
+	{"categories stay as written", categoryLog, logColumns + "|judge / 1|1|t|m|||C|C / 2|1|t|m|||D|D"},
 	{"lm-eval", `{"doc_id": 0, "doc": {"q": 1}, "target": "B", "filtered_resps": [["-1.5", "False"]], "filter": "none", "metrics": ["ok"], "ok": true}`,
 		"doc_id|task|filter|target|ok / 0||none|B|1"},
 	{"lm-eval before it named filters", strings.Repeat(`{"doc_id": 0, "doc": {}, "filtered_resps": [], "acc": 1}`+"\n", 2),
@@ -107,6 +109,33 @@ var logCases = []textCase{
 }
 
 func TestLogs(t *testing.T) { checkTexts(t, Request{All: true}, logCases) }
+
+func TestAScoreUsedAsANumberIsConvertedBesideCategories(t *testing.T) {
+	got, err := readText(strings.Replace(categoryLog, `"C"`, `"P"`, 1), Request{Columns: []Want{{"score", table.Outcome}}})
+	checkSketch(t, got, err, "score / 0.5 / D")
+}
+
+func TestAPartialLogHasANote(t *testing.T) {
+	const sample = `{"id": 1, "epoch": 1, "invalidation": null}`
+	whole := jsonLogHead + `"results": {"total_samples": 1}, "samples": [` + sample + `]}`
+	for _, c := range []struct{ log, want string }{
+		{whole, ""},
+		{contentOf(t, logs+"scorers.eval"), ""},
+		{strings.Replace(whole, "success", "cancelled", 1), `stdin has the status "cancelled"`},
+		{zipOf(evalHeader, `{"status": "error"}`, "samples/1_epoch_1.json", sample), `"error"`},
+		{zipOf(evalStart, evalHead, "samples/1_epoch_1.json", sample), `"started"`},
+		{strings.Replace(whole, `"total_samples": 1`, `"total_samples": 4`, 1), "1 of its 4 samples"},
+		{strings.Replace(whole, "null", `{"author": "a"}`, 1), "1 of its 1 samples as invalid"},
+	} {
+		got, err := readText(c.log, Request{Columns: []Want{{"id", table.Text}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if note := got.Notes.Text(); !strings.Contains(note, c.want) || (note == "") != (c.want == "") {
+			t.Errorf("the note is %q, want %q", note, c.want)
+		}
+	}
+}
 
 func TestFiltersAreNotPooledUnasked(t *testing.T) {
 	got, err := readPaths(Request{Columns: []Want{{"exact_match", table.Outcome}}}, twoFilters)
