@@ -173,7 +173,7 @@ func (row sheetRow) addTo(columns []textColumn) error {
 		}
 		switch {
 		case cell.uncomputed:
-			return fmt.Errorf("row %d: column %q: the formula has no stored value; open the workbook in a spreadsheet program and save it", row.number, column.Name)
+			return fmt.Errorf("row %d: column %q: the formula has no stored value; open the workbook in Excel and save it, or write values in place of formulas", row.number, column.Name)
 		case cell.isText && column.notation != asWritten:
 			number, err := column.normalise(nil, []byte(cell.text))
 			if err != nil {
