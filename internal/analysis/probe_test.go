@@ -168,14 +168,18 @@ func TestProbeNotes(t *testing.T) {
 		probeColumn("layer", rows, func(int) int { return 8 }))
 	fitted := mustProbe(t, data, plain, probeSplit, Defaults()).Direction
 	for _, c := range []struct {
-		x          tensor.Matrix
-		spec       ProbeSpec
-		item, want string
+		x                   tensor.Matrix
+		spec                ProbeSpec
+		item, cluster, want string
 	}{
 		{x: plain, spec: ProbeSpec{Baselines: []string{"gappy"}}, want: "missing"},
 		{x: plain, spec: probeSplit, item: "pair", want: "shared_items"},
 		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "pair"},
 		{x: plain, spec: ProbeSpec{Holdout: "marker"}, item: "single", want: "shared_items"},
+		{x: plain, spec: ProbeSpec{Holdout: "marker"}, cluster: "single", want: "shared_items"},
+		{x: plain, spec: probeSplit, cluster: "single", want: "shared_items"},
+		{x: plain, spec: probeSplit, cluster: "pair"},
+		{x: plain, cluster: "single"},
 		{x: plain, spec: ProbeSpec{Holdout: "single"}, want: "one_class_folds"},
 		{x: repeated, spec: probeSplit, want: "not_held_out"},
 		{x: paired, want: "few_errors,below_chance"},
@@ -185,9 +189,9 @@ func TestProbeNotes(t *testing.T) {
 		{x: plain, spec: ProbeSpec{Apply: &fitted, ApplyLayer: "9", Split: probeSplit.Split}, want: "other_layer"},
 	} {
 		o := Defaults()
-		o.Item = strings.Fields(c.item)
+		o.Item, o.Cluster = strings.Fields(c.item), c.cluster
 		if got := mustProbe(t, data, c.x, c.spec, o).AUROC.Notes; got.Codes() != c.want {
-			t.Errorf("%+v, item %q: got %v, want %q", c.spec, c.item, got, c.want)
+			t.Errorf("%+v, item %q, cluster %q: got %v, want %q", c.spec, c.item, c.cluster, got, c.want)
 		}
 	}
 }

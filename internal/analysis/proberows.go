@@ -150,8 +150,7 @@ func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
 			area.Notes.Add("shared_items", "the training and test rows share %s, so the AUROC can overstate how it carries over to new ones: keep each item on one side", phrase.Counted(n, "item"))
 		}
 	case spec.Holdout != "":
-		// An item seen in both classes gives nothing away: that is the usual crossed design.
-		if n := p.countUnits(p.items, func(parted, mixed bool) bool { return parted && !mixed }); n > 0 {
+		if n := p.countUnits(p.items, givesClassAway); n > 0 {
 			area.Notes.Add("shared_items", "with %s of one class under several values of %q, the probe can recognise items instead of the class: keep each item under one value", phrase.Counted(n, "item"), spec.Holdout)
 		}
 		if 2*p.countUnits(p.Fold, func(_, mixed bool) bool { return !mixed }) > p.Folds {
@@ -161,7 +160,16 @@ func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
 	case area.High < 0.5 && len(o.Item) == 0 && o.Cluster == "":
 		area.Notes.Add("below_chance", "an AUROC below chance comes from folds that part similar rows of opposite classes, such as minimal pairs: name them with --item")
 	}
+	// Five folds keep a cluster whole, but a split or a hold-out can part it.
+	if n := p.countUnits(p.clusters, givesClassAway); n > 0 && spec.Apply == nil {
+		area.Notes.Add("shared_items", "with %s of one class among both the training and the scored rows, the probe can recognise clusters instead of the class: keep each on one side",
+			phrase.Counted(n, "cluster"))
+	}
 }
+
+// givesClassAway is a test for countUnits. A unit seen in both classes gives nothing away: that is the
+// usual crossed design.
+func givesClassAway(parted, mixed bool) bool { return parted && !mixed }
 
 // countUnits counts the sets of rows that pass a test of whether they lie in several folds and hold both classes.
 func (p *probePlan) countUnits(items []int, counts func(parted, mixed bool) bool) (n int) {
