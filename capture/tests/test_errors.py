@@ -43,7 +43,7 @@ BAD_JOBS = [
     ({"prompts": make_prompts(1, options="AB")}, "a list of texts"),
     ({"prompts": make_prompts(1, text="Both")}, "exactly one of"),
     ({"prompts": make_prompts(1, messages=[{"role": "tool", "content": ""}])}, 'prompt 0: "messages" must list'),
-    ({"prompts": make_prompts(1, messages=[{"role": "assistant", "content": "So:"}])}, "template refuses it"),
+    ({"prompts": make_prompts(1, messages=[{"role": "assistant", "content": "So:"}])}, "put the user's before it"),
     ({"prompts": [{"question": "Which?"}]}, "there are no prompts"),
     ({"kind": "activations", "layers": [1], "prompts": make_prompts(1, span="absent")}, "is not in the prompt"),
     ({"kind": "train", "prompts": make_prompts(1, target="A")}, "use sbcapture train"),

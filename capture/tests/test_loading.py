@@ -1,13 +1,39 @@
 """The model that runs is the one that the job names."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
 import peft
 import pytest
 import transformers
 from plain import Plain
-from tiny import LAYERS, make_network, make_prompts, noise, run, sbcapture, write_job
+from tiny import LAYERS, make_network, make_prompts, noise, record, run, sbcapture, write_job
+
+COMMIT = "0123456789" * 4
+
+
+def cached_repository(name):
+    """Return a repository's folder in the hub's cache, which is all that the offline client reads."""
+    folder = Path(os.environ["HF_HOME"], "hub", "models--" + name.replace("/", "--"))
+    (folder / "refs").mkdir(parents=True)
+    (folder / "refs" / "main").write_text(COMMIT)
+    return folder
+
+
+def test_a_model_on_the_hub_is_recorded_by_its_commit(tmp_path, job, llama):
+    shutil.copytree(llama, cached_repository("tests/tiny") / "snapshots" / COMMIT)
+    assert run(write_job(job, "tests/tiny"))["mass"] == run(write_job(tmp_path / "local", llama))["mass"]
+    assert record(job)["model"]["revision"] == COMMIT
+
+
+def test_a_repository_without_a_model_is_refused(capsys):
+    absent = cached_repository("tests/adapter") / ".no_exist" / COMMIT
+    absent.mkdir(parents=True)
+    (absent / "config.json").touch()
+    assert sbcapture("describe", "tests/adapter", "--revision", COMMIT) == 1
+    assert '"tests/adapter"' in capsys.readouterr().err
 
 
 def save_adapter(folder, network, *targets):

@@ -58,6 +58,8 @@ def _prompt(row: dict[str, Any], place: str, kind: str) -> Prompt:
         raise CaptureError(f'{place}: "messages" must list a "role" ({", ".join(ROLES)}) and a "content" for each turn')
     if bool(messages) == bool(text):
         raise CaptureError(f'{place}: give exactly one of "messages" and "text"')
+    if [turn["role"] for turn in messages] == ["assistant"]:
+        raise CaptureError(f"{place}: the model continues a final assistant message, so put the user's before it")
     if not isinstance(options, list) or not all(isinstance(option, str) and option.strip() for option in options):
         raise CaptureError(f'{place}: "options" must be a list of texts, none of them blank')
     if kind == "answers" and len(options) < 2:

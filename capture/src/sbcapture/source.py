@@ -42,6 +42,8 @@ def locate(name: str, revision: str | None, base: Path, noun: str = "model") -> 
             f'unknown {noun} "{name}": it is no folder, and the hub did not supply it ({brief(error)}); '
             "check the name and revision, and log in if it is gated"
         ) from error
+    if file is None:  # a missing config.json, alone of all files, raises no error
+        raise CaptureError(f'"{name}" on the hub has no {marker}; name a transformers model, not an adapter or a GGUF')
     return Location(name, name, Path(file).parent.name, local=False)  # the hub's cache is snapshots/COMMIT/FILE
 
 
