@@ -37,7 +37,7 @@ func estimateDisplay(by []string, rows []result.Row, level float64) display {
 		d.breaks = append(d.breaks, i > 0 && !slices.Equal(r.Group, rows[i-1].Group))
 		for _, note := range r.Notes {
 			if footnotes[note.Text] == 0 {
-				d.notes = append(d.notes, fmt.Sprintf("%s (%s)", note.Text, note.Code))
+				d.notes = append(d.notes, note.String())
 				footnotes[note.Text] = len(d.notes)
 			}
 			marks[i] = append(marks[i], footnotes[note.Text])
@@ -181,7 +181,7 @@ func (d display) mark(i int) string {
 		return ""
 	}
 	var numbers []string
-	for _, n := range d.marks[i] {
+	for _, n := range slices.Sorted(slices.Values(d.marks[i])) {
 		numbers = append(numbers, strconv.Itoa(n))
 	}
 	return strings.Join(numbers, ",")

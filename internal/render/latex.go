@@ -2,28 +2,24 @@ package render
 
 import (
 	"bufio"
+	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// writeLaTeX writes a booktabs table and its notes, to go inside a table environment. Its own symbols
-// become commands, so it needs no other package and works with every engine.
+// writeLaTeX writes a booktabs table and its notes, to go inside a table environment. It needs no other
+// package, whatever the cells hold.
 func writeLaTeX(w *bufio.Writer, d display) {
-	escaper := strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
-		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", " - ", " $-$ ", "`", `\textasciigrave{}`,
-		"β", `$\beta$`, "γ", `$\gamma$`, "δ", `$\delta$`, "Δ", `$\Delta$`, "ε", `$\varepsilon$`, "κ", `$\kappa$`,
-		"λ", `$\lambda$`, "μ", `$\mu$`, "τ", `$\tau$`, "θ", `$\theta$`, "→", `$\rightarrow$`,
-		"α", `$\alpha$`, "σ", `$\sigma$`, "φ", `$\varphi$`, "ρ", `$\rho$`, "±", `$\pm$`, "≤", `$\le$`, "≥", `$\ge$`,
-		"−", "$-$", "×", `$\times$`, "√", `$\surd$`, "²", `$^2$`)
-	text := func(s string) string { return escaper.Replace(Printable(s)) }
-	exponent := regexp.MustCompile(`[eE]\+?(-?)0*(\d+)`)
+	text, exponent := latexEscaper(), regexp.MustCompile(`[eE]\+?(-?)0*(\d+)`)
 	lines, _ := d.aligned(func(s string, numeric bool) string {
-		if !numeric || !strings.ContainsAny(s, "0123456789") {
+		numeric = numeric || strings.HasPrefix(s, "-") && isPlainNumber(s) // for its minus sign
+		if !numeric || !strings.ContainsAny(s, "0123456789") && !strings.Contains(s, "inf") {
 			return text(s)
 		}
-		return "$" + exponent.ReplaceAllString(s, `\times10^{$1$2}`) + "$"
+		return "$" + strings.ReplaceAll(exponent.ReplaceAllString(s, `\times10^{$1$2}`), "inf", `\infty`) + "$"
 	})
 
 	put(w, "% Needs \\usepackage{booktabs}.\n\\begin{tabular}{")
@@ -31,14 +27,14 @@ func writeLaTeX(w *bufio.Writer, d display) {
 		put(w, map[bool]string{false: "l", true: "r"}[numeric])
 	}
 	if d.marks != nil {
-		put(w, "@{}l")
+		put(w, "l")
 	}
 	put(w, "}\n\\toprule\n", strings.Join(lines[0], " & "), " \\\\\n\\midrule\n")
 	for i, cells := range lines[1:] {
 		if d.startsGroup(i) {
 			put(w, "\\addlinespace\n")
 		}
-		put(w, strings.Join(cells, " & "), qualifier(` & \,\textsuperscript{`, d.mark(i), "}"), " \\\\\n")
+		put(w, strings.Join(cells, " & "), qualifier(" & {[", d.mark(i), "]}"), " \\\\\n")
 	}
 	put(w, "\\bottomrule\n\\end{tabular}\n")
 
@@ -50,9 +46,38 @@ func writeLaTeX(w *bufio.Writer, d display) {
 		paragraphs = append(paragraphs, "Methods. "+text(strings.Join(d.methods, ". "))+".")
 	}
 	for i, note := range d.notes {
-		paragraphs = append(paragraphs, `\textsuperscript{`+strconv.Itoa(i+1)+"}"+text(note)+".")
+		paragraphs = append(paragraphs, fmt.Sprintf("{[%d]} %s.", i+1, text(note))) // a raised mark would read as a power of n
 	}
 	if paragraphs != nil {
 		put(w, "\\par\\smallskip{\\footnotesize\\raggedright\n", strings.Join(paragraphs, "\\par\n"), "\\par}\n")
+	}
+}
+
+// latexSymbols are the characters that have a command in mathematics, each before its name.
+const latexSymbols = `α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda
+	μ mu µ mu ν nu ξ xi π pi ρ rho ς varsigma σ sigma τ tau υ upsilon φ varphi ϕ phi χ chi ψ psi ω omega
+	Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Υ Upsilon Φ Phi Ψ Psi Ω Omega
+	± pm × times · cdot √ surd ≤ le ≥ ge ≈ approx ≠ ne ∞ infty → rightarrow ← leftarrow`
+
+// latexEscaper returns a function that makes text safe to typeset.
+func latexEscaper() func(string) string {
+	pairs := []string{`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
+		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+		"[", "{[}", "]", "{]}", "*", "{*}", "`", `\textasciigrave{}`, `"`, `\texttt{"}`, "''", "'{}'", "--", "-{}-",
+		" - ", " $-$ ", "(-", "($-$", "−", "$-$", "⁻", "$^-$"}
+	for symbol := range slices.Chunk(strings.Fields(latexSymbols), 2) {
+		pairs = append(pairs, symbol[0], `$\`+symbol[1]+"$")
+	}
+	for digit, raised := range []rune("⁰¹²³⁴⁵⁶⁷⁸⁹") {
+		pairs = append(pairs, string(raised), fmt.Sprintf("$^%d$", digit), string('₀'+rune(digit)), fmt.Sprintf("$_%d$", digit))
+	}
+	escaper := strings.NewReplacer(pairs...)
+	// pdfLaTeX stops at a character that its default fonts lack, so there such a one is spelled out as in
+	// a figure. Only the Unicode engines have \Umathchar.
+	lacking := regexp.MustCompile(`[^ -ž–—‘’“”…]|[«»ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]`)
+	return func(s string) string {
+		return lacking.ReplaceAllStringFunc(escaper.Replace(norm.NFC.String(Printable(s))), func(char string) string {
+			return fmt.Sprintf(`\ifdefined\Umathchar{}%s\else{}\textless{}%U\textgreater{}\fi{}`, char, []rune(char)[0])
+		})
 	}
 }

@@ -40,12 +40,20 @@ type Note struct {
 	Text string
 }
 
+// String writes the note for a person, with its code.
+func (n Note) String() string { return n.Text + " (" + n.Code + ")" }
+
 // Notes are the warnings on one row.
 type Notes []Note
 
 // Add appends a note. It never writes into storage that another row's notes share.
 func (n *Notes) Add(code, format string, args ...any) {
 	*n = append(slices.Clip(*n), Note{code, fmt.Sprintf(format, args...)})
+}
+
+// Has reports whether a note has one of the codes.
+func (n Notes) Has(codes ...string) bool {
+	return slices.ContainsFunc(n, func(note Note) bool { return slices.Contains(codes, note.Code) })
 }
 
 // Codes returns the content of the code column: the distinct codes, joined by commas.
