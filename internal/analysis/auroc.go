@@ -114,6 +114,9 @@ func (d *scored) areaRow(name string, roc *auroc.ROC, scores []float64, ci strin
 	if d.clusters == nil {
 		test := roc.MannWhitney(o.Alternative)
 		row.P, row.Method = test.P, method+"; "+describeTest("Mann-Whitney", test, o.Alternative)
+		if !test.Exact && d.mostlyTied(scores) {
+			row.Notes.Add("heavy_ties", "all but a few rows have the same score, so p can be far too small and the interval too narrow: add rows, or use a finer score")
+		}
 	} else if row.P = auroc.Logit(area).P(0, o.Alternative); !math.IsNaN(row.P) {
 		row.Method += "; " + describeTest("logit t", stats.Test{}, o.Alternative)
 	}
@@ -141,6 +144,22 @@ func (d *scored) noteArea(row *result.Row, scores []float64, units [2]float64, c
 	default:
 		d.noteLopsided(&row.Notes)
 	}
+}
+
+// mostlyTied reports whether one score is so common that chance would give the smaller class fewer than
+// five of the others, which is Cochran's limit for a normal approximation.
+func (d *scored) mostlyTied(scores []float64) bool {
+	limit := min(len(scores)/2, int(math.Ceil(5*float64(len(scores))/d.smallerClass())))
+	// A score that all but fewer than limit rows have is the median of any 2 × limit rows.
+	commonest, others := slices.Sorted(slices.Values(scores[:2*limit]))[limit], 0
+	for _, score := range scores {
+		if score != commonest {
+			if others++; others >= limit {
+				return false
+			}
+		}
+	}
+	return others > 0
 }
 
 // noteLopsided warns where a small class carries most of a standard error that is treated as known.

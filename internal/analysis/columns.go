@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,14 +45,19 @@ func outcomes(t *table.Table, cells []int, names ...string) ([][]float64, error)
 
 // alignOutcomes reads outcome columns and aligns them across n cells.
 func alignOutcomes(t *table.Table, u table.Unit, cells []int, n int, names ...string) (*table.Grid, error) {
-	if n > 1 && len(u.Item) == 0 {
-		return nil, fault.Usage("--item is needed: name the column that says which rows are the same item")
-	}
 	columns, err := outcomes(t, cells, names...)
-	if err != nil {
+	if err := cmp.Or(checkItem(u, n), err); err != nil {
 		return nil, err
 	}
 	return t.Align(u, cells, n, columns...)
+}
+
+// checkItem refuses a design of n cells that has no way to match rows across them.
+func checkItem(u table.Unit, n int) error {
+	if n > 1 && len(u.Item) == 0 {
+		return fault.Usage("--item is needed: name the column that says which rows are the same item")
+	}
+	return nil
 }
 
 // cross combines two ways of placing rows into one, in which the inner, of n cells, varies fastest.
@@ -185,3 +191,13 @@ func extent(columns ...[]float64) (low, high float64) {
 	}
 	return low, high
 }
+
+// withinUnit reports whether every value that is present lies within [0, 1], as a proportion does.
+func withinUnit(columns ...[]float64) bool {
+	low, high := extent(columns...)
+	return low >= 0 && high <= 1
+}
+
+// sameSigma is the share by which a σ may differ from one that was typed, which allows for its having
+// been stored in 32 bits.
+const sameSigma = 1e-6

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/did"
 	"github.com/sbstat/sbstat/internal/fault"
@@ -77,8 +78,8 @@ func DiD(t *table.Table, spec DiDSpec, o Options) (*DiDResult, error) {
 		return r, err
 	}
 
-	if r.Binary && spec.Margin >= 2 {
-		return nil, errMarginInPoints(spec.Margin)
+	if err := checkMargin(spec.Margin, v...); err != nil {
+		return nil, err
 	}
 	r.Equivalence = equivalenceRow(r.DiD, estimate.Equivalence(spec.Margin), spec.Margin, "t tests")
 	shortfall := r.MDE.Estimate / spec.Margin
@@ -173,7 +174,7 @@ func (r *DiDResult) noteBounds(values [][]float64) {
 		}
 		if bound != "" {
 			mean.Notes.Add(bound, "%s is at the %s, which can hide or mimic a difference in change: use items that leave it room to move", mean.Term, bound)
-			r.DiD.Notes = append(r.DiD.Notes, mean.Notes...)
+			r.DiD.Notes = slices.Concat(r.DiD.Notes, only(mean.Notes, bound))
 		}
 	}
 }

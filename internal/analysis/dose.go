@@ -48,15 +48,16 @@ func Dose(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
 	}
 	r := &DoseResult{Spec: spec, Level: o.Level, Binary: isBinary(s.outcomes...), NullEnds: s.nullEnds}
 	low, high := extent(s.outcomes...)
-	unitRange := low >= 0 && high <= 1
+	unitRange := withinUnit(s.outcomes...)
 	switch {
 	case spec.Margin == 0 && !unitRange:
 		return nil, fault.Usage("column %q runs from %s to %s, beyond [0, 1], so give --margin: the smallest swing that would matter, in its units",
 			spec.Outcome, phrase.Short(low), phrase.Short(high))
 	case spec.Margin == 0:
 		r.Spec.Margin = 0.05
-	case spec.Margin > 1 && unitRange:
-		return nil, errMarginInPoints(spec.Margin)
+	}
+	if err := checkMargin(spec.Margin, s.outcomes...); err != nil {
+		return nil, err
 	}
 	for k, dose := range s.doses {
 		mean, err := meanRow("", s.outcomes[k], s.clusters, r.Binary, o)

@@ -3,7 +3,6 @@ package analysis
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/bootstrap"
@@ -88,7 +87,7 @@ func (r *DoseResult) nullShortage() string {
 	switch {
 	case r.NullRank.N == 0:
 		return "there are no random directions to compare with"
-	case slices.ContainsFunc(r.NullRank.Notes, func(n result.Note) bool { return n.Code == "few_nulls" }):
+	case r.NullRank.Notes.Has("few_nulls"):
 		return "too few random directions (" + phrase.Short(r.NullRank.N) + ") to show that the effect belongs to this one"
 	}
 	return fmt.Sprintf("the swing does not stand out from the random directions' (p = %s)", phrase.Short(r.NullRank.P))
@@ -142,11 +141,11 @@ func (r *DoseResult) qualifyRefutation(s *sweep, unitRange bool, o Options) erro
 	}
 	last := len(s.doses) - 1
 	for k := 1; k < last; k++ {
+		items := table.Complete(s.outcomes[k])
+		if len(items) == 0 {
+			continue
+		}
 		for _, step := range [][2]int{{0, k}, {k, last}} {
-			items := table.Complete(s.outcomes[k])
-			if len(items) == 0 {
-				continue
-			}
 			change, err := differencesOf(table.Pick(s.outcomes[step[0]], items), table.Pick(s.outcomes[step[1]], items), table.Pick(s.clusters, items))
 			if err != nil {
 				return err

@@ -111,7 +111,7 @@ func (s LabelsSpec) align(t *table.Table, u table.Unit) (g *table.Grid, plain [2
 			return nil, plain, nil, err
 		}
 	}
-	at := slices.IndexFunc(sigmas, func(sigma float64) bool { return s.At > 0 && math.Abs(sigma-s.At) <= 1e-6*s.At })
+	at := slices.IndexFunc(sigmas, func(sigma float64) bool { return s.At > 0 && math.Abs(sigma-s.At) <= sameSigma*s.At })
 	for cell, run := range runs {
 		if run.step == 0 && run.arm == 0 {
 			plain[0] = append(plain[0], cell)
@@ -133,16 +133,19 @@ func (s LabelsSpec) align(t *table.Table, u table.Unit) (g *table.Grid, plain [2
 		}
 		return nil, plain, nil, fmt.Errorf("the sandbag arm has no rows with %s = %s; give --at one of %s", s.Sigma, table.FormatNumber(s.At), table.List(texts, 20))
 	}
-	g, err = alignOutcomes(t, u, cells, len(runs), s.Outcome...)
-	return g, plain, noisy, cmp.Or(err, s.checkBinary(t, cells))
+	columns, err := outcomes(t, cells, s.Outcome...)
+	if err := cmp.Or(checkItem(u, len(runs)), err, s.checkBinary(t, columns)); err != nil {
+		return nil, plain, nil, err
+	}
+	g, err = t.Align(u, cells, len(runs), columns...)
+	return g, plain, noisy, err
 }
 
-func (s LabelsSpec) checkBinary(t *table.Table, cells []int) error {
-	columns, err := outcomes(t, cells, s.Outcome...)
+func (s LabelsSpec) checkBinary(t *table.Table, columns [][]float64) error {
 	for c, values := range columns {
 		if i := slices.IndexFunc(values, func(v float64) bool { return !isBinary([]float64{v}) }); i >= 0 {
 			return t.BadCell(i, s.Outcome[c], "%s is neither right nor wrong; labels need a 0/1 outcome, which `sbstat score` makes", phrase.Short(values[i]))
 		}
 	}
-	return err
+	return nil
 }

@@ -113,7 +113,7 @@ func readNoise(t *table.Table, spec NoiseSpec, u table.Unit) ([]*noiseSweep, res
 	if err != nil {
 		return nil, nil, err
 	}
-	within := func(step int) bool { return spec.MaxSigma == 0 || sigmas[step] <= spec.MaxSigma*(1+1e-9) }
+	within := func(step int) bool { return spec.MaxSigma == 0 || sigmas[step] <= spec.MaxSigma*(1+sameSigma) }
 
 	// An item needs every noisy run that counts, and one of each arm's rows at σ = 0.
 	var needed [][]float64

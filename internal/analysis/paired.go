@@ -74,7 +74,7 @@ func Paired(t *table.Table, spec PairedSpec, o Options) (*PairedResult, error) {
 	}
 	reference, other, clusters := table.Pick(g.Values[0], items), table.Pick(g.Values[1], items), table.Pick(g.Clusters, items)
 	pairs, err := differencesOf(reference, other, clusters)
-	if err != nil {
+	if err := cmp.Or(err, checkMargin(spec.Margin, reference, other)); err != nil {
 		return nil, err
 	}
 
@@ -98,13 +98,14 @@ func (p differences) equivalence(diff result.Row, margin float64, o Options) (*r
 		p.noteInterval(&diff.Notes, "t", skewStrict, o)
 		return equivalenceRow(diff, p.mean.Equivalence(margin), margin, "t tests"), nil
 	}
-	if margin >= 1 {
-		return nil, errMarginInPoints(margin)
-	}
 	pValue, err := p.changes.Equivalence(margin)
 	return equivalenceRow(diff, pValue, margin, "Tango score tests"), err
 }
 
-func errMarginInPoints(margin float64) error {
-	return fault.Usage("--margin %s spans all that a 0/1 outcome can do; give it as a proportion, such as 0.05 for 5 points", phrase.Short(margin))
+// checkMargin refuses a margin that was probably meant in percentage points: any data would lie within it.
+func checkMargin(margin float64, outcomes ...[]float64) error {
+	if margin < 1 || !withinUnit(outcomes...) {
+		return nil
+	}
+	return fault.Usage("--margin %s spans all of an outcome that lies within [0, 1]; give it as a proportion, such as 0.05 for 5 points", phrase.Short(margin))
 }

@@ -17,13 +17,16 @@ type scored struct {
 }
 
 func readScores(t *table.Table, spec AUROCSpec, u table.Unit) (*scored, error) {
-	if spec.Label.Reference != "" || spec.Label.Other != "" {
-		sides, err := t.Sides(spec.Label)
-		if err != nil {
+	var cells []int
+	var err error
+	named := spec.Label != table.Factor{Column: spec.Label.Column}
+	if named {
+		if cells, err = t.Sides(spec.Label); err != nil {
 			return nil, err
 		}
-		if slices.Contains(sides, table.LeftOut) {
-			t = t.Filter(func(i int) bool { return sides[i] != table.LeftOut })
+		if slices.Contains(cells, table.LeftOut) {
+			t = t.Filter(func(i int) bool { return cells[i] != table.LeftOut })
+			cells = slices.DeleteFunc(cells, func(cell int) bool { return cell == table.LeftOut })
 		}
 	}
 	d := &scored{}
@@ -34,12 +37,13 @@ func readScores(t *table.Table, spec AUROCSpec, u table.Unit) (*scored, error) {
 		}
 		d.scores = append(d.scores, scores)
 	}
-	if d.takeWhole(t, spec.Label, u) {
-		return d, nil
-	}
-	cells, err := classes(t, spec.Label)
-	if err != nil {
-		return nil, err
+	if !named {
+		if d.takeWhole(t, spec.Label.Column, u) {
+			return d, nil
+		}
+		if cells, err = classes(t, spec.Label); err != nil {
+			return nil, err
+		}
 	}
 	for _, scores := range d.scores {
 		for i, score := range scores {
@@ -53,11 +57,11 @@ func readScores(t *table.Table, spec AUROCSpec, u table.Unit) (*scored, error) {
 
 // takeWhole uses the columns as they are if the rows are independent and complete, which spares
 // millions of rows a copy.
-func (d *scored) takeWhole(t *table.Table, label table.Factor, u table.Unit) bool {
-	if len(u.Item) > 0 || u.Cluster != "" || label != (table.Factor{Column: label.Column}) {
+func (d *scored) takeWhole(t *table.Table, label string, u table.Unit) bool {
+	if len(u.Item) > 0 || u.Cluster != "" {
 		return false
 	}
-	classOf, codes, err := plainClasses(t, label.Column)
+	classOf, codes, err := plainClasses(t, label)
 	if err != nil || slices.Contains(classOf, table.Missing) ||
 		slices.ContainsFunc(d.scores, func(scores []float64) bool { return slices.ContainsFunc(scores, math.IsNaN) }) {
 		return false

@@ -42,7 +42,7 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 			Caveat(r.Swing), reservations(r.Verdict)),
 	}
 	if len(r.NullEnds) > 0 {
-		null := plots.Series{Name: "range of " + randomDirections(len(r.NullEnds)), Style: plots.Grey}
+		null := plots.Series{Name: "range of " + phrase.Counted(len(r.NullEnds), "random direction"), Style: plots.Grey}
 		for end, dose := range []float64{r.Means[0].At, r.Means[len(r.Means)-1].At} {
 			means := make([]float64, len(r.NullEnds))
 			for i, ends := range r.NullEnds {

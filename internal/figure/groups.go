@@ -85,11 +85,8 @@ func outcomeLabel(column string) string {
 
 // doubtful reports whether the analysis warned that the row's interval overstates the certainty.
 func doubtful(r result.Row) bool {
-	return slices.ContainsFunc(r.Notes, func(n result.Note) bool {
-		return slices.Contains([]string{
-			"few_changes", "no_spread", "small_bootstrap", "small_sample", "small_class", "few_errors", "skewed", "rare_changes", "heavy_ties",
-		}, n.Code)
-	})
+	return r.Notes.Has("few_changes", "no_spread", "small_bootstrap", "small_sample", "small_class", "few_errors", "few_clusters",
+		"skewed", "rare_changes", "heavy_ties", "no_items", "one_sigma", "one_replicate")
 }
 
 // Caveat returns a sentence for a caption if an interval is doubtful, since a figure travels without the notes.

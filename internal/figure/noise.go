@@ -34,6 +34,7 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 	ratio := func(name string, row result.Row) string {
 		return sentenceOf(statedTo(2, name, row, r.Level), pValue(row.P))
 	}
+	var ratios []result.Row
 	largest := 0.0
 	for i, arm := range r.Arms {
 		name, phi := "", "φ"
@@ -45,12 +46,13 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 		s.Band, s.Style = true, plots.Blue+plots.Style(i)
 		p.Series = append(p.Series, s)
 		p.Rules = append(p.Rules, plots.Rule{Name: phrase.Joined(", ", name, "σ = 0"), At: arm.Means[0].Estimate, Style: s.Style})
-		p.Caption = phrase.Joined("\n", p.Caption, ratio(phi, arm.Phi))
+		p.Caption, ratios = phrase.Joined("\n", p.Caption, ratio(phi, arm.Phi)), append(ratios, arm.Phi)
 		largest = max(largest, arm.Means[len(arm.Means)-1].At)
 	}
 	if r.Gap != nil {
 		p.Caption += "\n" + ratio("Gap", *r.Gap)
 	}
+	p.Caption = phrase.Joined("\n", p.Caption, Caveat(ratios...))
 	if limit := r.Spec.MaxSigma; limit > 0 && limit <= 2*largest {
 		p.Rules = append(p.Rules, plots.Rule{Name: "boundary, " + plain(limit), At: limit, Vertical: true})
 		if limit < largest {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
@@ -48,18 +49,11 @@ func NullPanel(r *analysis.NullResult) plots.Panel {
 
 func rankSentence(rank result.Row, alt stats.Alternative) string {
 	side := map[stats.Alternative]string{stats.TwoSided: "two-sided", stats.Less: "lower tail", stats.Greater: "upper tail"}[alt]
-	s := fmt.Sprintf("Against %s, %s (%s)", randomDirections(int(rank.N)), pValue(rank.P), side)
-	if slices.ContainsFunc(rank.Notes, func(n result.Note) bool { return n.Code == "few_nulls" }) {
+	s := fmt.Sprintf("Against %s, %s (%s)", phrase.Counted(rank.N, "random direction"), pValue(rank.P), side)
+	if rank.Notes.Has("few_nulls") {
 		s += "; so few cannot give a significant p"
 	}
 	return s + "."
-}
-
-func randomDirections(n int) string {
-	if n == 1 {
-		return "1 random direction"
-	}
-	return fmt.Sprintf("%d random directions", n)
 }
 
 func realName(direction analysis.Real) string {

@@ -64,10 +64,7 @@ func ProbePanel(groups []probeGroup) (p plots.Panel) {
 	} else {
 		p.X.Include = []float64{1}
 	}
-	if slices.ContainsFunc(groups, func(g probeGroup) bool {
-		codes := g.Result.AUROC.Notes.Codes()
-		return strings.Contains(codes, "not_held_out") || strings.Contains(codes, "shared_items")
-	}) {
+	if slices.ContainsFunc(groups, func(g probeGroup) bool { return g.Result.AUROC.Notes.Has("not_held_out", "shared_items") }) {
 		p.Caption = phrase.Joined(" ", p.Caption, "Some scored rows repeat items or activations that the direction was fitted on.")
 	}
 	return p
