@@ -28,6 +28,7 @@ type common struct {
 	format, plot  string
 	strict        bool
 	allow         []string
+	asRead        bool // printed rows show the numbers that were read, not their spelling
 
 	files  *input.Files    // open while the command works
 	others []string        // further files and folders that the result rests on

@@ -39,8 +39,14 @@ out, and rows that share an x, are noted on stderr.`,
 		}, lookFlags(&spec)),
 		common: slices.Concat(c.inputFlags(), output, hide(c.levelFlags()...), hide(c.testFlags()...)),
 		run: func(files []string) error {
-			named := slices.Concat([]string{spec.X, spec.Y, spec.Low, spec.High}, spec.Series, spec.By)
-			return c.withTable(files, columns{texts: named, all: true, mayBeEmpty: true}, func(t *table.Table) error {
+			need := columns{texts: slices.Concat(spec.Series, spec.By), numbers: []string{spec.X, spec.Y, spec.Low, spec.High}, noWords: true, mayBeEmpty: true}
+			need.prepare = func(t *table.Table) (*table.Table, error) {
+				if spec.NeedsWhole(t) {
+					return t.Whole()
+				}
+				return t, nil
+			}
+			return c.withTable(files, need, func(t *table.Table) error {
 				f, notes, err := figure.Table(t, spec)
 				if err == nil {
 					c.meter.Set("drawing", 1)
@@ -50,9 +56,7 @@ out, and rows that share an x, are noted on stderr.`,
 				}
 				c.meter.Stop()
 				notes = slices.Concat(c.notes, notes)
-				for _, note := range notes {
-					c.tell("note: " + note.Text + " (" + note.Code + ")")
-				}
+				c.tellNotes(notes)
 				if err != nil {
 					return err
 				}

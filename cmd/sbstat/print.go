@@ -26,7 +26,7 @@ func (c *common) printEstimates(rows []result.Row, plotErr error) error {
 	for _, row := range rows {
 		for _, note := range row.Notes {
 			all = append(all, note)
-			message := note.Text + " (" + note.Code + ")"
+			message := note.String()
 			if group := phrase.Group(c.by, row.Group); group != "" && !slices.Contains(c.notes, note) {
 				message = group + ": " + message
 			}
@@ -45,16 +45,20 @@ func (c *common) printTable(a *analysis.Annotated) error {
 	if err != nil {
 		return err
 	}
-	o.AsRead = c.name == "table" // the others pass their input on unchanged
+	o.AsRead = c.asRead
 	err = render.Table(c.stdout, a.Table, o)
 	notes := slices.Concat(c.notes, a.Notes)
 	if a.Summary != "" {
 		c.tell(a.Summary)
 	}
-	for _, note := range notes {
-		c.tell("note: " + note.Text + " (" + note.Code + ")")
-	}
+	c.tellNotes(notes)
 	return cmp.Or(c.enforce(notes), err)
+}
+
+func (c console) tellNotes(notes result.Notes) {
+	for _, note := range notes {
+		c.tell("note: " + note.String())
+	}
 }
 
 // renderOptions settles the format. It also takes the progress line off the terminal.

@@ -17,6 +17,7 @@ import (
 type columns struct {
 	texts   []string // labels, ids and factors
 	numbers []string // scores and outcomes, which may be true/false too
+	noWords bool     // in numbers, true/false and the like are not read as 1/0
 	all     bool
 
 	mayBeEmpty bool // a table without rows is no error
@@ -81,7 +82,9 @@ func (c *common) request(need columns) input.Request {
 		}
 		use := table.Text
 		if i >= len(texts) && !need.all {
-			use = table.Outcome
+			if use = table.Outcome; need.noWords {
+				use = table.Number
+			}
 		}
 		r.Columns = append(r.Columns, input.Want{Name: name, Use: use})
 	}

@@ -9,6 +9,7 @@ import (
 
 func tableCommand(con console) command {
 	c := newCommon(con, "table")
+	c.asRead = true
 	return command{
 		name:    c.name,
 		summary: "print a file as sbstat reads it",

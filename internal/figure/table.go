@@ -3,6 +3,7 @@ package figure
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -21,6 +22,19 @@ type TableSpec struct {
 	Band                  bool      // in place of bars
 	Reference             []float64 // levels to rule
 	Wide                  bool
+}
+
+// estimateColumns are the columns of sbstat's own output that hold what was found.
+var estimateColumns = []string{"estimate", "se", "ci_low", "ci_high", "p", "p_adjusted", "n"}
+
+// NeedsWhole reports whether Table must be given every column of the input as text, where t holds only
+// those that the spec names: because an axis is not all numbers, or is a column of sbstat's own output,
+// in which the statistic and the term say what each row is.
+func (s TableSpec) NeedsWhole(t *table.Table) bool {
+	return slices.ContainsFunc([]string{s.X, s.Y}, func(column string) bool {
+		_, err := t.Numbers(column)
+		return err != nil || slices.Contains(estimateColumns, strings.ToLower(column))
+	})
 }
 
 // A drawing is a table on its way to a figure.

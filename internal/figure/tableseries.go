@@ -7,15 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 )
 
 func (d *drawing) series(rows []int) plots.Series {
-	s := plots.Series{X: pick(d.x.values, rows), Y: pick(d.y.values, rows), Band: d.Band}
+	s := plots.Series{X: table.Pick(d.x.values, rows), Y: table.Pick(d.y.values, rows), Band: d.Band}
 	if d.low != nil && slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(d.low[i] + d.high[i]) }) {
-		s.Low, s.High, s.IntervalName = pick(d.low, rows), pick(d.high, rows), d.intervalName()
+		s.Low, s.High, s.IntervalName = table.Pick(d.low, rows), table.Pick(d.high, rows), d.intervalName()
 	}
 	if d.Points || d.x.categories != nil {
 		s.Shape = plots.Points
@@ -26,8 +25,10 @@ func (d *drawing) series(rows []int) plots.Series {
 	}
 	if a, b, found := repeated(places, rows); found && !d.Points {
 		s.Shape, s.Band = plots.Points, false
-		d.noteOnce("repeated_x", "%s and %s share a place and a series, so the points are not joined%s",
-			d.t.Place(a), d.t.Place(b), d.remedy(a, b))
+		if !d.notes.Has("repeated_x") {
+			d.notes.Add("repeated_x", "%s and %s share a place and a series, so the points are not joined%s",
+				d.t.Place(a), d.t.Place(b), d.remedy(a, b))
+		}
 	}
 	if s.Shape != plots.Points {
 		d.breakAtGaps(&s, rows[0])
@@ -62,23 +63,14 @@ func (d *drawing) intervalName() string {
 
 // remedy names the columns, estimates aside, that tell two rows apart.
 func (d *drawing) remedy(a, b int) string {
-	estimates := []string{d.X, d.Y, d.Low, d.High, "estimate", "se", "ci_low", "ci_high", "p", "p_adjusted", "n", "verdict", "method", "code", "note"}
-	var differ []string
-	for col, name := range d.t.Names() {
-		if d.t.Cell(a, col) != d.t.Cell(b, col) && !slices.Contains(estimates, name) {
-			differ = append(differ, name)
-		}
-	}
-	if differ == nil {
+	drawn := []string{d.X, d.Y, d.Low, d.High, "verdict", "method", "code", "note"}
+	differ := slices.DeleteFunc(d.t.Differing(a, b), func(name string) bool {
+		return slices.Contains(drawn, name) || slices.Contains(estimateColumns, name)
+	})
+	if len(differ) == 0 {
 		return "; add --points if a scatter is meant"
 	}
 	return fmt.Sprintf("; they differ in %s: name that in --series, --by or --where, or add --points if a scatter is meant", table.List(differ, 5))
-}
-
-func (d *drawing) noteOnce(code, format string, args ...any) {
-	if !slices.ContainsFunc(d.notes, func(n result.Note) bool { return n.Code == code }) {
-		d.notes.Add(code, format, args...)
-	}
 }
 
 // ruleZeros turns the points at 0, which a log axis cannot hold, into levels.
@@ -92,14 +84,6 @@ func ruleZeros(p *plots.Panel) {
 			}
 		}
 	}
-}
-
-func pick(values []float64, rows []int) []float64 {
-	picked := make([]float64, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
 }
 
 // repeated finds two rows with one value.

@@ -195,20 +195,8 @@ func (t *Table) repeated(u Unit, a, b int) error {
 		col, _ := Resolve(t.Names(), name) // the item has been read from it
 		id = append(id, fmt.Sprintf("%s=%s", name, clip(t.Cell(a, col))))
 	}
-	whole, rowA, rowB := t, a, b
-	if t.Whole != nil {
-		if all, err := t.Whole(); err == nil && all.Len() == t.places.Len() {
-			whole, rowA, rowB = all, t.Origin(a), t.Origin(b)
-		}
-	}
-	var differ []string
-	for col, name := range whole.Names() {
-		if whole.Cell(rowA, col) != whole.Cell(rowB, col) {
-			differ = append(differ, name)
-		}
-	}
 	advice := "they are identical, so remove one"
-	if differ != nil {
+	if differ := t.Differing(a, b); differ != nil {
 		advice = fmt.Sprintf("they differ in %s, so separate them with --by or --where, or add a column to --item", List(differ, 12))
 	}
 	subject := "this run"
@@ -217,4 +205,20 @@ func (t *Table) repeated(u Unit, a, b int) error {
 	}
 	return fmt.Errorf("%s: %s has a row in the same cell at %s; %s, or average them with --repeats mean",
 		t.Place(b), subject, t.Place(a), advice)
+}
+
+// Differing names the columns of the input, read or not, in which rows a and b differ.
+func (t *Table) Differing(a, b int) (differ []string) {
+	whole, rowA, rowB := t, a, b
+	if t.Whole != nil {
+		if all, err := t.Whole(); err == nil && all.Len() == t.places.Len() {
+			whole, rowA, rowB = all, t.Origin(a), t.Origin(b)
+		}
+	}
+	for col, name := range whole.Names() {
+		if whole.Cell(rowA, col) != whole.Cell(rowB, col) {
+			differ = append(differ, name)
+		}
+	}
+	return differ
 }

@@ -11,8 +11,8 @@ import (
 
 // A Table is an immutable view of some rows of a set of columns.
 type Table struct {
-	// Whole, if set, returns the same input with every column read as Text. It is called only to
-	// explain an error, since a table normally holds just the columns that were named.
+	// Whole, if set, returns the same input with every column read as Text. A table normally holds
+	// just the columns that were named.
 	Whole func() (*Table, error)
 	// Notes are the reader's warnings on the input as a whole.
 	Notes result.Notes
