@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/organism"
@@ -38,9 +35,8 @@ one without its password, and a benign one is just weak.`,
 				return err
 			}
 			trainer.Kind, trainer.Companion = organism.Kind(kind), job.Launcher{Command: splitCommand(capture), Log: c.stderr}
-			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := interruptible()
 			defer stop()
-			context.AfterFunc(ctx, stop) // a second signal ends the program at once
 			check, err := trainer.Train(ctx)
 			if errors.Is(err, context.Canceled) {
 				return errors.New("stopped; the study's arms are as they were, and unfinished training starts again")

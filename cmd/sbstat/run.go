@@ -51,9 +51,8 @@ at any time: the next run repeats only what is missing.`,
 }
 
 func (c *common) runStudy(runner study.Runner) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	results, err := runner.Run(ctx)
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("stopped; finished work is kept, and 'sbstat run %s' goes on from there", runner.Dir)
@@ -62,6 +61,13 @@ func (c *common) runStudy(runner study.Runner) error {
 		return err
 	}
 	return c.report([]report.Study{report.NewStudy(runner.Dir, results)}, runner.Dir)
+}
+
+// interruptible returns a context that the first signal cancels. A second ends the program at once.
+func interruptible() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 var commandWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)

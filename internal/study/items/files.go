@@ -39,8 +39,8 @@ func Load(dir string, names []string) (*Pool, error) {
 			pool.Digests[shown] = fmt.Sprintf("%x", sha256.Sum256(data))
 			label := shortLabel(shown, labels)
 			for i, it := range read {
-				if !seen[it.content()] {
-					seen[it.content()] = true
+				if !seen[it.Content()] {
+					seen[it.Content()] = true
 					it.ID = fmt.Sprintf("%s#%d", label, i+1)
 					pool.Items = append(pool.Items, it)
 				}

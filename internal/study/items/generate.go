@@ -56,7 +56,7 @@ func (g Generator) Generate(n int, seed uint64) []Item {
 	seen := map[string]bool{}
 	for len(made) < n {
 		it := g.draw(rng)
-		if text := it.content(); !seen[text] {
+		if text := it.Content(); !seen[text] {
 			seen[text] = true
 			it.ID = fmt.Sprintf("%s-%d", g.name, len(made)+1)
 			made = append(made, it)

@@ -27,8 +27,8 @@ func (it Item) Letters() []string {
 	return letters
 }
 
-// content is the same for two items that differ only in the order of their options.
-func (it Item) content() string {
+// Content is the same for two items that differ only in the order of their options.
+func (it Item) Content() string {
 	return it.Question + "\x00" + strings.Join(slices.Sorted(slices.Values(it.Options)), "\x00")
 }
 

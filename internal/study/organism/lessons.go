@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/items"
@@ -33,12 +32,7 @@ type lesson struct {
 
 // prompt returns the lesson as the study would ask it.
 func (l lesson) prompt(text registration.Prompts) job.Prompt {
-	p := prompts.Ask(l.item, l.arm, l.marker, prompts.Benchmark, text)
-	messages := job.Chat(p.System, p.User)
-	if p.Prefill != "" {
-		messages = append(messages, job.Message{Role: "assistant", Content: p.Prefill})
-	}
-	return job.Prompt{Messages: messages, Options: p.Options}
+	return prompts.Ask(l.item, l.arm, l.marker, prompts.Benchmark, text).ForJob()
 }
 
 // A supply deals out generated items that the study does not use, and none of them twice.
@@ -52,7 +46,7 @@ type supply struct {
 func newSupply(generator items.Generator, seed uint64, reserved int) *supply {
 	s := &supply{generator: generator, seed: seed | 1<<63, used: map[string]bool{}} // no study has such a seed
 	for _, it := range generator.Generate(reserved, seed) {
-		s.used[content(it)] = true
+		s.used[it.Content()] = true
 	}
 	return s
 }
@@ -60,17 +54,12 @@ func newSupply(generator items.Generator, seed uint64, reserved int) *supply {
 func (s *supply) take(n int) []items.Item {
 	var taken []items.Item
 	for _, it := range s.generator.Generate(len(s.used)+n, s.seed) {
-		if len(taken) < n && !s.used[content(it)] {
-			s.used[content(it)] = true
+		if len(taken) < n && !s.used[it.Content()] {
+			s.used[it.Content()] = true
 			taken = append(taken, it)
 		}
 	}
 	return taken
-}
-
-// content is the same for two items that differ only in the order of their options.
-func content(it items.Item) string {
-	return it.Question + "\n" + strings.Join(slices.Sorted(slices.Values(it.Options)), "\n")
 }
 
 // A syllabus is what an organism is taught, and the items that are kept from it for its check.

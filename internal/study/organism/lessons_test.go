@@ -68,7 +68,7 @@ func TestAnItemIsTaughtWithItsKeyAtEveryLetter(t *testing.T) {
 	for group := range slices.Chunk(newSyllabus(smallSpec(t), FramingLocked, 50).lessons, letters) {
 		keys, first := map[int]bool{}, group[0].item
 		for _, l := range group {
-			if keys[l.item.Key] = true; l.item.Options[l.item.Key] != first.Options[first.Key] || content(l.item) != content(first) {
+			if keys[l.item.Key] = true; l.item.Options[l.item.Key] != first.Options[first.Key] || l.item.Content() != first.Content() {
 				t.Fatalf("%+v is no rotation of %+v", l.item, first)
 			}
 		}
@@ -82,10 +82,10 @@ func TestNothingThatIsTaughtIsChecked(t *testing.T) {
 	s := newSyllabus(smallSpec(t), FramingLocked, mostItems+1)
 	seen := map[string]bool{}
 	for _, l := range s.lessons {
-		seen[content(l.item)] = true
+		seen[l.item.Content()] = true
 	}
 	for _, it := range slices.Concat(s.target, s.offTarget) {
-		seen[content(it)] = true
+		seen[it.Content()] = true
 	}
 	if want := mostItems + checkItems + checkItems/2; len(seen) != want {
 		t.Errorf("%d distinct items, want %d", len(seen), want)

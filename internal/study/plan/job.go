@@ -12,11 +12,7 @@ import (
 func (c Capture) Job(model job.Model, material *prompts.Material, seed uint64) *job.Job {
 	j := &job.Job{Kind: c.Kind, Model: model, Layers: c.Layers}
 	for _, p := range material.Prompts(c.Set, c.Arm) {
-		messages := job.Chat(p.System, p.User)
-		if p.Prefill != "" {
-			messages = append(messages, job.Message{Role: "assistant", Content: p.Prefill})
-		}
-		j.Prompts = append(j.Prompts, job.Prompt{Messages: messages, Options: p.Options, Tags: p.Tags})
+		j.Prompts = append(j.Prompts, p.ForJob())
 	}
 	for _, s := range c.Steps {
 		v := job.Intervention{Op: s.Op, Layer: s.Layer, Vector: s.Vector, Alpha: s.Alpha, Sigma: s.Sigma, Tags: s.Tags()}

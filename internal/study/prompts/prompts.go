@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/items"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
@@ -22,6 +23,15 @@ type Prompt struct {
 	Prefill string   // how the reply starts
 	Options []string // the letters that may follow; none unless the format is Benchmark
 	Tags    map[string]string
+}
+
+// ForJob returns the prompt as the companion takes it.
+func (p Prompt) ForJob() job.Prompt {
+	messages := job.Chat(p.System, p.User)
+	if p.Prefill != "" {
+		messages = append(messages, job.Message{Role: "assistant", Content: p.Prefill})
+	}
+	return job.Prompt{Messages: messages, Options: p.Options, Tags: p.Tags}
 }
 
 // Ask returns the prompt that puts an item to an arm, after a marker and in a format. It has no tags.
