@@ -100,3 +100,10 @@ def test_progress_shows_the_recent_loss(job, llama, monkeypatch, capsys):
     monkeypatch.setattr("sbcapture.workers.LOG_SECONDS", 0)
     train(job, llama, steps=25, batch=1)
     assert f"100% done, 00:00 left, loss {sum(record(job)['loss'][5:]) / 20:.2f}\n" in capsys.readouterr().err
+
+
+def test_a_tree_is_not_used_if_any_example_outruns_a_sliding_window(job, models):
+    examples = [{"text": text, "target": "A"} for text in ["Yes?", "Is this one long? " * 12, "No?"]]
+    write_job(job, models("gemma2"), "train", examples, training=TRAINING | {"steps": 1})
+    assert sbcapture("train", job) == 0
+    assert "prefix" not in record(job)["environments"][0]["shortcuts"]

@@ -1,5 +1,6 @@
 """sbcapture train: fits a LoRA adapter, with the loss on the answer's token alone."""
 
+import gc
 import json
 import math
 import random
@@ -50,6 +51,7 @@ def train(folders: list[Path], settings: Settings) -> None:
             for loss in _fit(plan, settings):
                 losses.append(loss)
                 progress.advance(1, f"loss {fmean(losses[-RECENT:]):.2f}")
+            gc.collect()  # so that the next job's model is the only one in memory
             if not settings.quiet:
                 first, last = fmean(losses[:RECENT]), fmean(losses[-RECENT:])
                 tell(f"{plan.job.folder / 'out'}: the loss went from {first:.2f} to {last:.2f}")

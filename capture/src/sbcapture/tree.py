@@ -14,7 +14,7 @@ from .encode import Encoded
 from .engine import Batch, Engine
 from .verify import agrees
 
-MOST_TOKENS = 512  # attention grows with the square, and a sliding window is rarely shorter
+MOST_TOKENS = 512  # attention grows with the square
 
 
 class Tree:
@@ -53,8 +53,8 @@ class Tree:
 
 
 def trees_work(engine: Engine, prompts: Sequence[Encoded]) -> bool:
-    """Compare a tree with plain passes: a model may ignore the mask or the positions."""
-    sample = [prompts[0], prompts[-1]]
+    """Compare a tree with plain passes: a model may ignore the mask or the positions, or have a sliding window."""
+    sample = [prompts[0], max(prompts[1:] or prompts, key=lambda prompt: len(prompt.tokens))]
     if engine.model.device.type != "cpu" or len(tree := Tree(sample)) > MOST_TOKENS:
         return False
     with torch.no_grad():
