@@ -161,7 +161,7 @@ func sortedIDs(t *table.Table, names ...string) ([]int, error) {
 			return nil, err
 		}
 		for i, text := range texts {
-			keys[i] += strconv.Quote(text)
+			keys[i] += strconv.Quote(table.GroupKey(text))
 		}
 	}
 	distinct, ids := slices.Compact(slices.Sorted(slices.Values(keys))), make([]int, len(keys))

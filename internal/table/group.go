@@ -30,7 +30,7 @@ func (t *Table) GroupBy(names []string) ([]Group, error) {
 			rows := map[string][]int{}
 			var keys []string
 			for i, code := range codes {
-				key := groupKey(levels[code])
+				key := GroupKey(levels[code])
 				if rows[key] == nil {
 					keys = append(keys, key)
 				}
@@ -47,9 +47,9 @@ func (t *Table) GroupBy(names []string) ([]Group, error) {
 	return groups, nil
 }
 
-// groupKey joins "2" and "2.0", which is how pandas writes an integer column once it has a gap. Other
+// GroupKey joins "2" and "2.0", which is how pandas writes an integer column once it has a gap. Other
 // equal numbers stay apart, since versions 3.1 and 3.10 differ.
-func groupKey(level string) string {
+func GroupKey(level string) string {
 	if whole, cut := strings.CutSuffix(level, ".0"); cut && whole != "" && strings.Trim(whole, "-0123456789") == "" {
 		return whole
 	}
@@ -64,7 +64,7 @@ func levelOrder(levels []string) map[string]float64 {
 		if math.IsNaN(x) {
 			x = math.Inf(1)
 		}
-		values[groupKey(level)], positions[groupKey(level)], numeric = x, float64(l), numeric && ok
+		values[GroupKey(level)], positions[GroupKey(level)], numeric = x, float64(l), numeric && ok
 	}
 	if numeric {
 		return values

@@ -68,18 +68,18 @@ func (t *Table) IDs(names ...string) (ids []int, n int, err error) {
 	return ids, n, nil
 }
 
-// joinWholes gives one code to the levels that share a groupKey.
+// joinWholes gives one code to the levels that share a GroupKey.
 func joinWholes(levels []string, codes []int32) []int32 {
-	if !slices.ContainsFunc(levels, func(level string) bool { return groupKey(level) != level }) {
+	if !slices.ContainsFunc(levels, func(level string) bool { return GroupKey(level) != level }) {
 		return codes
 	}
 	last := map[string]int32{}
 	for code, level := range levels {
-		last[groupKey(level)] = int32(code)
+		last[GroupKey(level)] = int32(code)
 	}
 	joined := make([]int32, len(codes))
 	for i, code := range codes {
-		joined[i] = last[groupKey(levels[code])]
+		joined[i] = last[GroupKey(levels[code])]
 	}
 	return joined
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Condition keeps the rows whose Column matches one of Values, or with Drop the rows that match none.
@@ -13,7 +14,7 @@ type Condition struct {
 }
 
 // Where returns the rows that meet every condition. It also returns a message for each value that
-// matches no row of t, or just misses some, which is usually a typing mistake.
+// matches no row of t, or just misses some, which is usually a typing mistake, or that matches too many.
 func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, err error) {
 	if len(conditions) == 0 {
 		return t, nil, nil
@@ -26,14 +27,16 @@ func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, 
 		}
 		keys, listed := matchKeys(levels), make([]bool, len(levels))
 		for _, value := range c.Values {
-			key, found := MatchKey(value), false
+			key, found := MatchKey(value), []string(nil)
 			for l := range keys {
 				if keys[l] == key {
-					listed[l], found = true, true
+					listed[l], found = true, append(found, levels[l])
 				}
 			}
-			if !found {
+			if found == nil {
 				unmatched = append(unmatched, fmt.Sprintf("no row has %s=%s; its values are %s", c.Column, value, List(levels, 12)))
+			} else if likeVersions(found) {
+				unmatched = append(unmatched, fmt.Sprintf("%s=%s matches each of %s, as equal numbers", c.Column, value, List(found, 12)))
 			}
 		}
 		for _, value := range c.Values {
@@ -107,4 +110,11 @@ func (t *Table) Sides(f Factor) ([]int, error) {
 			f.Column, counts[0], f.Reference, counts[1], f.Other, List(levels, 12))
 	}
 	return sides, nil
+}
+
+// likeVersions reports whether equal numbers are spelt in ways that GroupBy keeps apart, as 3.1 and 3.10 are.
+func likeVersions(levels []string) bool {
+	return slices.ContainsFunc(levels, func(level string) bool {
+		return strings.Contains(levels[0], ".") && GroupKey(level) != GroupKey(levels[0]) && strings.Trim(level, ".0123456789") == ""
+	})
 }

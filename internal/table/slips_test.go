@@ -16,3 +16,11 @@ func TestMistypedValuesAreNotLeftOutUnseen(t *testing.T) {
 		t.Error(sides, err)
 	}
 }
+
+func TestEqualNumbersThatMayBeVersionsAreReported(t *testing.T) {
+	versions := New(nil, TextColumn("v", []string{"3.1", "3.10", "2", "2.0"}))
+	kept, messages, err := versions.Where([]Condition{{Column: "v", Values: []string{"3.1", "2"}}})
+	if want := []string{`v=3.1 matches each of "3.1", "3.10", as equal numbers`}; err != nil || kept.Len() != 4 || !slices.Equal(messages, want) {
+		t.Error(kept, messages, err)
+	}
+}
