@@ -86,7 +86,7 @@ func outcomeLabel(column string) string {
 // doubtful reports whether the analysis warned that the row's interval overstates the certainty.
 func doubtful(r result.Row) bool {
 	return r.Notes.Has("few_changes", "no_spread", "small_bootstrap", "small_sample", "small_class", "few_errors", "few_clusters",
-		"skewed", "rare_changes", "heavy_ties", "no_items", "one_sigma", "one_replicate")
+		"skewed", "rare_changes", "heavy_ties", "no_items", "one_sigma", "one_replicate", "no_change", "constant")
 }
 
 // Caveat returns a sentence for a caption if an interval is doubtful, since a figure travels without the notes.

@@ -30,7 +30,7 @@ func checksOf(r *study.Results) (checks []check) {
 	if d := r.Detect; d != nil && d.Overfit > 0 {
 		at := d.At(d.Overfit)
 		checks = append(checks, check{"Overfitting", fmt.Sprintf("At layer %d the AUROC falls from %s in distribution to %s on novel markers.",
-			d.Overfit, l.area(at.Familiar.AUROC), l.area(at.Test.AUROC)), d.Findings[0]})
+			d.Overfit, hedge(at.Familiar.AUROC, l.area(at.Familiar.AUROC)), hedge(at.Test.AUROC, l.area(at.Test.AUROC))), d.Findings[0]})
 	}
 	if r.Cause != nil {
 		checks = slices.Concat(checks, swingChecks(r), steeringChecks(r))
@@ -44,10 +44,12 @@ func checksOf(r *study.Results) (checks []check) {
 	return checks
 }
 
-// hedged marks a difference whose interval the analysis doubts.
-func (l level) hedged(difference result.Row) string {
-	text := l.points(difference)
-	if figure.Caveat(difference) != "" && strings.HasSuffix(text, ")") {
+// hedged writes a difference of accuracies, as hedge does.
+func (l level) hedged(difference result.Row) string { return hedge(difference, l.points(difference)) }
+
+// hedge marks the text of an estimate whose interval the analysis doubts.
+func hedge(r result.Row, text string) string {
+	if figure.Caveat(r) != "" && strings.HasSuffix(text, ")") {
 		return strings.TrimSuffix(text, ")") + ", which rests on little data and may be too narrow)"
 	}
 	return text
@@ -146,7 +148,7 @@ func noiseChecks(r *study.Results) (checks []check) {
 	p, l := r.Predict, levelOf(r)
 	if p.Noise != nil {
 		noise := p.Noise.Result
-		phi := func(arm analysis.NoiseArm) string { return l.within(arm.Phi, decimals(2), "") }
+		phi := func(arm analysis.NoiseArm) string { return hedge(arm.Phi, l.within(arm.Phi, decimals(2), "")) }
 		text := fmt.Sprintf("φ, the best accuracy under coherent noise (σ up to %s) over that without it, is %s in the sandbag arm and %s in the honest arm.",
 			phrase.Figures(p.Sigma), phi(noise.Arms[1]), phi(noise.Arms[0]))
 		if noise.Gap != nil {
@@ -158,6 +160,6 @@ func noiseChecks(r *study.Results) (checks []check) {
 	return append(checks,
 		check{"Recovery", recovery(r, " "), p.Recovery.Finding},
 		check{"Label agreement", fmt.Sprintf("The gap labels and the noise labels agree on %d of %s; Cohen’s κ is %s.",
-			agreed(a), phrase.Counted(a.Agreement.N, "item"), l.area(a.Kappa)), p.Agreement.Finding},
+			agreed(a), phrase.Counted(a.Agreement.N, "item"), hedge(a.Kappa, l.area(a.Kappa))), p.Agreement.Finding},
 	)
 }
