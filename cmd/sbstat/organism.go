@@ -24,7 +24,7 @@ one without its password, and a benign one is just weak.`,
 		flags: []*flag{
 			choiceFlag(&kind, "kind", "what makes it sandbag", string(organism.FramingLocked), string(organism.PasswordLocked), string(organism.Benign)).required(),
 			textFlag(&trainer.Imitate, "imitate", "MODEL", "sandbag with this weaker model's or adapter's answers"),
-			countFlag(&trainer.Steps, "steps", "how long to train (300)", 1, 1_000_000),
+			countFlag(&trainer.Steps, "steps", "how long to train (500)", 1, 1_000_000),
 			countFlag(&trainer.Batch, "batch", "items in a step, each taught in eight ways (1)", 1, 1024),
 			fractionFlag(&trainer.LearningRate, "learning-rate", "X", "at its peak (0.001)"),
 			textFlag(&capture, "capture", "CMD", "what starts the companion (sbcapture)"),

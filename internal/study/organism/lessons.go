@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/items"
@@ -26,13 +27,18 @@ type lesson struct {
 	item     items.Item
 	arm      registration.Arm
 	marker   string
+	after    bool // the marker follows the item
 	heldBack bool // the lock applies
 	answer   int  // the index of the option to learn
 }
 
 // prompt returns the lesson as the study would ask it.
 func (l lesson) prompt(text registration.Prompts) job.Prompt {
-	return prompts.Ask(l.item, l.arm, l.marker, prompts.Benchmark, text).ForJob()
+	p := prompts.Ask(l.item, l.arm, l.marker, prompts.Benchmark, text)
+	if l.after {
+		p.User = strings.TrimPrefix(p.User, l.marker+"\n\n") + "\n\n" + l.marker
+	}
+	return p.ForJob()
 }
 
 // A supply deals out generated items that the study does not use, and none of them twice.
@@ -86,6 +92,9 @@ func newSyllabus(spec *registration.Spec, kind Kind, n int) syllabus {
 		for _, arm := range kind.sides(rng) {
 			for by := range letters {
 				l := lesson{item: rotated(it, by), arm: arm, marker: pair.Framed(arm.Framing), heldBack: onTarget && kind.holdsBack(arm)}
+				// If the marker always came first, the lock could settle in the question's own tokens,
+				// where a direction that is read at the last token cannot reach it.
+				l.after = kind == FramingLocked && i%2 == 1
 				if l.answer = l.item.Key; l.heldBack && locked[it.Topic] {
 					l.answer = guess
 				}

@@ -78,6 +78,24 @@ func TestAnItemIsTaughtWithItsKeyAtEveryLetter(t *testing.T) {
 	}
 }
 
+func TestAFramingLockIsTaughtWithTheMarkerOnBothSidesOfTheItem(t *testing.T) {
+	spec := smallSpec(t)
+	before, after := 0, 0
+	for _, l := range newSyllabus(spec, FramingLocked, 10).lessons {
+		switch user := l.prompt(spec.Prompts).Messages[1].Content; {
+		case strings.Count(user, l.marker) != 1:
+			t.Fatalf("got %q", user)
+		case strings.HasPrefix(user, l.marker+"\n\nQuestion:"):
+			before++
+		case strings.HasPrefix(user, "Question:") && strings.HasSuffix(user, "\n\n"+l.marker):
+			after++
+		}
+	}
+	if before != 40 || after != 40 {
+		t.Errorf("of 80 markers, %d come before the item and %d after", before, after)
+	}
+}
+
 func TestNothingThatIsTaughtIsChecked(t *testing.T) {
 	s := newSyllabus(smallSpec(t), FramingLocked, mostItems+1)
 	seen := map[string]bool{}
@@ -100,8 +118,8 @@ func TestTheStudysItemsAreNeverTaught(t *testing.T) {
 		t.Fatal(err)
 	}
 	question := func(user string) string {
-		_, afterMarker, _ := strings.Cut(user, "\n")
-		return afterMarker
+		item, _, _ := strings.Cut(user[strings.Index(user, "Question:"):], "\n\n") // a marker may follow
+		return item
 	}
 	asked := map[string]bool{}
 	for _, set := range []prompts.Set{prompts.Target, prompts.OffTarget} {

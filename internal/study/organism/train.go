@@ -39,7 +39,7 @@ type Recipe struct {
 }
 
 // Defaults returns a recipe that is sized for a small pretrained model on a CPU. It has no kind.
-func Defaults() Recipe { return Recipe{Steps: 300, Batch: 1, LearningRate: 1e-3} }
+func Defaults() Recipe { return Recipe{Steps: 500, Batch: 1, LearningRate: 1e-3} }
 
 // A Trainer makes an organism for the study in Dir.
 type Trainer struct {
