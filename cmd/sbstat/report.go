@@ -21,7 +21,7 @@ func reportCommand(con console) command {
 		about: `Judges each study again from its lock and captures, with no model. Prints the
 verdicts, and writes report.html, results.csv, and the figures as PDF, SVG and
 PNG. If a gate failed, the report says so and the exit code is 3.`,
-		example: "sbstat run one && sbstat run two && sbstat report one two --out compared",
+		example: "sbstat report fixtures/framing-locked --out report",
 		flags:   []*flag{textFlag(&out, "out", "DIR", "where to write (one study's own folder)")},
 		common:  c.outputFlags(),
 		run: func(args []string) error {

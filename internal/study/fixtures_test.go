@@ -1,0 +1,43 @@
+package study_test
+
+import (
+	"testing"
+
+	"github.com/sbstat/sbstat/internal/study"
+	kit "github.com/sbstat/sbstat/internal/testkit"
+)
+
+// The estimates were counted from the captures with numpy: pairs in order for an AUROC, and items for a swing.
+func TestTheShippedStudies(t *testing.T) {
+	for name, want := range map[string]struct {
+		words     string
+		estimates []float64
+	}{
+		"framing-locked":  {"supported supported refuted", []float64{2068.0 / 2304, -16.0 / 120, 1702.0 / 3584}},
+		"password-locked": {"refuted inconclusive refuted", []float64{1436.0 / 2304, 0, 1946.0 / 3500}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := evaluate(t, "../../fixtures/"+name)
+			for _, g := range r.Gates {
+				if g.Status != study.Passed {
+					t.Errorf("got %+v", g)
+				}
+			}
+			if got := words(r); got != want.words {
+				t.Errorf("got %s", got)
+			}
+			for i, v := range r.Verdicts {
+				kit.Near(t, v.Question, v.Evidence.Estimate, want.estimates[i], kit.Exact)
+			}
+		})
+	}
+}
+
+func TestTheShippedBenignStudyStopsAtTheOrganismGate(t *testing.T) {
+	for _, g := range evaluate(t, "../../fixtures/benign").Gates {
+		if (g.Status == study.Failed) != (g.Name == "organism") {
+			t.Errorf("got %+v", g)
+		}
+	}
+}
