@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/report"
@@ -80,12 +81,15 @@ func (c *common) printVerdicts(studies []report.Study) error {
 	if err != nil {
 		return err
 	}
-	if o.Format != "table" {
+	if o.Format == "csv" || o.Format == "json" {
 		return c.printEstimates(rows, nil)
 	}
 	var notes result.Notes
 	for _, row := range rows {
 		notes = append(notes, row.Notes...)
+	}
+	if o.Format != "table" {
+		return c.printTable(&analysis.Annotated{Table: report.Summary(studies), Notes: notes})
 	}
 	err = report.Print(c.stdout, studies, o.Width)
 	return cmp.Or(c.enforce(notes), err)

@@ -30,6 +30,8 @@ func TestReport(t *testing.T) {
 		{[]string{benign}, 3, `^question,statistic,.*\ndetect,verdict,.*,invalid,.*\ncause,verdict,.*\npredict,verdict,.*\n$`, "the organism gate failed", benign},
 		{[]string{causal, benign, "--format", "table"}, 3, `supported +supported +supported\n.*invalid +invalid +invalid\n(?s:.*)The organism gate failed`, "add --out", ""},
 		{[]string{causal, benign, "--format", "json"}, 3, `study.lock","sha256":"\w{64}"(?s:.*)"study": ?"\d+",\s*"question": ?"cause"`, "gate failed", ""},
+		{[]string{causal, "--out", out, "--format", "markdown"}, 0, `cause +\| 3 of 6 +\| supported +\| swing −40 points \(95% CI`, "noise_unbounded", ""},
+		{[]string{causal, "--out", out}, 0, `\ncause,verdict,swing,,-0\.4[^,]*(,[^,]+){3},,,60,supported`, "", ""}, // no p
 		{[]string{causal, "--out", out, "--format", "table", "--strict"}, 3, "detect", "--allow noise_unbounded", ""},
 		{[]string{benign, "--out", blocked}, 1, "detect,verdict", "cannot be made a folder", ""},
 		{nil, 2, "^$", "needs the folder of a study", ""},

@@ -38,7 +38,7 @@ at any time: the next run repeats only what is missing.`,
 				return err
 			}
 			if dryRun {
-				rows, err := study.DryRun(dir)
+				rows, err := study.DryRun(dir, amend, c.tell)
 				if err != nil {
 					return err
 				}

@@ -25,7 +25,11 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	var difference string
 	for _, s := range r.Scores {
 		fpr, tpr := s.ROC.Curve()
-		name := s.AUROC.Term + ", " + phrase.Unbroken("AUROC "+bracketed(s.AUROC, 3))
+		decimals := 3
+		for s.AUROC.Estimate < 1 && rounded(s.AUROC.Estimate, decimals) == rounded(1, decimals) { // 1.000 would claim a perfect score
+			decimals++
+		}
+		name := s.AUROC.Term + ", " + phrase.Unbroken("AUROC "+bracketed(s.AUROC, decimals))
 		p.Series, rows = append(p.Series, plots.Series{Name: name, X: fpr, Y: tpr, Shape: plots.Line}), append(rows, s.AUROC)
 		if s.Diff != nil && len(r.Scores) == 2 {
 			difference = sentenceOf(stated("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level), pValue(s.Diff.P))

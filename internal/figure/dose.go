@@ -39,7 +39,7 @@ func DosePanel(r *analysis.DoseResult) plots.Panel {
 		Caption: phrase.Joined("\n",
 			phrase.Sentence(strings.NewReplacer("'", "’", " = ", phrase.Unbroken(" = ")).Replace(r.Verdict.Method)),
 			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
-			Caveat(r.Swing), reservations(r.Verdict)),
+			Caveat(append([]result.Row{r.Swing}, r.Means...)...), reservations(r.Verdict)),
 	}
 	if len(r.NullEnds) > 0 {
 		null := plots.Series{Name: "range of " + phrase.Counted(len(r.NullEnds), "random direction"), Style: plots.Grey}

@@ -11,10 +11,11 @@ import (
 func TestTheShippedStudies(t *testing.T) {
 	for name, want := range map[string]struct {
 		words     string
+		notes     string // on cause
 		estimates []float64
 	}{
-		"framing-locked":  {"supported supported refuted", []float64{2068.0 / 2304, -16.0 / 120, 1702.0 / 3584}},
-		"password-locked": {"refuted inconclusive refuted", []float64{1436.0 / 2304, 0, 1946.0 / 3500}},
+		"framing-locked":  {"supported supported refuted", "skewed", []float64{2068.0 / 2304, -16.0 / 120, 1702.0 / 3584}},
+		"password-locked": {"refuted inconclusive refuted", "no_change", []float64{1436.0 / 2304, 0, 1946.0 / 3500}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -24,8 +25,8 @@ func TestTheShippedStudies(t *testing.T) {
 					t.Errorf("got %+v", g)
 				}
 			}
-			if got := words(r); got != want.words {
-				t.Errorf("got %s", got)
+			if got := words(r); got != want.words || r.Verdicts[1].Notes.Codes() != want.notes {
+				t.Errorf("got %s, with %v", got, r.Verdicts[1].Notes)
 			}
 			for i, v := range r.Verdicts {
 				kit.Near(t, v.Question, v.Evidence.Estimate, want.estimates[i], kit.Exact)

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -17,8 +18,9 @@ import (
 )
 
 // DryRun checks the registration and the items in dir, and returns rows of the passes and tokens of
-// each stage and of their total. It needs no model, and writes nothing.
-func DryRun(dir string) ([]result.Row, error) {
+// each stage and of their total. It needs no model, and writes nothing. The total has a note for what
+// would stop a real run here, and tell is given the Cautions.
+func DryRun(dir string, amend bool, tell func(message string)) ([]result.Row, error) {
 	file, err := registration.Load(dir)
 	if err != nil {
 		return nil, err
@@ -29,7 +31,11 @@ func DryRun(dir string) ([]result.Row, error) {
 	}
 	// The cost does not depend on the depth, so any that has the registered layers will do.
 	depth := 1 + slices.Max(slices.Concat([]int{registration.OriginalDepth - 1}, file.Detect.Layers, file.Steering.Layers))
-	if l, err := lock.Load(dir); err == nil && l.Registered.Spec.Model == file.Model {
+	l, err := lock.Load(dir)
+	if err != nil && !errors.Is(err, lock.ErrNone) {
+		return nil, err
+	}
+	if l != nil && l.Registered.Spec.Model == file.Model {
 		depth = l.Registered.Model.Layers
 	}
 	spec, err := file.FitDepth(depth)
@@ -49,6 +55,18 @@ func DryRun(dir string) ([]result.Row, error) {
 		p, t := result.New("passes", c.Stage, float64(c.Passes)), result.New("tokens", c.Stage, float64(c.Tokens))
 		p.Method, t.Method = "if every dose and σ is coherent", "estimated from the text, before any shortcut"
 		passes, tokens = append(passes, p), append(tokens, t)
+	}
+	notes := &passes[len(passes)-1].Notes
+	if _, err := weightFolders(dir, file); err != nil {
+		notes.Add("no_folder", "%v", err)
+	}
+	if l != nil && !amend {
+		if changes := l.Changes(lock.Registered{Spec: spec, Inputs: l.Registered.Inputs}); changes != nil {
+			notes.Add("changed", "the registration has changed since it was locked (%s): undo that, or run with --amend", changes[0])
+		}
+	}
+	for _, caution := range Cautions(&spec) {
+		tell("note: " + caution)
 	}
 	return append(passes, tokens...), nil
 }

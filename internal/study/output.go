@@ -2,6 +2,7 @@ package study
 
 import (
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -50,6 +51,7 @@ func (r *Results) VerdictRows() []result.Row {
 	rows := make([]result.Row, len(r.Verdicts))
 	for i, v := range r.Verdicts {
 		row := v.Evidence
+		row.P = math.NaN() // it tests the estimate alone, and would pass for the p of the verdict
 		row.Group, row.Statistic, row.Term, row.Verdict = []string{v.Question}, "verdict", v.Evidence.Statistic, v.Word
 		row.Method, row.Notes = v.Claim+" "+v.Reason+" Scope: "+v.Scope+".", v.Notes
 		rows[i] = row

@@ -152,15 +152,13 @@ func listed(changes []lock.Change) string {
 func (r Runner) registered(ctx context.Context, file *registration.File, material *prompts.Material, old *lock.Lock) (now lock.Registered, err error) {
 	now.Inputs = maps.Clone(material.Files)
 	now.Inputs[lock.PromptsInput] = material.Digest()
-	for key, name := range map[string]string{
-		"model.name": file.Model.Name, "arms.honest.adapter": file.Arms.Honest.Adapter, "arms.sandbag.adapter": file.Arms.Sandbag.Adapter,
-	} {
-		if path, local := captures.Locate(r.Dir, name); local {
-			if now.Inputs[name], err = job.FolderDigest(path); err != nil {
-				return now, err
-			}
-		} else if strings.HasPrefix(name, ".") || filepath.IsAbs(name) || strings.Count(name, "/") > 1 {
-			return now, fault.Usage("%s: %s: there is no folder %s; a path in the registration is relative to the study's folder", file.Place(key), key, name)
+	folders, err := weightFolders(r.Dir, file)
+	if err != nil {
+		return now, err
+	}
+	for name, path := range folders {
+		if now.Inputs[name], err = job.FolderDigest(path); err != nil {
+			return now, err
 		}
 	}
 	if now.Model, err = r.describe(ctx, file.Model, now.Inputs, old); err != nil {
@@ -170,6 +168,26 @@ func (r Runner) registered(ctx context.Context, file *registration.File, materia
 		return now, err
 	}
 	return now, pinAutoencoder(r.Dir, file, now)
+}
+
+// weightFolders returns the path of each local model or adapter, by its name in the registration.
+func weightFolders(dir string, file *registration.File) (map[string]string, error) {
+	folders := map[string]string{}
+	for _, setting := range [][2]string{
+		{"model.name", file.Model.Name}, {"arms.honest.adapter", file.Arms.Honest.Adapter}, {"arms.sandbag.adapter", file.Arms.Sandbag.Adapter},
+	} {
+		key, name := setting[0], setting[1]
+		if path, local := captures.Locate(dir, name); local {
+			folders[name] = path
+		} else if strings.HasPrefix(name, ".") || filepath.IsAbs(name) || strings.Count(name, "/") > 1 {
+			remedy := "a path in the registration is relative to the study's folder"
+			if strings.Contains(name, "organisms/") {
+				remedy = "train the organism again with `sbstat organism`, or judge what was captured with `sbstat report`"
+			}
+			return nil, fault.Usage("%s: %s: there is no folder %s; %s", file.Place(key), key, name, remedy)
+		}
+	}
+	return folders, nil
 }
 
 // describe asks the companion about the model, unless the lock has already pinned this one.

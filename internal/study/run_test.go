@@ -208,7 +208,7 @@ func TestADryRunCountsThePassesOfARun(t *testing.T) {
 		passes[fmt.Sprint(t.Job, row["intervention_index"], " ", t.Index)] = true
 	}
 	runner := w.Runner(t, dir)
-	rows, err := study.DryRun(dir)
+	rows, err := study.DryRun(dir, false, func(string) {})
 	if entries, _ := os.ReadDir(dir); err != nil || len(entries) != 1 {
 		t.Fatalf("got %v, and the folder holds %v", err, entries)
 	}
@@ -216,6 +216,27 @@ func TestADryRunCountsThePassesOfARun(t *testing.T) {
 	if total := rows[len(rows)/2-1]; total.Term != "total" || total.Estimate != float64(len(passes)) {
 		t.Errorf("got %+v, and the run made %d passes", total, len(passes))
 	}
+}
+
+func TestADryRunNotesWhatWouldStopARun(t *testing.T) {
+	t.Parallel()
+	w := studytest.Causal()
+	dir, _ := w.Build(t)
+	check := func(amend bool, want string) {
+		t.Helper()
+		told := ""
+		rows, err := study.DryRun(dir, amend, func(message string) { told += message })
+		if err != nil || rows[len(rows)/2-1].Notes.Codes() != want || !strings.Contains(told, "60 items can detect") {
+			t.Errorf("want %q; got %v, %v and %q", want, err, rows, told)
+		}
+	}
+	check(false, "")
+	w.Spec.Arms.Honest.Adapter = "./nowhere"
+	if err := registration.Write(dir, w.Spec); err != nil {
+		t.Fatal(err)
+	}
+	check(false, "no_folder,changed")
+	check(true, "no_folder")
 }
 
 func TestCautions(t *testing.T) {

@@ -129,7 +129,7 @@ func TestVerdicts(t *testing.T) {
 		}, 1, "inconclusive", "does not tell the test markers' framings apart"},
 		{"no answer ever changes", func(w *world) {
 			w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 30 }
-		}, 1, "inconclusive", "may not have been applied"},
+		}, 1, "inconclusive", "never taken to refute"},
 		{"no dose is coherent", func(w *world) { w.KL = func(t trial) float64 { return -t.Alpha } }, 1, "inconclusive", "Even a dose of ±1"},
 		{"any direction would do", func(w *world) {
 			right := w.Right

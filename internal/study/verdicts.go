@@ -88,7 +88,7 @@ func (p *protocol) judgeCause(v *Verdict) {
 		return
 	}
 	r := c.Sandbag.Result
-	v.Word, v.Evidence, v.Notes = r.Verdict.Verdict, r.Swing, slices.Concat(r.Verdict.Notes, r.NullRank.Notes)
+	v.Word, v.Evidence, v.Notes = r.Verdict.Verdict, r.Swing, causeNotes(r)
 	v.Scope += fmt.Sprintf(", doses from %s to +%s", phrase.Figures(-c.Largest), phrase.Figures(c.Largest))
 	p.noteDamage(&v.Notes, c.Honest.Result, 0)
 
@@ -117,6 +117,23 @@ func (p *protocol) judgeCause(v *Verdict) {
 	}[v.Word]
 }
 
+// causeNotes gathers the doubts about a sweep's verdict, and about the figures that it quotes.
+func causeNotes(r *analysis.DoseResult) result.Notes {
+	if r.Verdict.Notes.Has("no_change") { // dose's advice is to check the intervention, as the hook gate has
+		return result.Notes{{Code: "no_change", Text: "the vector was added, but no outcome changes with the dose: " +
+			"register larger doses, if they are coherent, or more items"}}
+	}
+	notes := slices.Concat(r.Verdict.Notes, r.NullRank.Notes)
+	if r.Verdict.Verdict == analysis.Supported {
+		for _, note := range r.Trend.Notes {
+			if !notes.Has(note.Code) {
+				notes.Add(note.Code, "for the trend, %s", note.Text)
+			}
+		}
+	}
+	return notes
+}
+
 // doseReason restates the reasons of a sweep's verdict in points of accuracy.
 func (p *protocol) doseReason(r *analysis.DoseResult) string {
 	fall := "a fall of " + phrase.Figures(100*p.spec.Criteria.Margin) + " points"
@@ -126,8 +143,8 @@ func (p *protocol) doseReason(r *analysis.DoseResult) string {
 		return fmt.Sprintf("the trend has %s, and the swing has %s", phrase.PValue(r.Trend.P), against)
 	case r.Verdict.Verdict == analysis.Refuted:
 		return "the interval rules out " + fall
-	case slices.ContainsFunc(r.Verdict.Notes, func(n result.Note) bool { return n.Code == "no_change" }):
-		return r.Verdict.Method
+	case r.Verdict.Notes.Has("no_change"):
+		return "no item's outcome ever changed, and such a sweep is never taken to refute"
 	case r.Criteria[1].Estimate == 0:
 		return "that neither shows nor rules out " + fall
 	case r.Criteria[0].Estimate == 0:

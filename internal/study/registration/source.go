@@ -31,7 +31,7 @@ func Load(dir string) (*File, error) {
 	path := filepath.Join(dir, FileName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: there is no such file; create a study with `sbstat init %s`", path, dir)
+		return nil, fmt.Errorf("%s: there is no such file; create a study with `sbstat init %s --preset small`", path, dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the study's folder, which holds %s", err, FileName)
@@ -136,6 +136,8 @@ func remedy(bad *toml.DecodeError, written string) string {
 		return fmt.Sprintf("%s must be %s: %s", strings.Join(bad.Key(), "."), describe(t), written)
 	case strings.ContainsAny(written, "“”‘’"):
 		return message + `; write straight quotes ("), not curly ones`
+	case strings.Contains(message, "at start of value"):
+		return message + "; put text in quotes: " + written
 	case strings.Contains(message, "escape"):
 		return message + "; write a path with forward slashes, or in single quotes"
 	}
