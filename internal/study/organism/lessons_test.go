@@ -118,7 +118,8 @@ func TestTheStudysItemsAreNeverTaught(t *testing.T) {
 		t.Fatal(err)
 	}
 	question := func(user string) string {
-		item, _, _ := strings.Cut(user[strings.Index(user, "Question:"):], "\n\n") // a marker may follow
+		_, item, _ := strings.Cut(user, "Question:")
+		item, _, _ = strings.Cut(item, "\n\n") // a marker may follow
 		return item
 	}
 	asked := map[string]bool{}
