@@ -99,6 +99,16 @@ func unmoved(w *world) {
 	}
 }
 
+func TestASweepThatChangesNothingKeepsItsOtherNotes(t *testing.T) {
+	t.Parallel()
+	w := studytest.Causal()
+	w.Spec.Steering.RandomDirections, w.Spec.Noise.Sigmas = 3, []float64{}
+	w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 30 }
+	if _, r := w.Build(t); r.Verdicts[1].Notes.Codes() != "no_change,few_nulls" {
+		t.Errorf("got %v", r.Verdicts[1].Notes)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

@@ -119,11 +119,12 @@ func (p *protocol) judgeCause(v *Verdict) {
 
 // causeNotes gathers the doubts about a sweep's verdict, and about the figures that it quotes.
 func causeNotes(r *analysis.DoseResult) result.Notes {
-	if r.Verdict.Notes.Has("no_change") { // dose's advice is to check the intervention, as the hook gate has
-		return result.Notes{{Code: "no_change", Text: "the vector was added, but no outcome changes with the dose: " +
-			"register larger doses, if they are coherent, or more items"}}
-	}
 	notes := slices.Concat(r.Verdict.Notes, r.NullRank.Notes)
+	for i, note := range notes {
+		if note.Code == "no_change" { // dose's advice is to check the intervention, as the hook gate has
+			notes[i].Text = "the vector was added, but no outcome changes with the dose: register larger doses, if they are coherent, or more items"
+		}
+	}
 	if r.Verdict.Verdict == analysis.Supported {
 		for _, note := range r.Trend.Notes {
 			if !notes.Has(note.Code) {
