@@ -12,7 +12,7 @@ import (
 var layers = [][]string{
 	{"internal/parallel", "internal/memory", "internal/check", "internal/numeric", "internal/fault", "internal/atomicfile", "internal/progress", "internal/pattern", "internal/result", "internal/testkit"},
 	{"internal/random", "internal/cluster", "internal/rates", "internal/tensor"},
-	{"stats", "plots"},
+	{"stats", "plots", "logistic"},
 	{"bootstrap", "did", "nulls"},
 	{"auroc"},
 	{"internal/table", "internal/probe"},
@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"internal/shape", "internal/job", "internal/sae", "internal/direction"},
 	{"internal/probefile"},
 	{"internal/catalog", "internal/dossier"},
+	{"internal/wording"},
 	{"internal/study", "internal/report"}, // they meet only in the dossier
 	{"internal/organism"},
 	{"cmd", "bench"},
