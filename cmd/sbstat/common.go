@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/catalog"
-	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/option"
 	"github.com/sbstat/sbstat/internal/progress"
-	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/shape"
 )
@@ -18,15 +16,13 @@ import (
 type common struct {
 	console
 	catalog.Settings
+	outputOptions
 	name  string     // of the command
 	flags option.Set // its own, which name the columns that it reads
 
 	fileNames     []string // --name
 	rows, decimal string
 	lets          []shape.Let
-	format, plot  string
-	strict        bool
-	allow         []string
 	asRead        bool // printed rows show the numbers that were read, not their spelling
 
 	files  *input.Files    // open while the command works
@@ -63,21 +59,4 @@ func (c *common) inputFlags() option.Set {
 	let := option.Repeated(&c.lets, "let NAME=EXPR", "add a column, as in 'high=score >= 50'; repeatable",
 		option.Kind[shape.Let]{Parse: shape.ParseLet, Format: shape.Let.String})
 	return append(flags, let.IdleIf("no flag names the column that it makes", func() bool { return c.used.idleLet }))
-}
-
-func (c *common) outputFlags() option.Set {
-	return option.Set{
-		option.New(&c.format, "format", "table on a terminal, otherwise csv", option.Choice(render.Formats...)),
-		option.New(&c.strict, "strict", "exit 3 if there is a note", option.Switch),
-		option.New(&c.allow, "allow CODE[,CODE]", "notes that --strict lets pass", option.List).With("strict"),
-	}
-}
-
-func (c *common) plotFlag() option.Set {
-	return option.Set{option.New(&c.plot, "plot FILE", "draw the figure, as .pdf, .svg or .png", figurePath)}
-}
-
-var figurePath = option.Kind[string]{
-	Parse:  func(path string) (string, error) { return path, figure.CheckPath(path) },
-	Format: option.Path.Format,
 }
