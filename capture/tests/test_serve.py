@@ -8,7 +8,7 @@ import sys
 import pytest
 from tiny import add, make_prompts, output, run, sbcapture, write_job
 
-from sbcapture import cli, files, session, verify
+from sbcapture import __version__, cli, files, session, verify
 from sbcapture.cli import READY
 
 
@@ -42,8 +42,8 @@ def test_the_model_is_loaded_and_hashed_once(tmp_path, llama, serve, calls, monk
     base = write_job(tmp_path / "base", llama)
     assert serve([], ["describe", "--json", llama], ["train", lesson], ["run", adapted], ["run", base]) == 0
     printed = capsys.readouterr().out.splitlines()
-    assert json.loads(printed.pop(2))["layers"] == 4
-    assert printed == [READY] * 6
+    assert json.loads(printed.pop(3))["layers"] == 4
+    assert printed == [f"sbcapture {__version__}", *[READY] * 6]
     assert (len(loads), sum(path.name == "model.safetensors" for (path,) in hashes)) == (1, 1)
     assert output(adapted)["mass"] != output(base)["mass"] == run(write_job(tmp_path / "alone", llama))["mass"]
 
@@ -64,7 +64,7 @@ def test_only_what_is_new_is_checked(tmp_path, llama, serve, calls):
 
 def test_a_failure_ends_the_process_with_its_code(tmp_path, job, llama, serve, capsys):
     assert serve(["run", tmp_path / "absent"], ["run", write_job(job, llama)]) == 1
-    assert capsys.readouterr().out.splitlines() == [READY]
+    assert capsys.readouterr().out.splitlines()[1:] == [READY]
     assert not (job / "out").exists()
 
 

@@ -15,7 +15,7 @@ from test_resume import SWEEP, data
 from tiny import add, noise, sbcapture, write_job
 
 from sbcapture import workers
-from sbcapture.cli import READY
+from sbcapture.cli import GREETING, READY
 from sbcapture.store import Store
 
 
@@ -60,6 +60,7 @@ def test_two_nodes_serve_and_one_is_killed_and_the_run_resumed(tmp_path, llama, 
     monkeypatch.setenv("SBCAPTURE_PATIENCE", "5")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with torchrun("--device=cpu", "serve", nodes=2, **pipes) as (head, other):
+        assert head.stdout.readline().strip() == GREETING
         for job in first, second:
             assert head.stdout.readline().strip() == READY
             print(json.dumps(["run", str(job)]), file=head.stdin, flush=True)

@@ -19,6 +19,7 @@ from .settings import SHORTCUTS, Settings
 if TYPE_CHECKING:
     from .session import Session
 
+GREETING = f"sbcapture {__version__}"  # what serve prints first: sbstat requires its own version
 READY = "sbcapture is ready"  # what serve prints before each command, and sbstat waits for
 FIRST_COMMAND_SECONDS = 60
 ECHO_SECONDS = 3
@@ -63,7 +64,7 @@ def _ignore_echoed_interrupts() -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="sbcapture", description="Run a language model for sbstat.")
-    parser.add_argument("--version", action="version", version=f"sbcapture {__version__}")
+    parser.add_argument("--version", action="version", version=GREETING)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, act, summary in [
         ("run", _run, "capture activations, answers, divergence or replies into JOB/out"),
@@ -171,6 +172,8 @@ def _serve(session: "Session", _arguments: argparse.Namespace) -> None:
     impatience.daemon = True
     if workers.rank == 0 and not sys.stdin.isatty():
         impatience.start()
+    if workers.rank == 0:
+        print(GREETING, flush=True)
     while True:
         if workers.rank == 0:
             print(READY, flush=True)
