@@ -119,7 +119,7 @@ func (c *common) shapeSpec(flags option.Set, need columns) shape.Spec {
 			return need.whole(t)
 		}
 	}
-	spec.Independent = !need.mayBeEmpty && len(c.Item) == 0 && c.Cluster == ""
+	spec.FindUnit = !need.mayBeEmpty && len(c.Item) == 0 && c.Cluster == ""
 	for i, f := range flags {
 		role := shape.Role{Flag: f.Name, Columns: f.Columns(), Use: f.Use, Single: f.Single}
 		role.Numeric = f.Use != table.Text
@@ -143,15 +143,15 @@ func (c *common) hasRates() bool {
 
 // source reads the columns that shaping asks for, and the optional one if the input has it.
 func (c *common) source(need columns) shape.Source {
-	return func(wants []input.Want, all bool) (*table.Table, error) {
-		r := input.Request{Columns: wants, All: all, Rows: c.rows, Decimal: c.decimal}
+	return func(r input.Request) (*table.Table, error) {
+		r.Rows, r.Decimal = c.rows, c.decimal
 		r.Progress = func(done, total int64) { c.meter.Set("reading", float64(done)/float64(total)) }
-		named := slices.ContainsFunc(wants, func(w input.Want) bool { return table.SameName(w.Name, need.optional) })
+		named := r.Names(need.optional)
 		if need.addsOptional || !named {
 			r.Optional = need.optional
 		}
 		if need.optional != "" && !named {
-			r.Columns = append(slices.Clip(wants), input.Want{Name: need.optional})
+			r.Columns = append(slices.Clip(r.Columns), input.Want{Name: need.optional})
 		}
 		read, err := c.files.Table(r)
 		if err != nil || need.attach == nil {
@@ -161,7 +161,7 @@ func (c *common) source(need columns) shape.Source {
 		if err != nil {
 			return nil, err
 		}
-		t.Notes, t.Header, t.Unused = read.Notes, read.Header, read.Unused
+		t.Reading = read.Reading
 		return t, nil
 	}
 }

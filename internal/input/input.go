@@ -106,7 +106,13 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := table.New(q.Places, columns...)
+	ids, distinct, again := stackIDs(parts, req)
+	if again {
+		req.IDUse = table.Text
+		return f.Table(req)
+	}
+	t := table.New(q.Places, append(columns, ids...)...)
+	t.Sample, t.HasOwnIDs = sampleOf(parts), distinct
 	t.Notes, t.Unused = slices.Concat(f.notes, partialNotes(parts), barrenNotes(parts)), f.unusedFlags()
 	t.Header, _ = union(parts)
 	if hasFile && !f.several && len(f.sources) > 1 {

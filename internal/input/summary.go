@@ -22,12 +22,12 @@ func findSummary(p *source.Part, q source.Query) (s table.Summary, found bool) {
 	if p.Rows < 3 || p.Source.Size > mostBytes {
 		return s, false
 	}
-	ends := countEndings(p, nil)
+	ends := countEndings(p, q.Request, nil)
 	mayBeWeighted := ends.amid > 0 && p.Rows <= mostWeighted && p.Source.Size <= 1<<20 && mayEndInLabel(p.Source)
 	if !ends.sumUp() && !mayBeWeighted {
 		return s, false
 	}
-	whole := p
+	whole, named := p, q.Request
 	if !q.All {
 		q.All, q.SameRows, q.Places, q.Meter = true, true, &table.Places{}, &source.Meter{}
 		var err error
@@ -37,7 +37,7 @@ func findSummary(p *source.Part, q source.Query) (s table.Summary, found bool) {
 		}
 	}
 	if mayBeWeighted {
-		ends = countEndings(p, sizesIn(whole))
+		ends = countEndings(p, named, sizesIn(whole))
 	}
 	if !ends.sumUp() {
 		return s, false
@@ -95,10 +95,10 @@ func (e endings) sumUp() bool { return e.sums+e.means >= max(1, e.others) }
 
 // countEndings takes a mean to be plain, or weighted by one of the sizes. A column of one value
 // throughout tells nothing, and is not counted.
-func countEndings(p *source.Part, sizes [][]float64) (e endings) {
+func countEndings(p *source.Part, q Request, sizes [][]float64) (e endings) {
 	const mostTexts = 100_000 // beyond that, parsing a column of ids would slow every command
 	for _, column := range p.Columns {
-		if column == nil || column.Use() == table.Text && p.Rows > mostTexts {
+		if column == nil || !q.All && !q.Names(column.Name) || column.Use() == table.Text && p.Rows > mostTexts {
 			continue
 		}
 		t := table.New(nil, column)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/pattern"
-	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -159,33 +158,4 @@ func (l *lengthening) apply(wide *table.Table, keep func(column string) bool) (*
 		long = long.WithColumn(column)
 	}
 	return long, nil
-}
-
-// tellsApart reports whether a flag other than an outcome's names a column, or one that is made from it.
-func (p *plan) tellsApart(column string) bool {
-	columns := []string{column}
-	for _, let := range p.late {
-		if slices.ContainsFunc(columns, let.uses) {
-			columns = append(columns, let.Name)
-		}
-	}
-	return slices.ContainsFunc(p.Roles, func(r Role) bool {
-		names := func(name string) bool { return has(r.Columns, name) }
-		return names(column) || r.Use != table.Outcome && slices.ContainsFunc(columns, names)
-	})
-}
-
-// pooled notes the names in braces that vary and that no flag uses: each row of the file then counts several times.
-func (p *plan) pooled(t *table.Table) (notes result.Notes) {
-	if p.long == nil {
-		return nil
-	}
-	for _, name := range p.long.names() {
-		levels, _, _ := t.Levels(name) // the plan made it
-		if len(levels) > 1 && !p.tellsApart(name) {
-			notes.Add("pooled", "each row of the file counts as %d items, one for each %s, so the intervals are "+
-				"too narrow: add --by %[2]s, or --cluster row", len(levels), name)
-		}
-	}
-	return notes
 }

@@ -58,7 +58,9 @@ func interpret(spec Spec, header []string) (*plan, error) {
 		p.early, p.late = spec.Lets[:waits], spec.Lets[waits:]
 	}
 	// A pattern as loose as '{arm}' must not take the item's column for an arm.
-	candidates := slices.DeleteFunc(slices.Clone(header), func(name string) bool { return namedBy(spec.Roles, name) })
+	candidates := slices.DeleteFunc(slices.Clone(header), func(name string) bool {
+		return namedBy(spec.Roles, name) || has(table.IDNames, name)
+	})
 	for _, let := range p.early {
 		if !slices.Contains(candidates, let.Name) && !namedBy(spec.Roles, let.Name) {
 			candidates = append(candidates, let.Name)
@@ -128,6 +130,24 @@ func (p *plan) wants() (wants []input.Want) {
 	return wants
 }
 
+// ids returns the columns that could give the table its unit. The input's own give way to those of --let.
+func (p *plan) ids() []string {
+	if !p.FindUnit {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(table.IDNames), func(name string) bool {
+		return slices.ContainsFunc(p.Lets, func(let Let) bool { return table.SameName(let.Name, name) })
+	})
+}
+
+// withUnit settles the unit before the table is made long. Where no id recurs, that is a line.
+func (p *plan) withUnit(t *table.Table) *table.Table {
+	if t = t.WithUnit(); p.long != nil {
+		return t.WithLines()
+	}
+	return t
+}
+
 // unused returns the columns of --let that no flag or later step needs.
 func (p *plan) unused() (names []string) {
 	for i, let := range p.Lets {
@@ -135,7 +155,7 @@ func (p *plan) unused() (names []string) {
 		used := p.All || namedBy(p.Roles, let.Name) || p.letOrWhereNames(let.Name) ||
 			slices.ContainsFunc(p.Lets[i+1:], usedBy) ||
 			slices.ContainsFunc(p.indicators, func(in indicator) bool { return in.column == let.Name }) ||
-			slices.Contains(p.long.members(), let.Name)
+			slices.Contains(p.long.members(), let.Name) || p.FindUnit && has(table.IDNames, let.Name)
 		if !used {
 			names = append(names, let.Name)
 		}

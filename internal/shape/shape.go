@@ -26,8 +26,8 @@ type Spec struct {
 	// Whole, if set, is shown the table before Where and each Role's columns in it, and says whether All
 	// is needed after all.
 	Whole func(t *table.Table, columns [][]string) bool
-	// Independent says that the command will take each row for an item of its own.
-	Independent bool
+	// FindUnit says that the user has named no items or clusters, so that the table needs its Unit.
+	FindUnit bool
 }
 
 // A Role is the columns that one flag names.
@@ -41,7 +41,7 @@ type Role struct {
 }
 
 // A Source reads some columns, or all of them as text. It may be called more than once.
-type Source func(wants []input.Want, all bool) (*table.Table, error)
+type Source func(input.Request) (*table.Table, error)
 
 // Shaped is a table that is ready for a command.
 type Shaped struct {
@@ -78,9 +78,6 @@ func Read(source Source, spec Spec) (*Shaped, error) {
 	if misses != nil {
 		misses = append(misses, whereHints(t, spec.Where)...)
 	}
-	if spec.Independent {
-		kept.Notes = slices.Concat(kept.Notes, p.pooled(kept))
-	}
 	made := p.long != nil || p.indicators != nil
 	return &Shaped{Table: kept, Columns: columns, Before: t.Len(), Misses: misses, Unused: p.unused(), Made: made}, nil
 }
@@ -111,7 +108,7 @@ func headerOf(source Source, failure error) ([]string, error) {
 	if errors.As(failure, &unknown) {
 		return unknown.Columns, nil
 	}
-	t, err := source(nil, true)
+	t, err := source(input.Request{All: true})
 	if err != nil {
 		return nil, failure
 	}
@@ -122,7 +119,8 @@ func headerOf(source Source, failure error) ([]string, error) {
 // which is far faster, and is read again if it turns out to be text.
 func (p *plan) read(source Source) (*table.Table, error) {
 	wants := p.wants()
-	t, err := source(wants, p.All)
+	request := input.Request{Columns: wants, All: p.All, IDs: p.ids(), IDUse: table.Key}
+	t, err := source(request)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +134,7 @@ func (p *plan) read(source Source) (*table.Table, error) {
 		}
 	}
 	if again {
-		return source(wants, p.All)
+		return source(request)
 	}
 	return t, nil
 }
@@ -144,6 +142,9 @@ func (p *plan) read(source Source) (*table.Table, error) {
 // apply takes the table as it was read through every step but Where.
 func (p *plan) apply(read *table.Table) (*table.Table, error) {
 	t, err := addLets(read, p.early)
+	if err == nil && p.FindUnit {
+		t = p.withUnit(t)
+	}
 	if err == nil && p.long != nil {
 		t, err = p.long.apply(t, p.letOrWhereNames)
 	}

@@ -24,9 +24,9 @@ func read(tb testing.TB, text string, spec Spec) (s *Shaped, readings int, err e
 		tb.Fatal(err)
 	}
 	defer func() { _ = files.Close() }()
-	s, err = Read(func(wants []input.Want, all bool) (*table.Table, error) {
+	s, err = Read(func(r input.Request) (*table.Table, error) {
 		readings++
-		return files.Table(input.Request{Columns: wants, All: all})
+		return files.Table(r)
 	}, spec)
 	return s, readings, err
 }

@@ -214,8 +214,8 @@ func Pick[T any](x []T, indices []int) []T {
 func (t *Table) repeated(u Unit, a, b int) error {
 	var id []string
 	for _, name := range u.Item {
-		col, _ := Resolve(t.Names(), name) // the item has been read from it
-		id = append(id, fmt.Sprintf("%s=%s", name, clip(t.Cell(a, col))))
+		c, _ := t.column(name) // the item has been read from it
+		id = append(id, fmt.Sprintf("%s=%s", name, clip(c.cell(t.Origin(a)))))
 	}
 	advice, remedy := "they are identical, so remove one", ""
 	if differ := t.Differing(a, b); differ != nil {

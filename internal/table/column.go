@@ -9,11 +9,12 @@ import (
 // Use says how a column will be used, which decides how its cells are stored.
 type Use uint8
 
-// A Text column serves every use. The other two are faster and smaller where only numbers are needed.
+// A Text column serves every use. The others are faster and smaller where only numbers are needed.
 const (
 	Text    Use = iota // cells are kept as written
 	Number             // cells go through ParseNumber
 	Outcome            // cells go through ParseOutcome
+	Key                // cells become fingerprints, which serve only IsDistinct
 )
 
 // A Column collects one column's cells, in row order. It is not safe for concurrent use: a reader
@@ -119,8 +120,11 @@ func (c *Column) AddNumber(x float64) {
 }
 
 func (u Use) parse(text string) (float64, bool) {
-	if u == Outcome {
+	switch u {
+	case Outcome:
 		return ParseOutcome(text)
+	case Key:
+		return fingerprint(text), true
 	}
 	return ParseNumber(text)
 }

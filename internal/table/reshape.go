@@ -33,19 +33,26 @@ func (t *Table) Repeated(k int) *Table {
 	places.repeats = k
 	long.places, long.n, long.columns = &places, k*t.n, nil
 	for _, c := range t.columns {
-		repeated := &Column{Name: c.Name, use: c.use, levels: c.levels}
-		repeated.codes, repeated.numbers = repeatEach(c.codes, k), repeatEach(c.numbers, k)
-		for _, b := range c.bad {
-			for j := range k {
-				repeated.bad = append(repeated.bad, badCell{k*b.row + j, b.text})
-			}
-		}
-		for i, row := range repeatEach(c.percents, k) {
-			repeated.percents = append(repeated.percents, int32(k)*row+int32(i%k))
-		}
-		long.columns = append(long.columns, repeated)
+		long.columns = append(long.columns, c.repeated(k))
+	}
+	if t.unit != nil {
+		long.unit = t.unit.repeated(k)
 	}
 	return &long
+}
+
+func (c *Column) repeated(k int) *Column {
+	long := &Column{Name: c.Name, use: c.use, levels: c.levels}
+	long.codes, long.numbers = repeatEach(c.codes, k), repeatEach(c.numbers, k)
+	for _, b := range c.bad {
+		for j := range k {
+			long.bad = append(long.bad, badCell{k*b.row + j, b.text})
+		}
+	}
+	for i, row := range repeatEach(c.percents, k) {
+		long.percents = append(long.percents, int32(k)*row+int32(i%k))
+	}
+	return long
 }
 
 func repeatEach[T any](values []T, k int) []T {

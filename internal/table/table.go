@@ -17,19 +17,25 @@ type Table struct {
 	// Whole, if set, returns the same input with every column read as Text. A table normally holds
 	// just the columns that were named.
 	Whole func() (*Table, error)
-	// Notes are the reader's warnings on the input as a whole.
-	Notes result.Notes
-	// Header names the columns of the input, read or not. It is nil for a table that was not read from files.
-	Header []string
-	// Unused names the flags for reading, such as "decimal", that applied to no input.
-	Unused []string
+	Reading
 
 	columns []*Column
+	unit    *Column // see Unit; may be nil
 	places  *Places
 	rows    []int32 // the rows in view; nil for all
 	n       int
 
 	unassigned func() *Table // see Unassigned; may be nil
+}
+
+// A Reading is what the readers learnt of the input as a whole.
+type Reading struct {
+	Notes  result.Notes
+	Header []string // the columns of the input, read or not; nil for a table that was not read from files
+	Unused []string // the flags for reading, such as "decimal", that applied to no input
+
+	Sample    []string // in eval logs, the columns of a sample's task and of its id
+	HasOwnIDs bool     // a column of IDNames, which was not kept, has another value in every row
 }
 
 // New returns a table of columns, which must be equally long. places may be nil for a table that
@@ -94,6 +100,9 @@ func (t *Table) Take(rows []int) *Table {
 
 func (t *Table) column(name string) (*Column, error) {
 	names := t.Names()
+	if t.unit != nil && name == t.unit.Name && !slices.Contains(names, name) {
+		return t.unit, nil
+	}
 	i, err := Resolve(names, name)
 	if err != nil {
 		return nil, err
@@ -105,8 +114,9 @@ func (t *Table) column(name string) (*Column, error) {
 }
 
 // Cell returns the text in row i of the column at index col.
-func (t *Table) Cell(i, col int) string {
-	c, row := t.columns[col], t.Origin(i)
+func (t *Table) Cell(i, col int) string { return t.columns[col].cell(t.Origin(i)) }
+
+func (c *Column) cell(row int) string {
 	if c.use == Text {
 		return c.levels[c.codes[row]]
 	}
@@ -130,10 +140,9 @@ func (t *Table) Texts(name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	col := slices.Index(t.columns, c)
 	texts := make([]string, t.n)
 	for i := range texts {
-		texts[i] = t.Cell(i, col)
+		texts[i] = c.cell(t.Origin(i))
 	}
 	return texts, nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // BOM is the byte-order mark, in UTF-8.
@@ -20,7 +21,10 @@ func Decode(data []byte) []byte {
 	if wide, _ := Wide(data); wide != nil {
 		data, _ = wide.NewDecoder().Bytes(data) // it replaces what it cannot read
 	}
-	text := UTF8(bytes.TrimPrefix(data, []byte(BOM)))
+	return unixLines(UTF8(bytes.TrimPrefix(data, []byte(BOM))))
+}
+
+func unixLines(text []byte) []byte {
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 }
@@ -53,4 +57,19 @@ func Wide(head []byte) (wide encoding.Encoding, unit int64) {
 // format that starts with a small length differs in that two zero bytes follow.
 func opensInASCII(head []byte, low int) bool {
 	return len(head) >= 8 && head[1-low] == 0 && '\t' <= head[low] && head[low] <= '~' && head[2]|head[3] != 0
+}
+
+// Strict is Decode for a file whose every character counts. Unless a byte-order mark says otherwise it must
+// be UTF-8. If it is not, badLine is the first line that is at fault, from 1.
+func Strict(data []byte) (text []byte, badLine int) {
+	// With a mark the decoder replaces what it cannot read, and so UTF-8's own is taken off first.
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), bytes.TrimPrefix(data, []byte(BOM)))
+	text = unixLines(text)
+	for line := range bytes.Lines(text) {
+		badLine++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, badLine
+		}
+	}
+	return text, 0
 }

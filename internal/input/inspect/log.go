@@ -42,7 +42,10 @@ type inspectScore struct {
 // A cell is a value under its column's name.
 type cell struct{ name, value string }
 
-var inspectColumns = []string{"id", "epoch", "task", "model", "target", "answer", "score"}
+var (
+	inspectColumns = []string{"id", "epoch", "task", "model", "target", "answer", "score"}
+	sampleColumns  = []string{"task", "id"}
+)
 
 // ReadJSON reads a log in the older, single-document format.
 func ReadJSON(src *source.Source, q *source.Query) (*source.Part, error) {
@@ -232,7 +235,7 @@ func (log *evalLog) part(src *source.Source, q *source.Query) (*source.Part, err
 	slices.SortStableFunc(log.samples, func(a, b inspectSample) int {
 		return cmp.Or(ascii.CompareNaturally(a.epoch, b.epoch), ascii.CompareNaturally(a.id, b.id))
 	})
-	r, first := jsonscan.NewRecords(q.Request), log.firstScorer()
+	r, first := jsonscan.NewRecords(q.ForLog(sampleColumns)), log.firstScorer()
 	for _, name := range inspectColumns {
 		r.Slot([]byte(name))
 	}
@@ -253,7 +256,7 @@ func (log *evalLog) part(src *source.Source, q *source.Query) (*source.Part, err
 	q.Places.AddRows(src.Name, 1, len(log.samples))
 	p, err := r.Part(src, len(log.samples))
 	if err == nil {
-		p.Partial = log.shortfall()
+		p.Partial, p.Sample = log.shortfall(), sampleColumns
 	}
 	return p, err
 }

@@ -21,6 +21,8 @@ var details = []string{
 	"doc", "arguments", "resps", "filtered_resps", "metrics", "doc_hash", "prompt_hash", "target_hash",
 }
 
+var sampleColumns = []string{"task", "doc_id"}
+
 // A reader reads the samples file of lm-evaluation-harness.
 type reader struct {
 	*jsonscan.Scanner
@@ -33,7 +35,7 @@ type reader struct {
 // Read makes a row of each sample.
 func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 	r := &reader{
-		Scanner: jsonscan.At(src, source.Position{Line: 1}), Records: jsonscan.NewRecords(q.Request),
+		Scanner: jsonscan.At(src, source.Position{Line: 1}), Records: jsonscan.NewRecords(q.ForLog(sampleColumns)),
 		task: taskOf(src.Name), seen: map[string]int{},
 	}
 	for _, name := range []string{"doc_id", "task", "filter", "target"} {
@@ -54,7 +56,11 @@ func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 			"choose one with --where filter=%s, or add --by filter",
 			src.Name, table.List(r.filters, 10), r.filters[0])
 	}
-	return r.Part(src, rows)
+	p, err := r.Part(src, rows)
+	if err == nil {
+		p.Sample = sampleColumns
+	}
+	return p, err
 }
 
 // taskOf takes the task from a name such as samples_gsm8k_2026-01-21T03-44-18.458309.jsonl.

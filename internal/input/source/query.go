@@ -11,6 +11,7 @@ type Part struct {
 	Header  []string        // the name of every column in the source
 	Columns []*table.Column // one for each name; nil where it is not wanted
 	Partial string          // how a log falls short of a whole eval, to follow its name in a note
+	Sample  []string        // in a log, the columns of a sample's task and of its id
 
 	Captured []*table.Column // from the names in --rows
 	Numbers  []int32         // each row's number within its table; nil if there is one table
@@ -47,9 +48,9 @@ func (q *Query) Pick(header []string, capacity int) (*Part, error) {
 		}
 		p.Columns[i] = table.NewColumn(header[i], want.Use, capacity)
 	}
-	if q.All {
-		for i, name := range header {
-			p.Columns[i] = table.NewColumn(name, table.Text, capacity)
+	for i, name := range header {
+		if use, wanted := q.Use(name); q.All || wanted && !q.Names(name) {
+			p.Columns[i] = table.NewColumn(name, use, capacity)
 		}
 	}
 	return p, nil

@@ -22,6 +22,10 @@ type Request struct {
 	Rows     string // --rows: which table of a nested file, or which sheet of a workbook
 	Decimal  string // --decimal: "point", "comma", or empty to tell from the content
 
+	// IDs are further columns, read as IDUse where an input has them. They play no part in finding its table.
+	IDs   []string
+	IDUse table.Use
+
 	// Progress, if set, is told how many bytes have been read. It is called from many goroutines.
 	Progress func(done, total int64)
 }
@@ -52,7 +56,18 @@ func (r Request) Use(name string) (use table.Use, wanted bool) {
 			use, wanted = want.Use, true
 		}
 	}
+	if !wanted && slices.ContainsFunc(r.IDs, func(id string) bool { return table.SameName(id, name) }) {
+		return r.IDUse, true
+	}
 	return use, wanted
+}
+
+// ForLog returns the request with the columns of a log's samples among its IDs, if it has any.
+func (r Request) ForLog(sample []string) Request {
+	if r.IDs != nil {
+		r.IDs, r.IDUse = slices.Concat(r.IDs, sample), table.Text
+	}
+	return r
 }
 
 // The built-in columns, which give way to the data's own.
