@@ -25,7 +25,7 @@ const (
 )
 
 // shapeNotes are the notes that judge from a sample's shape whether a method can be trusted.
-var shapeNotes = []string{"skewed", "heavy_ties"}
+var shapeNotes = []result.Code{"skewed", "heavy_ties"}
 
 // A setting is a way of making data, with the claims that are checked on each study.
 type setting struct {

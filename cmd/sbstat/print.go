@@ -102,7 +102,7 @@ func (c *common) renderOptions() (render.Options, error) {
 
 // enforce applies --strict.
 func (c *common) enforce(notes result.Notes) error {
-	notes = slices.DeleteFunc(notes, func(n result.Note) bool { return slices.Contains(c.allow, n.Code) })
+	notes = slices.DeleteFunc(notes, func(n result.Note) bool { return slices.Contains(c.allow, string(n.Code)) })
 	if !c.strict || len(notes) == 0 {
 		return nil
 	}

@@ -258,7 +258,7 @@ func (r *DiDResult) noteBounds(s scale) {
 		return
 	}
 	for cell := range 4 {
-		mean, bound := &r.Means[cell/2][cell%2], ""
+		mean, bound := &r.Means[cell/2][cell%2], result.Code("")
 		// Small continuous values near 0, such as divergences, have their own scale and no floor.
 		if mean.Estimate-s.Low <= room*(s.observed.High-s.Low) {
 			bound = "floor"

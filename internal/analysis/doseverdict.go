@@ -154,7 +154,7 @@ func (r *DoseResult) noteVerdict(s *sweep, scale scale) {
 		room, bound = scale.High-r.Means[0].Estimate, "ceiling"
 	}
 	if room < r.Spec.Margin {
-		notes.Advise(bound, "the outcome starts closer to its "+bound+" than the margin, "+
+		notes.Advise(result.Code(bound), "the outcome starts closer to its "+bound+" than the margin, "+
 			"so no direction could have passed",
 			"use items that leave it room to move, or a smaller --margin")
 	}

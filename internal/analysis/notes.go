@@ -48,6 +48,6 @@ func nonZero(x []float64) int {
 }
 
 // only returns the notes that have one of the codes, for a row that rests on another.
-func only(notes result.Notes, codes ...string) result.Notes {
+func only(notes result.Notes, codes ...result.Code) result.Notes {
 	return slices.DeleteFunc(slices.Clone(notes), func(n result.Note) bool { return !slices.Contains(codes, n.Code) })
 }

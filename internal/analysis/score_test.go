@@ -33,7 +33,7 @@ func TestScoreNotesKeysThatAreOneOff(t *testing.T) {
 		}
 		var codes string
 		for _, note := range r.Notes {
-			codes += note.Code
+			codes += string(note.Code)
 		}
 		if codes != c.want {
 			t.Errorf("answers %s, keys %s: got the notes %q, want %q", c.answers, c.keys, codes, c.want)

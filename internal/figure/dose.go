@@ -115,7 +115,7 @@ func controls(r *analysis.DoseResult) (series []plots.Series) {
 // reservations states what the verdict's notes found, without their advice and without what the
 // reasons say already.
 func reservations(r *analysis.DoseResult) string {
-	noteOf := map[analysis.Obstacle]string{analysis.NoChange: "no_change", analysis.NoBaseline: "no_baseline"}
+	noteOf := map[analysis.Obstacle]result.Code{analysis.NoChange: "no_change", analysis.NoBaseline: "no_baseline"}
 	said := noteOf[r.Refutation.Obstacle]
 	var found []string
 	for _, note := range r.Verdict.Notes {

@@ -18,6 +18,7 @@ type Row struct {
 	SE        float64
 	Low, High float64
 	P         float64
+	PBound    bool // P is the least that its random draws could give, so the exact p is at most about that
 	PAdjusted float64
 	N         float64
 	Verdict   string
@@ -34,32 +35,35 @@ func New(statistic, term string, estimate float64) Row {
 	}
 }
 
+// A Code is the stable short name of a kind of note, in snake case. A package that branches on one declares it.
+type Code string
+
 // A Note is a warning that says what to do about it. A sound analysis has none.
 type Note struct {
-	Code string // a stable short name, in snake case
+	Code Code
 	Text string
 	// Finding is the start of Text, without the advice, for a place such as a caption. Only Advise sets it.
 	Finding string
 }
 
 // String writes the note for a person, with its code.
-func (n Note) String() string { return n.Text + " (" + n.Code + ")" }
+func (n Note) String() string { return n.Text + " (" + string(n.Code) + ")" }
 
 // Notes are the warnings on one row.
 type Notes []Note
 
 // Add appends a note. It never writes into storage that another row's notes share.
-func (n *Notes) Add(code, format string, args ...any) {
+func (n *Notes) Add(code Code, format string, args ...any) {
 	*n = append(slices.Clip(*n), Note{Code: code, Text: fmt.Sprintf(format, args...)})
 }
 
 // Advise is Add for a note whose finding is also wanted by itself.
-func (n *Notes) Advise(code, finding, advice string) {
+func (n *Notes) Advise(code Code, finding, advice string) {
 	*n = append(slices.Clip(*n), Note{Code: code, Text: finding + ": " + advice, Finding: finding})
 }
 
 // Has reports whether a note has one of the codes.
-func (n Notes) Has(codes ...string) bool {
+func (n Notes) Has(codes ...Code) bool {
 	return slices.ContainsFunc(n, func(note Note) bool { return slices.Contains(codes, note.Code) })
 }
 
@@ -67,8 +71,8 @@ func (n Notes) Has(codes ...string) bool {
 func (n Notes) Codes() string {
 	var codes []string
 	for _, note := range n {
-		if !slices.Contains(codes, note.Code) {
-			codes = append(codes, note.Code)
+		if !slices.Contains(codes, string(note.Code)) {
+			codes = append(codes, string(note.Code))
 		}
 	}
 	return strings.Join(codes, ",")

@@ -39,6 +39,6 @@ func layersNamed(layers []int) string {
 }
 
 // without leaves out the notes of a code.
-func without(notes result.Notes, code string) result.Notes {
+func without(notes result.Notes, code result.Code) result.Notes {
 	return slices.DeleteFunc(slices.Clone(notes), func(n result.Note) bool { return n.Code == code })
 }
