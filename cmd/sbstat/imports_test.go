@@ -12,6 +12,7 @@ import (
 var layers = [][]string{
 	{"internal/parallel", "internal/memory", "internal/check", "internal/numeric", "internal/fault", "internal/atomicfile", "internal/progress", "internal/pattern", "internal/result", "internal/testkit"},
 	{"internal/random", "internal/cluster", "internal/rates", "internal/tensor"},
+	{"internal/sampling"},
 	{"stats", "plots", "logistic"},
 	{"bootstrap", "did", "nulls"},
 	{"auroc"},
@@ -20,6 +21,9 @@ var layers = [][]string{
 	{"internal/analysis"},
 	{"internal/input", "internal/figure", "internal/render"},
 	{"internal/shape", "internal/job", "internal/sae", "internal/direction"},
+	{"internal/study/items"},
+	{"internal/study/registration"},
+	{"internal/study/design"},
 	{"internal/probefile"},
 	{"internal/catalog", "internal/dossier"},
 	{"internal/wording"},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ type Flag struct {
 	Choices  []string
 	Category string // its heading in the help
 	Hidden   bool   // the command accepts it and has no use for it
+
+	Type    reflect.Type // of one value
+	Repeats bool         // each time that it is given adds an element
 
 	needed, always, quoted bool
 
@@ -76,6 +80,7 @@ func renamer(dest any) (rename func([]string), single bool) {
 // Repeated binds a flag that adds an element to dest each time that it is given.
 func Repeated[T any](dest *[]T, usage, help string, kind Kind[T]) *Flag {
 	f := declare(usage, help, kind)
+	f.Repeats = true
 	f.Columns = func() []string { return nil }
 	f.spell = func() (texts []string) {
 		for _, value := range *dest {
@@ -101,7 +106,10 @@ func declare[T any](usage, help string, kind Kind[T]) *Flag {
 	if kind.choices != nil {
 		operand = strings.Join(kind.choices, "|")
 	}
-	return &Flag{Name: name, Operand: operand, Help: help, Choices: kind.choices, Use: kind.Use, quoted: kind.quoted}
+	return &Flag{
+		Name: name, Operand: operand, Help: help, Choices: kind.choices, Use: kind.Use, quoted: kind.quoted,
+		Type: reflect.TypeFor[T](),
+	}
 }
 
 func (f *Flag) refuse(text string, err error) error {
@@ -164,6 +172,9 @@ func (f *Flag) Names() []string { return []string{f.Name} }
 
 // IsSet reports whether the flag was typed.
 func (f *Flag) IsSet() bool { return f.typed != nil }
+
+// Needed reports whether the command cannot run without the flag.
+func (f *Flag) Needed() bool { return f.needed }
 
 // IsVisible reports whether the help lists the flag.
 func (f *Flag) IsVisible() bool { return !f.Hidden }
