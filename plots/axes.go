@@ -2,6 +2,7 @@ package plots
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,14 @@ func categoryTexts(names []string, slot, width float64, maxLines int) (texts []t
 		texts = append(texts, tickText{float64(i), small.wrap(names[i], width, maxLines)})
 	}
 	return texts
+}
+
+// unlabelled keeps the ticks of an axis whose labels a neighbour shows.
+func unlabelled(ticks []tickText) []tickText {
+	for i := range ticks {
+		ticks[i].text.lines = nil
+	}
+	return ticks
 }
 
 func widest(ticks []tickText) (width float64) {
@@ -73,17 +82,26 @@ func (f *frame) measureXTicks() {
 // measureRows sets the categories of Y, and the height that they need.
 func (f *frame) measureRows(cell float64) {
 	names, n := f.Y.Categories, float64(len(f.Y.Categories))
-	most := rowsHeight / n
-	f.notes = categoryTexts(f.RowNotes, most, 0.4*cell, 1)
-	f.yTicks = categoryTexts(names, most, 0.45*cell-0.5*widest(f.notes), linesIn(most))
+	label := func(slot float64) {
+		f.notes = categoryTexts(f.RowNotes, slot, 0.4*cell, 1)
+		f.yTicks = categoryTexts(names, slot, 0.45*cell-0.5*widest(f.notes), linesIn(slot))
+	}
+	label(rowsHeight / n)
 	row := max(tallest(f.yTicks)+3, 16, dodge*float64(f.dodged())+6)
+	least := max(30, min(normal.width(f.Y.Label), 78))
 	switch {
-	case f.Counts != nil:
-		row = max(tallest(f.yTicks)+3, min(40, 0.7*cell/n))
+	case f.heat != nil:
+		row = max(tallest(f.yTicks)+1, min(0.6*cell/float64(len(f.X.Categories)), 130/n, 36))
+		if f.Counts == nil {
+			least = max(least, min(normal.width(f.heat.Scale.title()), 78))
+		}
 	case n > 12:
 		row = max(tallest(f.yTicks)+2, dodge*float64(f.dodged())+4)
 	}
-	f.height = max(n*min(row, most), 36)
+	f.height = f.stretch * max(min(n*row, rowsHeight), least)
+	if f.stretch < 1 {
+		label(f.height / n)
+	}
 }
 
 // linesIn returns how many lines a category's name may take in a slot: those that fit, from one to three.
@@ -93,6 +111,13 @@ func linesIn(slot float64) int { return min(max(int(slot/small.lineHeight()), 1)
 func (f *frame) measureColumns() {
 	names := f.X.Categories
 	slot := f.box.width() / float64(len(names))
+	if whole := categoryTexts(names, math.MaxFloat64, math.Inf(1), 1); !slices.ContainsFunc(names, isWord) {
+		// Numbers stay level, since the reader can tell those in between.
+		for some := range slices.Chunk(whole, int(math.Ceil((widest(whole)+3)/slot))) {
+			f.xTicks = append(f.xTicks, some[0])
+		}
+		return
+	}
 	for _, name := range names {
 		lines := small.wrap(name, slot-3, anyLines).lines
 		wordsWhole := strings.Join(lines, " ") == strings.Join(small.wrap(name, math.Inf(1), anyLines).lines, " ")
@@ -104,6 +129,8 @@ func (f *frame) measureColumns() {
 	}
 	f.xTicks = categoryTexts(names, math.MaxFloat64, slot-3, 3)
 }
+
+func isWord(name string) bool { return len(name) > 8 || strings.Trim(name, "0123456789.−-") != "" }
 
 func (f *frame) xTicksHeight() float64 {
 	if f.turned {
@@ -133,7 +160,7 @@ func (f *frame) drawAxes(c canvas) {
 	for _, t := range f.notes {
 		t.text.draw(c, f.cell.right, f.y.at(t.value)-t.text.height()/2, flushRight)
 	}
-	if f.Counts == nil {
+	if f.heat == nil {
 		c.stroke(lines, axisPen)
 	}
 	width := f.xLabel.width()

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // These bound what can be read on a page, and so the time and memory that drawing takes.
 const (
 	maxPanels = 64
 	maxSeries = 200
+	maxCells  = 250_000
 	maxHeight = 60 * inch
 	maxValue  = 1e300 // leaves room for differences and padding
 )
@@ -23,6 +25,8 @@ func (f Figure) check() error {
 		return fmt.Errorf("the figure has %d panels, and at most %d can be read; draw fewer", len(f.Panels), maxPanels)
 	case f.Width < 0 || f.Width > Wide:
 		return fmt.Errorf("unknown width %d; use Narrow or Wide", f.Width)
+	case f.Size != (Size{}) && !(f.Size.Width >= 1 && f.Size.Width <= 60 && f.Size.Height >= 0 && f.Size.Height <= 60):
+		return fmt.Errorf("a figure cannot be %g by %g inches; keep within 1 to 60", f.Size.Width, f.Size.Height)
 	case f.Columns < 0 || f.Columns > 4 || f.Columns > 2 && f.Width == Narrow:
 		return fmt.Errorf("%d columns of panels do not fit; use up to 2 in a narrow figure and 4 in a wide one",
 			f.Columns)
@@ -64,7 +68,8 @@ func (p Panel) check() error {
 		}
 		errs = append(errs, within(describe("strip", i, r.Name), err))
 	}
-	errs = append(errs, within("the histogram", p.checkHistogram()), within("the table", p.checkCounts()))
+	errs = append(errs, within("the histogram", p.checkHistogram()), within("the table", p.checkCounts()),
+		within("the heatmap", p.checkHeatmap(p.Heatmap)))
 	for _, err := range errs {
 		if err != nil {
 			return err
@@ -80,9 +85,13 @@ func (p Panel) hasData() bool {
 	if p.Counts != nil || !extentOf(p.Histogram).empty() {
 		return true
 	}
+	if p.Heatmap != nil {
+		return !extentOf(slices.Concat(p.Heatmap.Values...)).empty()
+	}
 	for _, s := range p.Series {
-		for i, x := range s.X {
-			if !math.IsNaN(x) && (s.hasPoint(i) || s.hasInterval(i)) {
+		places, _ := p.places(&s)
+		for i, at := range places {
+			if !math.IsNaN(at) && (s.hasPoint(i) || s.hasInterval(i)) {
 				return true
 			}
 		}
@@ -91,20 +100,22 @@ func (p Panel) hasData() bool {
 }
 
 func (p Panel) checkSeries(s Series) error {
-	n := len(s.X)
+	places, values := p.places(&s)
+	n, across, along := len(places), p.axis(!p.isForest()), p.axis(p.isForest())
 	switch {
-	case s.Shape < 0 || s.Shape > Points:
+	case s.Shape == Bars && (len(across.Categories) == 0 || along.Log):
+		return errors.New("bars need categories on one axis, and a linear scale on the other")
+	case s.Shape < 0 || s.Shape > Area:
 		return fmt.Errorf("unknown shape %d", s.Shape)
-	case len(s.Y) != n && (s.Y != nil || s.Low == nil || p.isForest()):
-		return fmt.Errorf("it has %d x values and %d y values", n, len(s.Y))
+	case len(values) != n && (values != nil || s.Low == nil):
+		return fmt.Errorf("it has %d x values and %d y values", len(s.X), len(s.Y))
 	case (s.Low != nil || s.High != nil) && (len(s.Low) != n || len(s.High) != n):
 		return fmt.Errorf("it has %d points, %d lower limits and %d upper limits", n, len(s.Low), len(s.High))
 	}
-	along := p.axis(p.isForest())
 	for i := range n {
-		err := p.X.holds(s.X[i])
-		if err == nil && s.Y != nil {
-			err = p.Y.holds(s.Y[i])
+		err := across.holds(places[i])
+		if err == nil && values != nil {
+			err = along.holds(values[i])
 		}
 		if err == nil && s.Low != nil {
 			err = along.holdsInterval(s.Low[i], s.High[i])
@@ -135,25 +146,55 @@ func (p Panel) checkCounts() error {
 	if p.Counts == nil {
 		return nil
 	}
-	if len(p.Counts) == 0 || len(p.Counts) != len(p.Y.Categories) {
-		return fmt.Errorf("it has %d rows for %d categories of y", len(p.Counts), len(p.Y.Categories))
-	}
 	for i, row := range p.Counts {
-		if len(row) == 0 || len(row) != len(p.X.Categories) {
-			return fmt.Errorf("row %d has %d cells for %d categories of x", i+1, len(row), len(p.X.Categories))
+		if len(row) > 0 && slices.Min(row) < 0 {
+			return fmt.Errorf("row %d has a count of %d", i+1, slices.Min(row))
 		}
-		for _, count := range row {
-			if count < 0 {
-				return fmt.Errorf("row %d has a count of %d", i+1, count)
+	}
+	return p.checkHeatmap(heatmapOfCounts(p.Counts))
+}
+
+func (p Panel) checkHeatmap(h *Heatmap) error {
+	rows, columns := len(p.Y.Categories), len(p.X.Categories)
+	switch {
+	case h == nil:
+		return nil
+	case len(h.Values) == 0 || len(h.Values) != rows || h.Bold != nil && len(h.Bold) != rows:
+		return fmt.Errorf("it has %d rows for %d categories of y", len(h.Values), rows)
+	case rows*columns > maxCells:
+		return fmt.Errorf("%d by %d cells cannot be told apart; draw at most %d", rows, columns, maxCells)
+	case h.Scale.Log || h.Scale.Categories != nil:
+		return errors.New("its scale must be linear")
+	case h.Centre != nil && h.Scale.holdsAll(*h.Centre) != nil:
+		return fmt.Errorf("%g cannot be its centre", *h.Centre)
+	}
+	for i, row := range h.Values {
+		if len(row) == 0 || len(row) != columns || h.Bold != nil && len(h.Bold[i]) != columns {
+			return fmt.Errorf("row %d has %d cells for %d categories of x", i+1, len(row), columns)
+		}
+		for _, v := range row {
+			if err := h.Scale.holds(v); err != nil {
+				return fmt.Errorf("row %d: %w", i+1, err)
 			}
 		}
 	}
-	return nil
+	return h.Scale.check()
 }
 
 func (a *Axis) check() error {
 	if a.Log && len(a.Categories) > 0 {
 		return errors.New("categories cannot be on a log scale")
+	}
+	if r := a.Range; r != nil {
+		if err := a.holdsAll(r[:]...); err != nil {
+			return err
+		}
+		if len(a.Categories) > 0 {
+			return errors.New("categories have no range")
+		}
+		if r[0] > r[1] || extentOf(r[:]).flat() {
+			return fmt.Errorf("the range from %g to %g is empty", r[0], r[1])
+		}
 	}
 	return a.holdsAll(a.Include...)
 }

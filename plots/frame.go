@@ -1,6 +1,9 @@
 package plots
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A frame is a panel on a page. It is measured sides first, then above, then below, as each needs
 // the room that the one before leaves.
@@ -9,13 +12,19 @@ type frame struct {
 	letter  string
 	looks   []look // of the series
 	bins    bins
+	heat    *heat // nil unless the panel is a heatmap
 	entries []entry
+
+	stretch      float64 // by which the box's natural height is multiplied
+	stacked      bool    // the figure has several rows
+	bareX, bareY bool    // a neighbour's labels serve for the axis
+	barless      bool    // and its colour bar for the heatmap
 
 	cell, box rect    // the whole panel, and the part within the axes
 	height    float64 // that the box asks for
 	x, y      scale
 
-	title, caption block
+	title          block
 	xLabel, yLabel block
 	xTicks, yTicks []tickText
 	notes          []tickText
@@ -34,23 +43,32 @@ type tag struct {
 const letterWidth = 11.0
 
 // measureSides returns the room needed to the left and right of the box in a cell about this wide.
-func (f *frame) measureSides(cell float64, yLabel string) (left, right float64) {
-	f.height = min(max(0.58*cell, 78), 165)
-	if f.Square {
+func (f *frame) measureSides(cell float64) (left, right float64) {
+	f.height = f.stretch * min(max(0.58*cell, 92), 160)
+	switch {
+	case f.Square:
 		f.height = min(cell-36, 200)
+	case f.stacked:
+		f.height = f.stretch * min(max(0.55*cell, 72), 105)
 	}
 	if f.isForest() {
 		f.measureRows(cell)
-		f.height = max(f.height, min(normal.width(yLabel), 78))
 	} else {
 		f.measureYTicks()
 	}
-	f.yLabel = normal.wrap(yLabel, f.height, 3)
-	left = f.yLabel.spaced(3) + widest(f.yTicks) + tickRoom
-	if len(f.notes) > 0 {
-		return left, widest(f.notes) + 6
+	f.yLabel = normal.wrap(f.Y.Label, f.height, 3)
+	left, right = f.yLabel.spaced(3)+widest(f.yTicks)+tickRoom, 4
+	if f.bareY {
+		f.yTicks, f.yLabel, left = unlabelled(f.yTicks), block{}, tickLength
 	}
-	return left, 4
+	smallTable := f.Counts != nil && max(len(f.Counts), len(f.Counts[0])) <= 8
+	switch {
+	case f.heat != nil && !f.barless && !smallTable:
+		right = f.heat.measureBar(f.height)
+	case len(f.notes) > 0:
+		right = widest(f.notes) + 6
+	}
+	return left, right
 }
 
 // measureAbove settles the width of the box, and returns the room needed above it.
@@ -64,8 +82,11 @@ func (f *frame) measureAbove() float64 {
 			f.measureYTicks()
 			f.yLabel = normal.wrap(f.Y.Label, side, len(f.yLabel.lines))
 		}
-	case f.Counts != nil:
-		f.box.right = f.box.left + min(f.box.width(), 80*float64(len(f.X.Categories)))
+		if f.bareY {
+			f.yTicks = unlabelled(f.yTicks)
+		}
+	case f.heat != nil && !f.stacked:
+		f.box.right = f.box.left + min(f.box.width(), (widestCell+20)*float64(len(f.X.Categories)))
 	}
 	f.x.from, f.x.to = f.box.left, f.box.right
 	f.title = normal.wrap(f.Title, f.cell.right-f.titleLeft(), 8)
@@ -76,21 +97,22 @@ func (f *frame) measureAbove() float64 {
 	return above + f.placeTags() + 2
 }
 
-// titleLeft is after the letter, or else over the y axis if the title fits there.
+// titleLeft is over the y axis if the title fits there, and in any case after the letter.
 func (f *frame) titleLeft() float64 {
-	switch {
-	case f.letter != "":
-		return f.cell.left + letterWidth + 5*float64(len(f.letter)-1)
-	case normal.width(f.Title) <= f.cell.right-f.box.left:
-		return f.box.left
+	left := f.cell.left
+	if f.letter != "" {
+		left += letterWidth + 5*float64(len(f.letter)-1)
 	}
-	return f.cell.left
+	if normal.width(f.Title) <= f.cell.right-f.box.left {
+		return max(left, f.box.left)
+	}
+	return left
 }
 
 // placeTags puts each name in the lowest lane that has room, and returns the height of the lanes.
 func (f *frame) placeTags() (height float64) {
 	for _, r := range f.Rules {
-		if !r.Vertical || r.Name == "" {
+		if !r.Vertical || r.Name == "" || math.Abs(f.x.at(r.At)-f.x.within(r.At)) > hair {
 			continue
 		}
 		next := tag{text: small.wrap(r.Name, f.cell.right-f.box.left, 1)}
@@ -115,9 +137,11 @@ func (f *frame) measureBelow() float64 {
 		f.measureXTicks()
 	}
 	f.xLabel = normal.wrap(f.X.Label, f.cell.width(), 3)
+	if f.bareX {
+		f.xTicks, f.xLabel = unlabelled(f.xTicks), block{}
+	}
 	f.legend = newLegend(f.entries, f.cell.width())
-	f.caption = small.wrap(f.Caption, f.cell.width(), anyLines)
-	return f.xTicksHeight() + f.xLabel.spaced(2) + f.legend.spaced() + f.caption.spaced(textGap)
+	return f.xTicksHeight() + f.xLabel.spaced(2) + f.legend.spaced()
 }
 
 // centre returns the left edge of something this wide that is centred on x but stays in the cell.
@@ -126,16 +150,24 @@ func (f *frame) centre(x, width float64) float64 {
 }
 
 func (f *frame) draw(c canvas) {
-	f.drawStrips(c)
-	f.drawCounts(c)
-	f.bins.draw(c, &f.x, &f.y)
+	inside := c
+	if f.X.Range != nil || f.Y.Range != nil {
+		inside = clipper{c, f.box}
+	}
+	f.drawStrips(inside)
+	if f.heat != nil {
+		f.heat.draw(c, f)
+	}
+	f.bins.draw(inside, &f.x, &f.y)
 	series := f.placeSeries()
 	for _, s := range series {
-		s.drawShade(c)
+		s.drawShade(inside)
 	}
-	f.drawRules(c)
+	f.drawRules(inside)
 	for _, s := range slices.Backward(series) { // the first is the subject, so it goes on top
-		s.draw(c)
+		s.drawIntervals(inside)
+		s.drawLines(inside)
+		s.drawMarkers(c)
 	}
 	f.drawAxes(c)
 
@@ -148,7 +180,6 @@ func (f *frame) draw(c canvas) {
 	}
 	y := f.box.bottom + f.xTicksHeight() + f.xLabel.spaced(2)
 	f.legend.draw(c, f.centre((f.box.left+f.box.right)/2, f.legend.width), y+textGap)
-	f.caption.draw(c, f.cell.left, y+f.legend.spaced()+textGap, flushLeft)
 }
 
 func (f *frame) drawStrips(c canvas) {

@@ -3,7 +3,6 @@ package plots
 import (
 	"image/color"
 	"slices"
-	"strconv"
 )
 
 // An entry is a name and the key that stands for it. Entries that are equal look the same.
@@ -53,30 +52,28 @@ func (f *frame) legendEntries() (entries []entry) {
 		}
 	}
 	for i, s := range f.Series {
-		if s.Y != nil {
+		if !s.alone() {
 			add(entry{name: s.Name, look: f.looks[i], shape: f.shapeOf(s)})
 		}
 	}
 	addRules(false) // they belong to the series
 	for _, s := range f.Series {
-		if s.Y != nil && s.Low != nil {
+		if !s.alone() && s.Low != nil {
 			add(f.intervalEntry(s))
 		}
 	}
 	for i, s := range f.Series {
-		if s.Y != nil {
+		if !s.alone() {
 			continue
 		}
 		colour := f.looks[i].colour
 		if f.banded(s) {
 			add(entry{name: s.Name, kind: shadeKey, shade: translucent(colour, bandOpacity)})
+		} else if f.isForest() {
+			add(entry{name: s.Name, kind: shadeKey, shade: translucent(colour, broadOpacity)})
 		} else {
 			add(entry{name: s.Name, kind: broadBarKey, shade: translucent(colour, broadOpacity)})
 		}
-	}
-	if len(f.Counts) > 0 && max(len(f.Counts), len(f.Counts[0])) > 8 { // the cells may be too small for their counts
-		add(entry{name: "0", kind: shadeKey, shade: emptyCell})
-		add(entry{name: strconv.Itoa(f.largestCount()), kind: shadeKey, shade: palette[Blue]})
 	}
 	for _, r := range f.Strips {
 		add(entry{name: r.Name, kind: shadeKey, shade: r.fill()})
@@ -92,7 +89,7 @@ func (r Strip) fill() color.NRGBA { return translucent(palette[r.Style], 0.16) }
 func (f *frame) intervalEntry(s Series) entry {
 	var colours []color.NRGBA
 	for j, other := range f.Series {
-		sameInterval := other.Y != nil && other.Low != nil && other.IntervalName == s.IntervalName
+		sameInterval := !other.alone() && other.Low != nil && other.IntervalName == s.IntervalName
 		if sameInterval && !slices.Contains(colours, f.looks[j].colour) {
 			colours = append(colours, f.looks[j].colour)
 		}
@@ -100,6 +97,9 @@ func (f *frame) intervalEntry(s Series) entry {
 	colour, lower := colours[0], color.NRGBA{}
 	if len(colours) > 1 {
 		colour, lower = palette[Grey], translucent(colours[1], bandOpacity)
+	}
+	if s.Shape == Bars {
+		colour = ink
 	}
 	switch {
 	case f.banded(s):
@@ -110,16 +110,26 @@ func (f *frame) intervalEntry(s Series) entry {
 	return entry{name: s.IntervalName, kind: barKey, look: look{colour: colour}}
 }
 
-// shareLegend takes the entries out of the frames and returns them, if there are several frames
-// and one of them has every entry of the others.
-func shareLegend(frames []*frame) []entry {
-	fullest := slices.MaxFunc(frames, func(a, b *frame) int { return len(a.entries) - len(b.entries) }).entries
-	users := 0
+// shareLegend takes the entries out of the frames and returns them, if several frames have some and no
+// name or series key means two things. Unless the panels are alike, one must have every entry of the others.
+func shareLegend(frames []*frame, alike bool) []entry {
+	fullest := slices.MaxFunc(frames, func(a, b *frame) int { return len(a.entries) - len(b.entries) })
+	all, users := slices.Clone(fullest.entries), 0
 	for _, f := range frames {
-		if slices.ContainsFunc(f.entries, func(e entry) bool { return !slices.Contains(fullest, e) }) {
-			return nil
-		}
 		users += min(len(f.entries), 1)
+		for _, e := range f.entries {
+			if slices.ContainsFunc(all, e.standsFor) {
+				continue
+			}
+			if !alike || slices.ContainsFunc(all, e.clashes) {
+				return nil
+			}
+			after := slices.IndexFunc(all, func(o entry) bool { return o.kind != seriesKey })
+			if after < 0 || e.kind != seriesKey {
+				after = len(all)
+			}
+			all = slices.Insert(all, after, e)
+		}
 	}
 	if users < 2 {
 		return nil
@@ -127,7 +137,19 @@ func shareLegend(frames []*frame) []entry {
 	for _, f := range frames {
 		f.entries = nil
 	}
-	return fullest
+	return all
+}
+
+// standsFor reports whether one key serves for both. An error bar takes the colour of its series.
+func (e entry) standsFor(o entry) bool {
+	return e == o || e.name == o.name && e.kind == o.kind && (e.kind == barKey || e.kind == levelBarKey)
+}
+
+// clashes reports whether two entries have one name or one key.
+func (e entry) clashes(o entry) bool {
+	sameName := e.name == o.name
+	e.name = o.name
+	return sameName || e == o
 }
 
 // A legend is a grid of entries, filled column by column.
@@ -181,16 +203,27 @@ func (l legend) draw(c canvas, left, top float64) {
 	}
 }
 
+func (e entry) drawSeriesKey(c canvas, key rect) {
+	x, y := (key.left+key.right)/2, (key.top+key.bottom)/2
+	switch e.shape {
+	case Bars:
+		e.look.drawBar(c, key)
+	case Area:
+		c.fill(key.path(), translucent(e.look.colour, areaOpacity))
+		c.stroke(segment(key.left, key.top, key.right, key.top), e.look.linePen(e.shape))
+	case Line, LinePoints:
+		c.stroke(segment(key.left, y, key.right, y), e.look.linePen(e.shape))
+	}
+	if e.shape == Points || e.shape == LinePoints {
+		e.look.drawMarker(c, x, y, markerSize)
+	}
+}
+
 func (e entry) drawKey(c canvas, left, y float64) {
 	right, x := left+keyWidth, left+keyWidth/2
 	switch e.kind {
 	case seriesKey:
-		if e.shape != Points {
-			c.stroke(segment(left, y, right, y), e.look.linePen(e.shape))
-		}
-		if e.shape != Line {
-			e.look.drawMarker(c, x, y, markerSize)
-		}
+		e.drawSeriesKey(c, rect{left, y - 3, right, y + 3})
 	case shadeKey:
 		box := rect{left, y - 3, right, y + 3}
 		if e.lower.A > 0 {

@@ -1,11 +1,16 @@
 package plots
 
-import "math"
+import (
+	"math"
+	"slices"
+	"strings"
+)
 
 // An extent is the range of the finite values seen so far.
 type extent struct {
 	low, high  float64
 	fractional bool // some value is no whole number
+	grounded   bool // something stands on 0, so the axis may end there
 }
 
 func extentOf(values []float64) extent {
@@ -25,7 +30,7 @@ func (e *extent) add(values ...float64) {
 
 func (e *extent) merge(other extent) {
 	e.add(other.low, other.high)
-	e.fractional = e.fractional || other.fractional
+	e.fractional, e.grounded = e.fractional || other.fractional, e.grounded || other.grounded
 }
 
 func (e extent) empty() bool { return e.low > e.high }
@@ -49,6 +54,10 @@ func (p Panel) extents() (x, y extent) {
 		y.add(s.Y...)
 		on(p.isForest()).add(s.Low...)
 		on(p.isForest()).add(s.High...)
+		if along := on(p.isForest()); s.Shape == Bars || s.Shape == Area {
+			along.add(0)
+			along.grounded = true
+		}
 	}
 	// A series of whole numbers, such as layers, keeps whole ticks whatever is marked between them.
 	mark := func(e *extent, values ...float64) {
@@ -75,9 +84,26 @@ func (p *Panel) axis(vertical bool) *Axis {
 	return &p.Y
 }
 
+// title is the label with the unit that Percent gives it.
+func (a *Axis) title() string {
+	switch {
+	case !a.Percent || strings.Contains(a.Label, "%") || strings.HasSuffix(a.Label, ")"):
+		return a.Label
+	case a.Difference:
+		return strings.TrimSpace(a.Label + " (%\u00a0points)")
+	}
+	return strings.TrimSpace(a.Label + " (%)")
+}
+
+// same reports whether two axes read alike, so that one's labels can serve both.
+func (a *Axis) same(b Axis) bool {
+	return a.Label == b.Label && slices.Equal(a.Categories, b.Categories)
+}
+
 // A scale maps an axis's values to the page.
 type scale struct {
 	log       bool
+	percent   bool
 	whole     bool    // ticks are whole numbers
 	low, high float64 // the ends, as logarithms on a log scale
 	from, to  float64 // where they lie on the page
@@ -91,12 +117,17 @@ func newScale(a Axis, e extent) scale {
 	if e.empty() {
 		e.add(1)
 	}
-	whole := !e.fractional && !a.Log && e.high-e.low >= 2
+	if a.Range != nil {
+		e.low, e.high = a.Range[0], a.Range[1]
+	}
+	s := scale{log: a.Log, percent: a.Percent, whole: !e.fractional && !a.Log && e.high-e.low >= 2}
 	if a.Log {
 		e.low, e.high = math.Log10(e.low), math.Log10(e.high)
 	}
 	pad := 0.045 * (e.high - e.low)
 	switch {
+	case a.Range != nil:
+		pad = 0
 	case a.Log && pad < 1e-9:
 		pad = 0.5
 	case e.flat() && math.Abs(e.high) < 1e6/maxValue:
@@ -104,13 +135,37 @@ func newScale(a Axis, e extent) scale {
 	case e.flat():
 		pad = 0.1 * math.Abs(e.high)
 	}
-	return scale{log: a.Log, whole: whole, low: e.low - pad, high: e.high + pad}
+	s.low, s.high = e.low-pad, e.high+pad
+	if e.grounded && e.low == 0 && !a.Log {
+		s.low = 0
+	}
+	return s
 }
 
-// at returns the place of v on the page. An infinite v lies at the edge.
+// unit is what values are multiplied by when they are written.
+func (s *scale) unit() float64 {
+	if s.percent {
+		return 100
+	}
+	return 1
+}
+
+func (s *scale) same(o scale) bool {
+	return s.log == o.log && s.percent == o.percent && s.low == o.low && s.high == o.high
+}
+
+// at returns the place of v on the page. An infinite v lies at the edge, and one beyond a Range outside.
 func (s *scale) at(v float64) float64 {
-	if s.log && !math.IsInf(v, 0) {
+	beyond := 1e6
+	if math.IsInf(v, 0) {
+		beyond = 0
+	} else if s.log {
 		v = math.Log10(v)
 	}
-	return s.from + (s.to-s.from)*min(max((v-s.low)/(s.high-s.low), 0), 1)
+	return s.from + (s.to-s.from)*min(max((v-s.low)/(s.high-s.low), -beyond), 1+beyond)
+}
+
+// within is at for what should stop at the edge.
+func (s *scale) within(v float64) float64 {
+	return min(max(s.at(v), min(s.from, s.to)), max(s.from, s.to))
 }

@@ -13,9 +13,21 @@ const (
 	dodge        = 5.0 // between series that share a category
 	broadWidth   = 6.0
 	broadOpacity = 0.35
+	areaOpacity  = 0.28
 )
 
-func (s *Series) hasPoint(i int) bool { return s.Y != nil && !math.IsNaN(s.X[i]+s.Y[i]) }
+// alone reports whether the series is intervals without points.
+func (s *Series) alone() bool { return s.X == nil || s.Y == nil }
+
+func (s *Series) hasPoint(i int) bool { return !s.alone() && !math.IsNaN(s.X[i]+s.Y[i]) }
+
+// places returns where the points and intervals of a series stand, and values what they measure.
+func (p *Panel) places(s *Series) (places, values []float64) {
+	if p.isForest() {
+		return s.Y, s.X
+	}
+	return s.X, s.Y
+}
 
 func (s *Series) hasInterval(i int) bool {
 	return s.Low != nil && !math.IsNaN(s.Low[i]) && !math.IsNaN(s.High[i])
@@ -23,7 +35,7 @@ func (s *Series) hasInterval(i int) bool {
 
 func (f *frame) shapeOf(s Series) Shape {
 	switch {
-	case f.isForest():
+	case f.isForest() && s.Shape != Bars:
 		return Points
 	case s.Shape == LinePoints && len(s.X) > crowd:
 		return Line
@@ -32,7 +44,7 @@ func (f *frame) shapeOf(s Series) Shape {
 }
 
 func (f *frame) banded(s Series) bool {
-	return !f.isForest() && (s.Band || s.Shape != Points && len(s.X) > crowd)
+	return !f.isForest() && (s.Band || s.Shape != Points && s.Shape != Bars && len(s.X) > crowd)
 }
 
 // dodged returns how many series are set side by side within a category: none unless two of them
@@ -43,14 +55,11 @@ func (f *frame) dodged() (n int) {
 	}
 	owner, shared := map[float64]int{}, false
 	for i, s := range f.Series {
-		if s.Y == nil {
+		if s.alone() {
 			continue
 		}
 		n++
-		places := s.X
-		if f.isForest() {
-			places = s.Y
-		}
+		places, _ := f.places(&s)
 		for _, at := range places {
 			if other, taken := owner[at]; taken && other != i {
 				shared = true
@@ -72,7 +81,10 @@ type span struct{ at, low, high float64 }
 type trace struct {
 	look
 	shape        Shape
+	box          rect
 	size         float64 // of a marker
+	breadth      float64 // of a bar
+	zero         float64 // where bars and areas start
 	banded       bool
 	level, alone bool         // the intervals run along X; they have no points
 	lines        [][]vg.Point // the runs between missing points
@@ -88,13 +100,16 @@ func (f *frame) placeSeries() []trace {
 	n, k := float64(f.dodged()), 0.0
 	traces := make([]trace, len(f.Series))
 	for i, s := range f.Series {
-		shift := 0.0
-		if n > 0 && s.Y != nil {
-			shift = (k - (n-1)/2) * min(dodge, 0.8*slot/n)
+		shift, breadth := 0.0, min(dodge, 0.8*slot/n)
+		if s.Shape == Bars {
+			breadth = min(widestBar, barShare*slot/max(n, 1))
+		}
+		if n > 0 && !s.alone() {
+			shift = (k - (n-1)/2) * breadth
 			k++
 		}
 		traces[i] = f.place(&s, shift)
-		traces[i].look, traces[i].size = f.looks[i], markerSize
+		traces[i].look, traces[i].size, traces[i].breadth = f.looks[i], markerSize, breadth
 		if f.box.width() < 140 && !f.isForest() {
 			traces[i].size *= 0.8
 		}
@@ -104,12 +119,13 @@ func (f *frame) placeSeries() []trace {
 
 // place moves s on to the page, shifted within its categories.
 func (f *frame) place(s *Series, shift float64) trace {
-	t := trace{shape: f.shapeOf(*s), banded: f.banded(*s), level: f.isForest(), alone: s.Y == nil}
-	places, values, across, along := s.X, s.Y, &f.x, &f.y
+	t := trace{shape: f.shapeOf(*s), banded: f.banded(*s), level: f.isForest(), alone: s.alone(), box: f.box}
+	places, values := f.places(s)
+	across, along := &f.x, &f.y
 	if t.level {
-		places, values, across, along = s.Y, s.X, &f.y, &f.x
+		across, along = along, across
 	}
-	t.edges = [2]float64{along.from, along.to}
+	t.edges, t.zero = [2]float64{along.from, along.to}, along.within(0)
 	var points runs[vg.Point]
 	var spans runs[span]
 	for _, i := range order(places, t.shape != Points || t.banded) {
@@ -162,8 +178,17 @@ func (r *runs[T]) add(v T) {
 	r.all[len(r.all)-1] = append(r.all[len(r.all)-1], v)
 }
 
-// drawShade draws what lies behind every line: the band, or the broad bars.
+// drawShade draws what lies behind every line: bars, an area, the band, or the broad bars.
 func (t trace) drawShade(c canvas) {
+	switch t.shape {
+	case Bars:
+		t.drawBars(c)
+	case Area:
+		for _, line := range t.lines {
+			ends := []vg.Point{pt(line[len(line)-1].X.Points(), t.zero), pt(line[0].X.Points(), t.zero)}
+			c.fill(polygon(append(thinLine(line), ends...)...), translucent(t.colour, areaOpacity))
+		}
+	}
 	if !t.banded && !t.alone {
 		return
 	}
@@ -183,6 +208,11 @@ func (t trace) drawShade(c canvas) {
 		for i, s := range spans {
 			outline[i], outline[len(outline)-1-i] = pt(s.at, s.low), pt(s.at, s.high)
 		}
+		if t.level {
+			for i, p := range outline {
+				outline[i] = vg.Point{X: p.Y, Y: p.X}
+			}
+		}
 		path = append(path, polygon(outline...)...)
 	}
 	if path != nil {
@@ -190,36 +220,62 @@ func (t trace) drawShade(c canvas) {
 	}
 }
 
-func (t trace) draw(c canvas) {
-	if !t.banded && !t.alone && t.spans != nil {
-		var bars vg.Path
-		spans := thinSpans(slices.Concat(t.spans...))
-		for _, s := range spans {
-			few := len(spans) <= crowd
-			bars = append(bars, errorBar(s, t.level, few && s.low != t.edges[0], few && s.high != t.edges[1])...)
-		}
-		c.stroke(bars, pen{colour: t.colour, width: barWidth})
-	}
-	if t.shape == Points {
-		t.drawCloud(c, slices.Concat(t.lines...))
+func (t trace) drawIntervals(c canvas) {
+	if t.banded || t.alone || t.spans == nil {
 		return
 	}
-	for _, line := range closeGaps(t.lines, func(p vg.Point) float64 { return p.X.Points() }) {
+	var bars vg.Path
+	spans := thinSpans(slices.Concat(t.spans...))
+	for _, s := range spans {
+		few := len(spans) <= crowd
+		bars = append(bars, errorBar(s, t.level, few && s.low != t.edges[0], few && s.high != t.edges[1])...)
+	}
+	c.stroke(bars, t.intervalPen(t.shape))
+}
+
+func (l look) intervalPen(shape Shape) pen {
+	if shape == Bars {
+		return pen{colour: ink, width: barWidth}
+	}
+	return pen{colour: l.colour, width: barWidth}
+}
+
+func (t trace) joined() [][]vg.Point {
+	return closeGaps(t.lines, func(p vg.Point) float64 { return p.X.Points() })
+}
+
+func (t trace) drawLines(c canvas) {
+	if t.shape == Points || t.shape == Bars {
+		return
+	}
+	for _, line := range t.joined() {
 		if len(line) > 1 {
 			c.stroke(polyline(thinLine(line)...), t.linePen(t.shape))
-		} else if t.shape == Line { // a lone point has no marker here, and would vanish
-			x, y := xy(line[0])
-			c.fill(circle(x, y, lineWidth), t.colour)
 		}
 	}
-	if t.shape == LinePoints {
-		points := slices.Concat(t.lines...)
-		size := t.size
+}
+
+// drawMarkers draws whole those whose centres lie within the axes.
+func (t trace) drawMarkers(c canvas) {
+	shown := func() []vg.Point {
+		return slices.DeleteFunc(slices.Concat(t.lines...), func(p vg.Point) bool { return !t.box.contains(p) })
+	}
+	switch t.shape {
+	case Points:
+		t.drawCloud(c, shown())
+	case LinePoints:
+		points, size := shown(), t.size
 		if len(points) > 20 {
 			size *= 0.75
 		}
 		for _, p := range points {
 			t.drawMarker(c, p.X.Points(), p.Y.Points(), size)
+		}
+	case Line:
+		for _, line := range t.joined() {
+			if x, y := xy(line[0]); len(line) == 1 && t.box.contains(line[0]) { // a lone point would vanish
+				c.fill(circle(x, y, lineWidth), t.colour)
+			}
 		}
 	}
 }

@@ -26,7 +26,7 @@ var (
 	}
 
 	// ramp follows viridis, short of the yellow that is lost on white paper.
-	ramp = [...]color.NRGBA{
+	ramp = []color.NRGBA{
 		{0x44, 0x01, 0x54, 255},
 		{0x3e, 0x4a, 0x89, 255},
 		{0x26, 0x82, 0x8e, 255},
@@ -79,17 +79,18 @@ func looksOf(series []Series) []look {
 		case wanted <= len(free):
 			looks[i] = free[taken].look()
 		default:
-			looks[i] = look{colour: rampAt(float64(taken) / float64(max(wanted-1, 1))), marker: taken}
+			looks[i] = look{colour: blend(ramp, float64(taken)/float64(max(wanted-1, 1))), marker: taken}
 		}
 		taken++
 	}
 	return looks
 }
 
-func rampAt(t float64) color.NRGBA {
-	t *= float64(len(ramp) - 1)
-	i := min(int(t), len(ramp)-2)
-	return mix(ramp[i], ramp[i+1], t-float64(i))
+// blend returns the colour at t, from 0 to 1, along evenly spaced colours.
+func blend(colours []color.NRGBA, t float64) color.NRGBA {
+	t *= float64(len(colours) - 1)
+	i := min(int(t), len(colours)-2)
+	return mix(colours[i], colours[i+1], t-float64(i))
 }
 
 func mix(a, b color.NRGBA, t float64) color.NRGBA {
@@ -108,7 +109,7 @@ func (l look) linePen(shape Shape) pen {
 	switch {
 	case shape == Line && l == Grey.look():
 		p.width, p.dashes = ruleWidth, ruleDashes[0] // a reference, such as the diagonal of chance
-	case shape == Line:
+	case shape == Line || shape == Area:
 		p.dashes = lineDashes[l.dashes%len(lineDashes)]
 	}
 	return p

@@ -13,14 +13,22 @@ type tick struct {
 }
 
 // ticks returns round ticks for an axis of the given length. room says how much of the axis a label needs.
-func (s *scale) ticks(length float64, room func(label string) float64) []tick {
+func (s *scale) ticks(length float64, room func(label string) float64) (ticks []tick) {
+	unit := s.unit()
+	low, high := s.low*unit, s.high*unit
 	if s.log {
-		if ticks := logTicks(s.low, s.high, length, room); ticks != nil {
-			return ticks
-		}
-		return linearTicks(math.Pow(10, s.low), math.Pow(10, s.high), false, length, room)
+		low, high = s.low+math.Log10(unit), s.high+math.Log10(unit)
+		ticks = logTicks(low, high, length, room)
+		low, high = math.Pow(10, low), math.Pow(10, high)
 	}
-	return linearTicks(s.low, s.high, s.whole, length, room)
+	if ticks == nil {
+		slack := 1e-9 * (high - low) // a Range often ends on a tick
+		ticks = linearTicks(low-slack, high+slack, s.whole, length, room)
+	}
+	for i := range ticks {
+		ticks[i].value /= unit
+	}
+	return ticks
 }
 
 // A step is digit × 10^exponent, where digit is 1, 2 or 5.
