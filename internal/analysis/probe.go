@@ -38,6 +38,8 @@ type ProbeSpec struct {
 	Nulls     int          // how many random directions
 	NullKind  string       // isotropic (or empty), covariance or shuffle
 	Baselines []string
+	Text      string // the column of prompts, whose words alone are one more baseline
+	Transfer  string // the column on each of whose values a direction is fitted, and tested on each
 
 	Apply      *Direction // scores in place of a fitted direction
 	ApplyLayer string     // the layer that Apply is from, if known
@@ -55,7 +57,11 @@ type ProbeResult struct {
 	AUROC              result.Row
 	NullRank, NullBand result.Row // their numbers are NaN if Spec.Nulls is 0
 	Baselines          []result.Row
+	Words, WordsDiff   *result.Row  // the baseline of Spec.Text, and the probe's AUROC less its; nil without
 	Autoencoder        []result.Row // how well the SAE fits, and the features chosen
+
+	// Transfer is set if Spec.Transfer is, and then holds all the results.
+	Transfer *ProbeTransfer
 
 	// Direction is fitted on the training rows of a split, and otherwise on all rows.
 	Direction Direction
@@ -65,6 +71,12 @@ type ProbeResult struct {
 	Table  *table.Table
 	Scores []float64
 	Folds  []string
+}
+
+// ProbeTransfer holds a probe for each pair of a column's values.
+type ProbeTransfer struct {
+	Values []string
+	Cells  [][]*ProbeResult // by the value fitted on, and then the value tested on
 }
 
 // Rows implements Result.
@@ -136,8 +148,7 @@ func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeRe
 	}
 	r.place(p, fit.Scores)
 
-	var chance float64
-	if r.AUROC, chance, err = p.areaRow("auroc", "", fit.Scores, o); err != nil {
+	if r.AUROC, err = p.areaRow("auroc", "", fit.Scores, o); err != nil {
 		return nil, err
 	}
 	r.AUROC.Method = method + p.scheme + "; " + r.AUROC.Method
@@ -146,7 +157,7 @@ func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeRe
 	if r.Baselines, err = p.baselineRows(spec.Baselines, o); err != nil {
 		return nil, err
 	}
-	return r, r.rankAmongNulls(p, fit, chance, o)
+	return r, r.rankAmongNulls(p, fit, o)
 }
 
 func (p *probePlan) fit(x tensor.Matrix, given *Direction) (*probe.Fit, error) {

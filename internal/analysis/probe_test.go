@@ -159,6 +159,57 @@ func TestProbeNullRank(t *testing.T) {
 	}
 }
 
+// twinVectors are mostly what the two rows of a pair share. The true direction's AUROC is about 0.72.
+func twinVectors(rows int) tensor.Matrix {
+	x := probeVectors(rows, 400, 0)
+	for i := 1; i < rows; i += 2 {
+		for k, v := range x.Row(i - 1) {
+			x.Row(i)[k] = v + x.Row(i)[k]/20
+		}
+	}
+	return shifted(x, 0.82)
+}
+
+func TestProbeKeepsTwinsInOneFold(t *testing.T) {
+	const rows = 120
+	x, o := twinVectors(rows), Defaults()
+	data := probeTable(rows, probeColumn("gappy", rows, func(i int) int { return i - 1 }))
+	all := indicesWhere(rows, func(int) bool { return true })
+	byClass := slices.SortedStableFunc(slices.Values(all), func(a, b int) int { return a%2 - b%2 })
+	for _, order := range [][]int{all, byClass} {
+		for _, spec := range []ProbeSpec{{}, {Baselines: []string{"gappy"}}, {Strata: []string{"marker"}}} {
+			r := mustProbe(t, data.Take(order), x, spec, o)
+			for k, i := range order {
+				if i > 1 && r.Folds[k] != r.Folds[slices.Index(order, i^1)] {
+					t.Fatalf("%+v: row %d is parted from its twin", spec, i)
+				}
+			}
+			if r.AUROC.Estimate < 0.62 {
+				t.Errorf("%+v: %+v", spec, r.AUROC)
+			}
+		}
+	}
+	sources := probeTable(rows, probeColumn("source", rows, func(i int) int { return i % 12 }))
+	if r := mustProbe(t, sources, x, ProbeSpec{Holdout: "source"}, o); r.AUROC.Estimate < 0.62 || r.Folds[2] != "2+3" {
+		t.Errorf("held-out values of one class: %+v, in folds %v", r.AUROC, r.Folds[:12])
+	}
+	slices.Reverse(byClass[:rows/2])
+	if r := mustProbe(t, data.Take(byClass), x, ProbeSpec{}, o); !r.AUROC.Notes.Has("below_chance") {
+		t.Errorf("twins out of step: %+v", r.AUROC)
+	}
+}
+
+func TestProbeRanksByDPrime(t *testing.T) {
+	spec := probeSplit
+	spec.Nulls = 199
+	if r := mustProbe(t, probeTable(120), probeVectors(120, 16, 80), spec, Defaults()); r.NullBand.Estimate != 1 || r.NullRank.P != 1.0/200 {
+		t.Errorf("a concept that random directions read too: %+v", r.Rows())
+	}
+	if r := mustProbe(t, probeTable(120), probeVectors(120, 1, 3), spec, Defaults()); r.NullRank.P != 1 {
+		t.Errorf("in one dimension every direction is the real one: %+v", r.Rows())
+	}
+}
+
 func TestProbeIgnoresRowOrderAndOtherRows(t *testing.T) {
 	const rows = 60
 	x, o := probeVectors(2*rows, 10, 1), Defaults()
@@ -205,9 +256,9 @@ func TestProbeNotes(t *testing.T) {
 		{x: plain, spec: probeSplit, cluster: "single", want: "shared_items"},
 		{x: plain, spec: probeSplit, cluster: "pair"},
 		{x: plain, cluster: "single"},
-		{x: plain, spec: ProbeSpec{Holdout: "single"}, want: "one_class_folds"},
+		{x: plain, spec: ProbeSpec{Holdout: "single"}},
 		{x: repeated, spec: probeSplit, want: "not_held_out"},
-		{x: paired, want: "few_errors,below_chance"},
+		{x: paired},
 		{x: paired, item: "item"},
 		{x: plain, spec: ProbeSpec{Apply: &fitted}, want: "not_held_out"},
 		{x: plain, spec: ProbeSpec{Apply: &fitted, ApplyLayer: "8.0", Split: probeSplit.Split}},

@@ -3,9 +3,11 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
@@ -29,6 +31,7 @@ type probePlan struct {
 
 	items, clusters []int // nil if not named
 	crossed         []int // the clusters of a second way, which folds cannot also keep whole
+	twins           []int // what five folds keep whole if no unit was named
 	strata          []string
 	foldNames       []string
 	scheme          string // how rows are held out, for the method column
@@ -83,8 +86,9 @@ func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (er
 	}
 	labelled := indicesWhere(len(wanted), func(k int) bool { return class[k] != table.LeftOut })
 	wanted, class = table.Pick(wanted, labelled), table.Pick(class, labelled)
-	complete, err := completeRows(t.Take(wanted), spec, u)
-	if err != nil {
+	complete, errComplete := completeRows(t.Take(wanted), spec, u)
+	twins, errTwins := findTwins(t.Take(wanted), class, spec, u)
+	if err := cmp.Or(errComplete, errTwins); err != nil {
 		return err
 	}
 	for k, i := range wanted {
@@ -94,6 +98,9 @@ func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (er
 		}
 		p.rows, p.Positive = append(p.rows, i), append(p.Positive, class[k] == 1)
 		p.Fold = append(p.Fold, [2]int{probe.Train, 0}[sides[i]])
+		if twins != nil {
+			p.twins = append(p.twins, twins[k])
+		}
 	}
 	p.table, p.Folds = t.Take(p.rows), 1
 	if sizes := p.Sizes(indicesWhere(len(p.rows), func(int) bool { return true })); min(sizes[0], sizes[1]) == 0 {
@@ -102,6 +109,27 @@ func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (er
 			spec.Label.Column, describeSizes(sizes))
 	}
 	return nil
+}
+
+// findTwins numbers the sets of rows that five folds keep whole, or returns nil if the user has named
+// them. It counts incomplete rows too, since leaving one out would put all later ones out of step.
+func findTwins(t *table.Table, class []int, spec ProbeSpec, u table.Unit) ([]int, error) {
+	labelled := indicesWhere(t.Len(), func(i int) bool { return class[i] >= 0 })
+	if len(u.Item) > 0 || u.Cluster != "" || labelled == nil {
+		return nil, nil
+	}
+	strata, err := sortedIDs(t.Take(labelled), spec.Strata...)
+	if err != nil {
+		return nil, err
+	}
+	d, twins := probe.Design{Strata: strata}, make([]int, t.Len())
+	for _, i := range labelled {
+		d.Positive = append(d.Positive, class[i] == 1)
+	}
+	for k, twin := range d.Twins(labelled) {
+		twins[labelled[k]] = twin
+	}
+	return twins, nil
 }
 
 // completeRows reports which rows have every id and baseline.
@@ -205,17 +233,29 @@ func (p *probePlan) holdOut(column string) error {
 			"use --cluster %[1]s, for five folds that keep each value whole",
 			column, len(groups), mostHeldOut)
 	}
-	foldOf := map[int]int{}
-	for fold, g := range groups {
-		p.foldNames = append(p.foldNames, g.Values[0])
+	valueOf, values := map[int]int{}, make([]int, len(p.rows))
+	for value, g := range groups {
 		for i := range g.Table.Len() {
-			foldOf[g.Table.Origin(i)] = fold
+			valueOf[g.Table.Origin(i)] = value
 		}
 	}
-	for i := range p.Fold {
-		p.Fold[i] = foldOf[p.table.Origin(i)]
+	for i := range values {
+		values[i] = valueOf[p.table.Origin(i)]
 	}
-	p.Folds, p.widening = len(groups), 2
+	// A value of one class is held out together with one of the other, which may hold its twins.
+	twins, names := probe.Design{Positive: p.Positive}.Twins(values), map[int][]string{}
+	for value, g := range groups {
+		twin := twins[slices.Index(values, value)]
+		names[twin] = append(names[twin], g.Values[0])
+	}
+	folds := slices.Sorted(maps.Keys(names))
+	for _, twin := range folds {
+		p.foldNames = append(p.foldNames, strings.Join(names[twin], "+"))
+	}
+	for i, twin := range twins {
+		p.Fold[i], _ = slices.BinarySearch(folds, twin)
+	}
+	p.Folds, p.widening = len(folds), 2
 	if p.crossed == nil { // otherwise this column is one of the two ways
 		p.errorUnits = cluster.OneWay(p.Fold)
 	}
@@ -224,9 +264,9 @@ func (p *probePlan) holdOut(column string) error {
 }
 
 func (p *probePlan) deal(seed uint64) {
-	units := p.keptWhole()
+	units := p.twins
 	if units == nil {
-		units = indicesWhere(len(p.rows), func(int) bool { return true })
+		units = p.keptWhole()
 	}
 	p.Design = p.Deal(units, probeFolds, seed)
 	for fold := range p.Folds {

@@ -34,6 +34,23 @@ func (d Design) rows(keep func(fold int) bool) (rows []int) {
 	return rows
 }
 
+// Take returns the design of the given rows.
+func (d Design) Take(rows []int) Design {
+	return Design{Positive: pick(d.Positive, rows), Fold: pick(d.Fold, rows), Folds: d.Folds, Strata: pick(d.Strata, rows)}
+}
+
+// pick returns the values at the given rows, or nil if there are no values.
+func pick[T any](values []T, rows []int) []T {
+	if values == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for k, i := range rows {
+		picked[k] = values[i]
+	}
+	return picked
+}
+
 func (d Design) members(fold int) []int  { return d.rows(func(f int) bool { return f == fold }) }
 func (d Design) training(fold int) []int { return d.rows(func(f int) bool { return f != fold }) }
 
@@ -57,10 +74,7 @@ func (d Design) Sizes(rows []int) (sizes [2]int) {
 }
 
 func (d Design) class(row int) int {
-	if d.Positive[row] {
-		return 1
-	}
-	return 0
+	return int(oneIf(d.Positive[row]))
 }
 
 // stratum returns a row's stratum, which is 0 if there are none.
@@ -81,9 +95,36 @@ func (d Design) cells() int {
 	return 2 * (slices.Max(d.Strata) + 1)
 }
 
+// Twins renumbers the rows' units, so that the k-th unit that holds only one class shares its number with
+// the k-th that holds only the other, in the order of the rows and within each stratum.
+//
+// Two prompts that differ only in their class share most of their activation. A direction fitted on one
+// of them gives the other the wrong score, so they must stay in one fold, and tables list them in step.
+func (d Design) Twins(units []int) []int {
+	holds := make([][2]bool, slices.Max(units)+1)
+	for i, unit := range units {
+		holds[unit][d.class(i)] = true
+	}
+	joined, unmatched := slices.Repeat([]int{-1}, len(holds)), make([][]int, d.cells())
+	for i, unit := range units {
+		if joined[unit] >= 0 {
+			continue
+		}
+		joined[unit] = unit
+		switch cell := d.cell(i); {
+		case holds[unit] == [2]bool{true, true}:
+		case len(unmatched[cell^1]) > 0:
+			joined[unit], unmatched[cell^1] = unmatched[cell^1][0], unmatched[cell^1][1:]
+		default:
+			unmatched[cell] = append(unmatched[cell], unit)
+		}
+	}
+	return pick(joined, units)
+}
+
 // Deal returns the design with the given number of folds, or with one a unit if those are fewer. Units,
-// numbered from 0 without gaps, stay whole. Each class of each stratum is spread as evenly as they
-// allow, because a fold rich in one leaves its training rows poor in it, which biases pooled scores downwards.
+// numbered from 0, stay whole.
+// Each class of each stratum is spread as evenly as the units allow.
 func (d Design) Deal(units []int, folds int, seed uint64) Design {
 	members := make([][]int, slices.Max(units)+1)
 	total := make([]int, d.cells())
@@ -91,6 +132,7 @@ func (d Design) Deal(units []int, folds int, seed uint64) Design {
 		members[unit] = append(members[unit], i)
 		total[d.cell(i)]++
 	}
+	members = slices.DeleteFunc(members, func(rows []int) bool { return rows == nil })
 	stream := random.New(seed, 0)
 	order := rand.New(&stream).Perm(len(members))
 	slices.SortStableFunc(order, func(a, b int) int { return len(members[b]) - len(members[a]) })

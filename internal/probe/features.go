@@ -29,9 +29,7 @@ func (f *Fit) UseFeatures(encoded []tensor.Sparse, decoder tensor.Matrix, k int)
 			return nil, errors.New("no feature of the autoencoder differs between the classes on the training rows; " +
 				"check that it was trained on this model and layer")
 		}
-		for _, i := range d.members(fold) {
-			f.Scores[i] = scoreFeatures(chosen, encoded[i])
-		}
+		d.scoreFold(f.Scores, fold, func(i int) float64 { return scoreFeatures(chosen, encoded[i]) })
 	}
 	chosen := d.choose(encoded, d.Fitted(), decoder.Rows, k)
 	vector := make([]float64, decoder.Cols)

@@ -126,6 +126,12 @@ func (s classSums) axis() axis {
 	return newAxis(vector, midpoint)
 }
 
+func (s classSums) mean() []float64 {
+	mean := floats.AddTo(make([]float64, len(s.sum[0])), s.sum[0], s.sum[1])
+	floats.Scale(1/float64(s.n[0]+s.n[1]), mean)
+	return mean
+}
+
 // A Fit holds each fold's direction.
 type Fit struct {
 	// Direction is fitted on all the design's Fitted rows, and has scored none of them.
@@ -140,7 +146,11 @@ type Fit struct {
 
 // Means fits the difference of the class means for each fold, and scores the fold's rows with it.
 // Every fold's training rows must hold both classes. All sums are in float64, and none that fits a
-// fold has ever held one of its rows.
+// fold's direction has ever held one of its rows.
+//
+// Several folds are all scored from one centre, the mean of all rows, which knows nothing of the classes.
+// Their own midpoints would not do: a mean of fewer rows is noisier, so each midpoint leans towards the
+// class that its fold holds most of. With folds of one class, pure noise then has an AUROC near 0.
 func Means(x tensor.Matrix, d Design) (*Fit, error) {
 	f := &Fit{x: x, design: d, axes: make([]axis, d.Folds)}
 	own, after := make([]classSums, d.Folds), make([]classSums, d.Folds)
@@ -164,8 +174,12 @@ func Means(x tensor.Matrix, d Design) (*Fit, error) {
 		}
 	}
 	whole := before.axis()
+	for fold, centre := 0, before.mean(); fold < d.Folds && d.Folds > 1; fold++ {
+		f.axes[fold].midpoint = centre
+	}
 	f.Direction = Direction{Vector: convert[float32](whole.vector), Midpoint: convert[float32](whole.midpoint)}
 	f.score(func(fold int) axis { return f.axes[fold] })
+	f.moveZero(whole)
 	return f, nil
 }
 
@@ -186,6 +200,14 @@ func Apply(x tensor.Matrix, d Design, given Direction) (f *Fit, err error) {
 	return f, nil
 }
 
+// moveZero shifts the scores of several folds alike, so that 0 parts the classes as it does along whole.
+func (f *Fit) moveZero(whole axis) {
+	if f.design.Folds > 1 && whole.length > 0 {
+		offset := floats.SubTo(make([]float64, f.x.Cols), f.axes[0].midpoint, whole.midpoint)
+		floats.AddConst(floats.Dot(offset, whole.vector)/whole.length, f.Scores)
+	}
+}
+
 func (f *Fit) score(along func(fold int) axis) {
 	f.Scores = make([]float64, f.x.Rows)
 	for _, i := range f.design.members(Train) {
@@ -194,6 +216,18 @@ func (f *Fit) score(along func(fold int) axis) {
 	for fold := range f.design.Folds {
 		a, fours := along(fold), slices.Collect(slices.Chunk(f.design.members(fold), 4))
 		parallel.For(len(fours), func(k int) { a.scoreRows(f.Scores, f.x, fours[k]) })
+	}
+}
+
+// scoreFold sets the scores of a fold's rows. Among several folds they are measured from the mean score of
+// all rows, as in Means.
+func (d Design) scoreFold(scores []float64, fold int, score func(row int) float64) {
+	var centre float64
+	for i := 0; i < len(scores) && d.Folds > 1; i++ {
+		centre += (score(i) - centre) / float64(i+1) // which is exact if all scores are the same
+	}
+	for _, i := range d.members(fold) {
+		scores[i] = score(i) - centre
 	}
 }
 

@@ -32,10 +32,10 @@ type Null struct {
 	Progress func(done, total int)
 }
 
-// NullAreas returns the AUROC of each random direction. Like the real one, it is turned on each
+// Nulls returns the AUROC and the d′ of each random direction. Like the real one, it is turned on each
 // fold's training rows to favour the positive class, has unit length, and scores the fold's rows
-// from the midpoint of the training means.
-func (f *Fit) NullAreas(null Null) ([]float64, error) {
+// from the same centre.
+func (f *Fit) Nulls(null Null) (areas, dPrimes []float64, err error) {
 	run := &nullRun{Null: null, width: f.x.Cols}
 	for fold := range f.design.Folds {
 		rows := f.design.members(fold)
@@ -50,7 +50,7 @@ func (f *Fit) NullAreas(null Null) ([]float64, error) {
 	if null.Kind != Isotropic {
 		run.mixer = newMixer(f.x, f.design, null)
 	}
-	areas := make([]float64, null.Count)
+	areas, dPrimes = make([]float64, null.Count), make([]float64, null.Count)
 	errs := make([]error, (null.Count+tensor.BlockRows-1)/tensor.BlockRows)
 	advance := random.Counter(null.Count, null.Progress)
 	parallel.Workers(len(errs), func() func(int) {
@@ -58,14 +58,14 @@ func (f *Fit) NullAreas(null Null) ([]float64, error) {
 		return func(block int) {
 			first := block * tensor.BlockRows
 			own := areas[first:min(first+tensor.BlockRows, len(areas))]
-			errs[block] = w.measure(own, first)
+			errs[block] = w.measure(own, dPrimes[first:], first)
 			advance(len(own))
 		}
 	})
-	return areas, cmp.Or(errs...)
+	return areas, dPrimes, cmp.Or(errs...)
 }
 
-// pack returns the rows less the midpoint, and last the unit direction. Centring in float64 before
+// pack returns the rows less the centre, and last the unit direction. Centring in float64 before
 // the float32 product keeps a large common offset from drowning the differences between rows.
 func (f *Fit) pack(a axis, rows []int) *tensor.Packed {
 	return tensor.Pack(len(rows)+1, f.x.Cols, func(j int, dst []float32) {
@@ -120,8 +120,8 @@ func (r *nullRun) newWorker() *worker {
 	return w
 }
 
-// measure fills areas for the directions numbered from first.
-func (w *worker) measure(areas []float64, first int) (err error) {
+// measure fills areas and dPrimes for the directions numbered from first.
+func (w *worker) measure(areas, dPrimes []float64, first int) (err error) {
 	n := len(areas)
 	directions := w.directions.Slice(0, n)
 	for j := 0; j < n && err == nil; j++ {
@@ -155,6 +155,7 @@ func (w *worker) measure(areas []float64, first int) (err error) {
 		if areas[j], err = w.ranker.area(w.scores.Row(j)); err != nil {
 			return err
 		}
+		dPrimes[j] = dPrime(w.scores.Row(j), w.scored.Positive, w.scored.Strata)
 	}
 	return nil
 }

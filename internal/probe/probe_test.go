@@ -18,6 +18,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func nullAreas(f *Fit, null Null) []float64 {
+	areas, _, err := f.Nulls(null)
+	return must(areas, err)
+}
+
 // sample returns n rows of alternating classes, which differ by 1 in the first dimension.
 // The values are multiples of 1/16, so that adding a large offset loses nothing.
 func sample(seed uint64, n, width int) (x tensor.Matrix, positive []bool, units []int) {
@@ -61,8 +66,12 @@ func plainArea(x tensor.Matrix, d Design, direction func(train []int) []float64)
 		for _, i := range train {
 			mean[d.class(i)] += project(i) / float64(sizes[d.class(i)])
 		}
+		var centre float64
+		for i := range x.Rows {
+			centre += project(i) / float64(x.Rows)
+		}
 		for _, i := range d.members(fold) {
-			scores[i] = (project(i) - (mean[0]+mean[1])/2) / math.Copysign(length, mean[1]-mean[0])
+			scores[i] = (project(i) - centre) / math.Copysign(length, mean[1]-mean[0])
 		}
 	}
 	return countedArea(scores, d)
@@ -109,7 +118,7 @@ func TestRealAndRandomDirectionsMatchThePlainPipeline(t *testing.T) {
 		}
 		for _, kind := range []string{Isotropic, Covariance, Shuffle} {
 			null := Null{Kind: kind, Count: count, Seed: seed}
-			for index, got := range must(f.NullAreas(null)) {
+			for index, got := range nullAreas(f, null) {
 				draw := make([]float32, len(d.Fitted())) // those rows come first
 				must(0, newMixer(x, d, null).draw(draw, index))
 				want := plainArea(x, d, func(train []int) []float64 {
@@ -149,8 +158,8 @@ func TestAFoldNeverAffectsItsOwnDirection(t *testing.T) {
 		for _, i := range rows[1:] {
 			changed.Row(i)[0], flipped.Positive[i] = 1e25, !positive[i]
 		}
-		if after := must(Means(changed, flipped)); after.Scores[rows[0]] != before.Scores[rows[0]] {
-			t.Errorf("fold %d: a row's score moved with the other rows of its fold", fold)
+		if after := must(Means(changed, flipped)); !slices.Equal(after.axes[fold].vector, before.axes[fold].vector) {
+			t.Errorf("fold %d: its direction moved with its own rows", fold)
 		}
 	}
 }
@@ -170,7 +179,7 @@ func TestAHugeOffsetChangesNothing(t *testing.T) {
 	}
 	for _, kind := range []string{Isotropic, Covariance, Shuffle} {
 		null := Null{Kind: kind, Count: 50}
-		if !slices.Equal(must(f.NullAreas(null)), must(g.NullAreas(null))) {
+		if !slices.Equal(nullAreas(f, null), nullAreas(g, null)) {
 			t.Errorf("the %s null changed", kind)
 		}
 	}
@@ -182,9 +191,9 @@ func TestNullsIgnoreCoresAndCount(t *testing.T) {
 	f := must(Means(x, (Design{Positive: positive}).Deal(units, 5, 1)))
 	for _, kind := range []string{Isotropic, Covariance, Shuffle} {
 		runtime.GOMAXPROCS(1)
-		few := must(f.NullAreas(Null{Kind: kind, Count: 100, Seed: 1}))
+		few := nullAreas(f, Null{Kind: kind, Count: 100, Seed: 1})
 		runtime.GOMAXPROCS(5)
-		if many := must(f.NullAreas(Null{Kind: kind, Count: 400, Seed: 1})); !slices.Equal(few, many[:100]) {
+		if many := nullAreas(f, Null{Kind: kind, Count: 400, Seed: 1}); !slices.Equal(few, many[:100]) {
 			t.Errorf("%s directions differ", kind)
 		}
 	}
@@ -200,7 +209,7 @@ func TestApplyingASavedDirectionRepeatsTheSplit(t *testing.T) {
 		}
 	}
 	null := Null{Kind: Isotropic, Count: 50}
-	if !slices.Equal(must(applied.NullAreas(null)), must(fitted.NullAreas(null))) {
+	if !slices.Equal(nullAreas(applied, null), nullAreas(fitted, null)) {
 		t.Error("the nulls differ")
 	}
 }
@@ -233,6 +242,42 @@ func TestDealKeepsUnitsWholeAndSpreadsClasses(t *testing.T) {
 	}
 	if few := (Design{Positive: positive[:6]}).Deal(units[:6], 5, 1); few.Folds != 3 {
 		t.Errorf("three units gave %d folds", few.Folds)
+	}
+}
+
+func TestTwinsPairsOneClassUnitsInOrderWithinStrata(t *testing.T) {
+	const n, p = false, true
+	for _, c := range []struct {
+		d           Design
+		units, want []int
+	}{
+		{Design{Positive: []bool{n, n, n, p, p}}, []int{0, 1, 2, 3, 4}, []int{0, 1, 2, 0, 1}},
+		{Design{Positive: []bool{n, p, p, p, n, n}}, []int{0, 0, 1, 1, 2, 3}, []int{0, 0, 1, 1, 1, 3}},
+		{Design{Positive: []bool{n, n, p, p}, Strata: []int{0, 1, 1, 0}}, []int{0, 1, 2, 3}, []int{0, 1, 1, 0}},
+	} {
+		if got := c.d.Twins(c.units); !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestDPrimeByHand(t *testing.T) {
+	const n, p = false, true
+	for _, c := range []struct {
+		scores   []float64
+		positive []bool
+		strata   []int
+		want     float64
+	}{
+		// The means differ by 5, and the pooled variance is (2 + 8)/3.
+		{[]float64{0, 2, 4, 6, 8}, []bool{n, n, p, p, p}, nil, 5 / math.Sqrt(10.0/3)},
+		// Three pairs differ by 1, 2 and 3, which is a variance of ½ for each row. A stratum of one class adds nothing.
+		{[]float64{0, 1, 50, 52, -9, -6, 7, 70}, []bool{n, p, n, p, n, p, p, p}, []int{0, 0, 1, 1, 2, 2, 4, 4}, 2 * math.Sqrt2},
+		{[]float64{3, 3, 3}, []bool{n, p, p}, nil, 0},
+	} {
+		if got := dPrime(c.scores, c.positive, c.strata); !(math.Abs(got-c.want) < 1e-12) {
+			t.Errorf("%+v: got %v", c, got)
+		}
 	}
 }
 
@@ -293,7 +338,7 @@ func BenchmarkNulls(b *testing.B) {
 	for _, kind := range []string{Isotropic, Covariance} {
 		b.Run(kind, func(b *testing.B) {
 			for b.Loop() {
-				must(must(Means(x, split(positive))).NullAreas(Null{Kind: kind, Count: 1000}))
+				nullAreas(must(Means(x, split(positive))), Null{Kind: kind, Count: 1000})
 			}
 		})
 	}
