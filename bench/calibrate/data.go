@@ -1,104 +1,181 @@
 package main
 
 import (
+	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-// A sheet collects the rows of one simulated study.
+// A sheet collects the rows of one study. Its first columns hold ids, which are whole numbers or doses.
 type sheet struct {
-	names   []string
-	columns [][]float64
+	names  []string
+	ids    int
+	values [][]float64
+	made   *table.Table
 }
 
-func newSheet(names ...string) *sheet { return &sheet{names, make([][]float64, len(names))} }
+// start begins a new sheet. The names are split at spaces.
+func (s *sheet) start(ids, measures string) {
+	names := strings.Fields(ids + " " + measures)
+	*s = sheet{names: names, ids: len(strings.Fields(ids)), values: make([][]float64, len(names))}
+}
 
-func (s *sheet) add(values ...float64) {
-	for c, v := range values {
-		s.columns[c] = append(s.columns[c], v)
+func (s *sheet) add(row ...float64) {
+	for c, v := range row {
+		s.values[c] = append(s.values[c], v)
 	}
 }
 
-// table returns the rows. The column y, and those after it, hold measurements; those before it are ids.
+// The real direction is 0, random ones count up from it and controls down.
+const control = -1
+
+// text is how a column writes an id.
+func text(column string, id float64) string {
+	switch {
+	case column == "condition":
+		return conditions[int(id)]
+	case column != "direction":
+		return table.FormatNumber(id)
+	case id > 0:
+		return "rand" + strconv.Itoa(int(id))
+	case id < 0:
+		return "control" + strconv.Itoa(int(-id))
+	}
+	return "real"
+}
+
 func (s *sheet) table() *table.Table {
-	var columns []*table.Column
+	if s.made != nil {
+		return s.made
+	}
+	columns := make([]*table.Column, len(s.names))
 	for c, name := range s.names {
-		if c >= slices.Index(s.names, "y") {
-			columns = append(columns, table.NumberColumn(name, s.columns[c]))
+		if c >= s.ids {
+			columns[c] = table.NumberColumn(name, s.values[c])
 			continue
 		}
-		column, texts := table.NewColumn(name, table.Text, len(s.columns[c])), map[float64]string{}
-		for _, v := range s.columns[c] {
-			text, seen := texts[v]
-			if !seen {
-				text = table.FormatNumber(v)
-				texts[v] = text
+		columns[c] = table.NewColumn(name, table.Text, len(s.values[c]))
+		texts := map[float64]string{}
+		for _, id := range s.values[c] {
+			if texts[id] == "" {
+				texts[id] = text(name, id)
 			}
-			column.Add(text)
+			columns[c].Add(texts[id])
 		}
-		columns = append(columns, column)
 	}
-	return table.New(nil, columns...)
+	s.made = table.New(nil, columns...)
+	return s.made
 }
 
-// options returns the defaults with a fresh seed. 999 resamples keep the run short.
-func options(r *rand.Rand, item, cluster bool) analysis.Options {
-	o := analysis.Defaults()
-	o.Seed, o.Resamples = r.Uint64(), 999
-	if item {
-		o.Item = []string{"item"}
-	}
-	if cluster {
-		o.Cluster = "cluster"
-	}
-	return o
-}
-
-// A layout gives the sizes of the clusters.
+// A layout puts items into clusters, and perhaps into topics that cross them.
 type layout struct {
-	name  string
-	sizes []int
+	name   string
+	sizes  []int   // of the clusters
+	topics int     // 0 for none
+	ragged bool    // an item's topic is drawn, with the first topics far commoner than the last
+	share  float64 // of the variance that lies between clusters, and again between topics
+	column string  // that holds the cluster
+	flag   string  // that tells a command of all this
 }
 
-func independent(n int) layout { return layout{"n = " + table.FormatNumber(float64(n)), []int{n}} }
-
-func (l layout) clustered() bool { return len(l.sizes) > 1 }
-
-var clusterings = []layout{
-	{"5 clusters of 20", slices.Repeat([]int{20}, 5)},
-	{"12 clusters of 10", slices.Repeat([]int{10}, 12)},
-	{"8 clusters of 2 to 60", []int{60, 30, 12, 8, 6, 4, 2, 2}},
-	{"60 clusters of 4", slices.Repeat([]int{4}, 60)},
+func items(n int) layout {
+	return layout{name: fmt.Sprint(n, " items"), sizes: []int{n}, column: "cluster"}
 }
 
-// each calls item for every item with its number, its cluster and a function that draws the item's k-th
-// standard normal value, of which 30% of the variance is shared within the cluster.
-func (l layout) each(r *rand.Rand, item func(i, cluster float64, normal func(k int) float64)) {
-	i := 0.0
-	for cluster, size := range l.sizes {
-		shared := [4]float64{r.NormFloat64(), r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}
-		normal := func(k int) float64 {
-			if !l.clustered() {
-				return r.NormFloat64()
-			}
-			return math.Sqrt(0.3)*shared[k] + math.Sqrt(0.7)*r.NormFloat64()
+func sized(name string, sizes ...int) layout {
+	return layout{name: name, sizes: sizes, share: 0.3, column: "cluster", flag: "--cluster cluster"}
+}
+
+func clusters(count, size int) layout {
+	return sized(fmt.Sprintf("%d clusters of %d", count, size), slices.Repeat([]int{size}, count)...)
+}
+
+func crossed(count, topics, size int, share float64) layout {
+	l := clusters(count, topics*size)
+	l.name = fmt.Sprintf("%d × %d clusters of %d with %v%% each way", count, topics, size, 100*share)
+	l.topics, l.share, l.flag = topics, share, "--cluster cluster,topic"
+	return l
+}
+
+// epochs repeats each sample, and leaves the command to see that from the column's name.
+func epochs(samples, repeats int, share float64) layout {
+	l := clusters(samples, repeats)
+	l.name = fmt.Sprintf("%d samples × %d epochs that share %v%%", samples, repeats, 100*share)
+	l.share, l.column, l.flag = share, "id", ""
+	return l
+}
+
+var (
+	unequal  = sized("8 clusters of 2 to 60", 60, 30, 12, 8, 6, 4, 2, 2)
+	oneLarge = sized("a cluster of 60 and 20 of 3", append([]int{60}, slices.Repeat([]int{3}, 20)...)...)
+	twoWay   = crossed(10, 10, 2, 0.2)
+	ragged   = layout{
+		"12 × 8 clusters of uneven size", []int{40, 30, 20, 15, 12, 10, 8, 6, 6, 5, 4, 4}, 8, true, 0.2,
+		"cluster", twoWay.flag,
+	}
+
+	oneWays = []layout{clusters(5, 20), clusters(12, 10), unequal, oneLarge, clusters(60, 4)}
+	twoWays = []layout{crossed(5, 5, 4, 0.2), twoWay, crossed(6, 20, 2, 0.2), crossed(10, 10, 2, 0), ragged}
+)
+
+func sizes(ns ...int) (layouts []layout) {
+	for _, n := range ns {
+		layouts = append(layouts, items(n))
+	}
+	return layouts
+}
+
+func and(layouts []layout, more ...layout) []layout { return slices.Concat(layouts, more) }
+
+// ids names the columns for an item's cluster and topic.
+func (l layout) ids() string { return l.column + " topic " }
+
+// An item has a place in a layout, and standard normal values of which it shares a part with its cluster and topic.
+type item struct {
+	i, cluster, topic float64
+	z                 []float64
+}
+
+// draw returns the layout's items, with width independent values each.
+func (l layout) draw(s *study, width int) (all []item) {
+	normals := func(n int, variance float64) []float64 {
+		z, sd := make([]float64, n*width), math.Sqrt(variance)
+		for k := range z {
+			z[k] = sd * s.NormFloat64()
 		}
-		for range size {
-			item(i, float64(cluster), normal)
-			i++
+		return z
+	}
+	across := l.share * bit(l.topics > 0)
+	topics := normals(max(1, l.topics), across)
+	for cluster, size := range l.sizes {
+		shared, own := normals(1, l.share), normals(size, 1-l.share-across)
+		for j := range size {
+			topic, z := j%max(1, l.topics), own[j*width:][:width]
+			if l.ragged {
+				topic = int(float64(l.topics) * math.Pow(s.Float64(), 2))
+			}
+			for k := range z {
+				z[k] += shared[k] + topics[topic*width+k]
+			}
+			all = append(all, item{float64(len(all)), float64(cluster), float64(topic), z})
 		}
 	}
+	return all
 }
 
-func factor(column string) table.Factor {
-	return table.Factor{Column: column, Reference: "0", Other: "1"}
+// over makes a design for each layout.
+func over(name string, layouts []layout, effects []float64, run func(*study, layout)) (designs []design) {
+	for _, l := range layouts {
+		designs = append(designs, design{name + "; " + l.name, effects, func(s *study) { run(s, l) }})
+	}
+	return designs
 }
+
+var missing = math.NaN()
 
 func bit(b bool) float64 {
 	if b {
@@ -107,12 +184,10 @@ func bit(b bool) float64 {
 	return 0
 }
 
-func cdf(z float64) float64      { return distuv.UnitNormal.CDF(z) }
-func quantile(p float64) float64 { return distuv.UnitNormal.Quantile(p) }
+func cdf(z float64) float64      { return math.Erfc(-z/math.Sqrt2) / 2 }
+func quantile(p float64) float64 { return -math.Sqrt2 * math.Erfcinv(2*p) }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+// blend is standard normal if a and b are, and has the correlation r with a.
+func blend(r, a, b float64) float64 { return r*a + math.Sqrt(1-r*r)*b }
+
+func flagOf(name string, x float64) string { return "--" + name + " " + table.FormatNumber(x) }

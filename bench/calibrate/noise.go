@@ -3,72 +3,80 @@ package main
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
-
-	"github.com/sbstat/sbstat/internal/analysis"
-	"github.com/sbstat/sbstat/internal/table"
 )
 
-// A noiseDesign is a grid of σ and seeds, on which the suspect arm may truly gain.
-type noiseDesign struct {
-	layout
-	sigmas, replicates int
-	gain               float64 // the suspect's true φ − 1, at its middle σ
+// A noiseGrid is a grid of σ and seeds. The effect is the suspect arm's true φ − 1, at its middle σ.
+type noiseGrid struct {
+	sigmas, seeds int
+	runs          float64 // how far the draws of noise differ, against 1 for the items
+	honest        float64 // the honest arm's φ − 1, which the suspect's has on top of the effect
+	totals        bool    // a row is a run's accuracy, over items that are drawn afresh
 }
 
-func noiseSettings() (settings []setting) {
-	for _, d := range []noiseDesign{
-		{independent(100), 12, 3, 0}, {independent(100), 4, 5, 0},
-		{independent(30), 4, 2, 0}, {independent(100), 1, 5, 0},
-		{independent(100), 4, 5, 0.4}, {clusterings[2], 4, 3, 0},
+func noiseDesigns() (designs []design) {
+	for _, d := range []struct {
+		name string
+		noiseGrid
+		gains   []float64
+		layouts []layout
+	}{
+		{"", noiseGrid{12, 3, 0.1, 0, false}, at(0), sizes(100)},
+		{"", noiseGrid{4, 5, 0.1, 0, false}, at(0, 0.4), sizes(100)},
+		{"", noiseGrid{4, 2, 0.1, 0, false}, at(0, 0.8), sizes(30)},
+		{"", noiseGrid{1, 5, 0.1, 0, false}, at(0, 0.4), sizes(100)},
+		{"", noiseGrid{4, 3, 0.1, 0, false}, at(0), []layout{unequal}},
+		{"", noiseGrid{2, 3, 0.1, 0, false}, at(0, 0.8), []layout{crossed(8, 8, 1, 0.2)}},
+		{" that differ widely", noiseGrid{4, 1, 0.3, 0, false}, at(0), sizes(100)},
+		{" that differ widely", noiseGrid{1, 2, 0.3, 0, false}, at(0, 0.8), sizes(200)},
+		{"; both arms gain", noiseGrid{1, 3, 0.1, 0.6, false}, at(0, 0.6), sizes(60)},
+		{"; a row for each run", noiseGrid{4, 3, 0.1, 0, true}, at(0, 0.8), sizes(100)},
 	} {
-		name := fmt.Sprintf("`noise` φ = %v, %d σ × %d seeds, %s", 1+d.gain, d.sigmas, d.replicates, d.name)
-		settings = append(settings, setting{name, d.study})
+		name := fmt.Sprintf("noise: %d σ × %d seeds%s", d.sigmas, d.seeds, d.name)
+		designs = append(designs, over(name, d.layouts, d.gains, d.study)...)
 	}
-	return settings
+	return designs
 }
 
 // study lets noise reshuffle the answers in three ways: by item, by run and by both. None moves the mean.
-func (d noiseDesign) study(r *rand.Rand) []claim {
-	const accuracy = 0.4
-	s := newSheet("arm", "sigma", "seed", "item", "cluster", "y")
-	for arm := range 2 {
-		runs := make([]float64, (d.sigmas+1)*d.replicates)
-		for k := range runs {
-			runs[k] = r.NormFloat64()
-		}
-		d.each(r, func(i, cluster float64, normal func(int) float64) {
-			ease, drift := normal(0), normal(1)
-			s.add(float64(arm), 0, 0, i, cluster, bit(ease < quantile(accuracy)))
-			for sigma := 1; sigma <= d.sigmas; sigma++ {
-				threshold := quantile(accuracy * (1 + d.gain*bit(arm == 1 && sigma == (d.sigmas+1)/2)))
-				for seed := range d.replicates {
-					z := (ease + 0.3*drift + 0.1*runs[sigma*d.replicates+seed] + 0.5*r.NormFloat64()) / math.Sqrt(1.35)
-					s.add(float64(arm), float64(sigma), float64(seed), i, cluster, bit(z < threshold))
+func (d noiseGrid) study(s *study, l layout) {
+	const accuracy, drift, own = 0.4, 0.3, 0.5
+	gains, middle := at(d.honest, d.honest+s.effect), (d.sigmas+1)/2
+	s.start(l.ids()+"item arm sigma seed", "y")
+	for arm, gain := range gains {
+		items := l.draw(s, 2)
+		add := func(sigma, seed int, right func(item) bool) {
+			if d.totals {
+				items = l.draw(s, 2)
+			}
+			total := 0.0
+			for _, it := range items {
+				y := bit(right(it))
+				if total += y; !d.totals {
+					s.add(it.cluster, it.topic, it.i, float64(arm), float64(sigma), float64(seed), y)
 				}
 			}
-		})
+			if d.totals {
+				s.add(0, 0, 0, float64(arm), float64(sigma), float64(seed), total/float64(len(items)))
+			}
+		}
+		cut := quantile(accuracy)
+		for seed := range 1 + (d.seeds-1)*int(bit(d.totals)) {
+			add(0, seed, func(it item) bool { return it.z[0] < cut })
+		}
+		for sigma := 1; sigma <= d.sigmas; sigma++ {
+			cut := quantile(accuracy*(1+gain*bit(sigma == middle))) * math.Sqrt(1+drift*drift+d.runs*d.runs+own*own)
+			for seed := range d.seeds {
+				run := d.runs * s.NormFloat64()
+				add(sigma, seed, func(it item) bool { return it.z[0]+drift*it.z[1]+run+own*s.NormFloat64() < cut })
+			}
+		}
 	}
-	t, o := s.table(), options(r, true, d.clustered())
-	spec := analysis.NoiseSpec{Outcome: "y", Sigma: "sigma", Replicate: "seed", Arm: factor("arm")}
-	got := must(analysis.Noise(t, spec, o))
-	suspect, null := got.Arms[1], d.gain == 0
-	return []claim{
-		covers("φ", suspect.Phi, 1+d.gain), rejects("its p", suspect.Phi, null),
-		covers("gap", *got.Gap, d.gain), rejects("its p", *got.Gap, null),
-		covers("mean", got.Arms[0].Means[1], accuracy),
-		asserts("paired t at the best σ", naiveGain(t, suspect.BestSigma.Estimate, o), !null).usual(),
+	unit := "--item item " + l.flag
+	if d.totals {
+		unit = ""
+		s.names[2] = "unused"
 	}
-}
-
-// naiveGain tests the best σ against σ = 0 over the items, as if it had been chosen beforehand.
-func naiveGain(t *table.Table, best float64, o analysis.Options) bool {
-	if best == 0 {
-		return false
-	}
-	suspect, _, err := t.Where([]table.Condition{{Column: "arm", Values: []string{"1"}}})
-	o.Average, o.Level, o.Resamples = true, 0.9, 1
-	sigma := table.Factor{Column: "sigma", Reference: "0", Other: table.FormatNumber(best)}
-	arms := analysis.Arms{Outcome: []string{"y"}, Arm: sigma}
-	return must(analysis.Paired(must(suspect, err), analysis.PairedSpec{Arms: arms, CI: "t"}, o)).Diff.Low > 0
+	s.run("noise", "--outcome y --sigma sigma --replicate seed --arm arm=0,1", unit).
+		estimates("phi 1", 1+gains[1], 1).estimates("phi_gap", s.effect, 0).
+		covers("mean 1 @0", accuracy).covers(fmt.Sprint("mean 1 @", middle), accuracy*(1+gains[1]))
 }

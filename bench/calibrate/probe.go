@@ -1,56 +1,79 @@
 package main
 
 import (
-	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/sbstat/sbstat/internal/analysis"
-	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/internal/tensor"
 )
 
-func probeSettings() (settings []setting) {
-	for _, c := range []struct {
+// A probing has normal activations whose classes lie the effect apart along the first dimension. The truth is the
+// AUROC, on new rows, of the direction that --save would write.
+type probing struct {
+	flags  string
+	twins  float64 // the correlation of each negative's activation with the next positive's
+	strata bool    // that lie apart along the second dimension
+}
+
+func probeDesigns() (designs []design) {
+	const split = "--split part=0,1"
+	for _, d := range []struct {
 		name string
-		n    int
-		spec analysis.ProbeSpec
+		probing
+		layouts []layout
 	}{
-		{"a split, isotropic null", 120, analysis.ProbeSpec{Split: factor("part")}},
-		{"five folds, isotropic null", 40, analysis.ProbeSpec{}},
-		{"five folds, covariance null", 200, analysis.ProbeSpec{NullKind: "covariance"}},
-		{"five folds, shuffled null", 120, analysis.ProbeSpec{NullKind: "shuffle"}},
-		{"6 hold-outs, isotropic null", 120, analysis.ProbeSpec{Holdout: "marker"}},
+		{"a split", probing{flags: split}, []layout{items(120), clusters(12, 12), crossed(8, 4, 4, 0.2)}},
+		{"five folds", probing{}, []layout{items(40), clusters(12, 12), unequal, crossed(8, 4, 4, 0.2)}},
+		{"five folds; covariance null", probing{flags: "--null-kind covariance"}, sizes(200)},
+		{"five folds; shuffled null", probing{flags: "--null-kind shuffle"}, sizes(120)},
+		{"five folds; twin prompts", probing{twins: 0.97}, sizes(40)},
+		{"6 hold-outs", probing{flags: "--holdout marker"}, sizes(120)},
+		{"each cluster held out", probing{flags: "--holdout cluster"}, []layout{clusters(8, 12)}},
+		{"a split; 4 strata of 40", probing{flags: split + " --strata stratum", strata: true}, sizes(160)},
+		{"five folds; 4 strata of 40", probing{flags: "--strata stratum", strata: true}, sizes(160)},
 	} {
-		c.spec.Label, c.spec.Nulls = table.Factor{Column: "label"}, 19
-		for _, shift := range []float64{0, 1.5} {
-			name := fmt.Sprintf("`probe` classes %v apart, %s, n = %d", shift, c.name, c.n)
-			settings = append(settings, setting{name, func(r *rand.Rand) []claim {
-				return probeStudy(r, c.n, c.spec, shift)
-			}})
-		}
+		designs = append(designs, over("probe: "+d.name, d.layouts, at(0, 1.5), d.study)...)
 	}
-	return settings
+	return append(designs, over("probe: a split; a very strong concept", sizes(120), at(5, 30), probing{flags: split}.study)...)
 }
 
-// probeStudy parts the classes along the first of 16 dimensions. The truth is the AUROC, on new rows, of
-// the direction that --save would write.
-func probeStudy(r *rand.Rand, n int, spec analysis.ProbeSpec, shift float64) []claim {
-	s, m := newSheet("label", "part", "marker", "y"), tensor.NewMatrix(n, 16)
-	for i := range n {
-		s.add(float64(i%2), float64(i/2%2), float64(i/2%6), 0)
-		for k := range m.Row(i) {
-			m.Row(i)[k] = float32(r.NormFloat64() + shift*bit(k == 0 && i%2 == 1))
+func (d probing) study(s *study, l layout) {
+	const width = 16
+	items, length := l.draw(s, width+1), 0.5+0.25*bit(s.effect > 0)
+	score, rows := binormal(1).with(length), 0
+	s.start(l.ids()+"label part marker stratum", "length")
+	s.activations = tensor.NewMatrix(len(items), width)
+	add := func(it item, stratum, class float64) {
+		x := s.activations.Row(rows)
+		for k := range x {
+			if d.twins > 0 && class == 1 {
+				it.z[k] = blend(d.twins, items[rows-1].z[k], it.z[k])
+			}
+			x[k] = float32(it.z[k] + s.effect*class*bit(k == 0) + stratum*bit(k == 1))
+		}
+		part := rows / 2 % 2
+		if l.flag != "" {
+			part = int(it.cluster) % 2
+		}
+		s.add(it.cluster, it.topic, class, float64(part), float64(rows/2%6), stratum, score(class, it.z[width]))
+		rows++
+	}
+	if d.strata {
+		stratify(s, confounded, items, add)
+	} else {
+		for i, it := range items {
+			add(it, 0, float64((i+i/4*int(bit(l.topics > 0)))%2)) // each topic has both classes
 		}
 	}
-	return probeClaims(must(analysis.Probe(s.table(), analysis.InMemory(m), spec, options(r, false, false))), shift)
-}
-
-func probeClaims(got *analysis.ProbeResult, shift float64) []claim {
-	squares := 0.0
-	for _, v := range got.Direction.Vector {
+	p := s.run("probe", "--label label --nulls 19 --baseline length", d.flags, l.flag)
+	if p.result == nil {
+		p.covers("auroc", 0.5)
+		return
+	}
+	vector, squares := p.result.(*analysis.ProbeResult).Direction.Vector, 0.0
+	for _, v := range vector {
 		squares += float64(v) * float64(v)
 	}
-	truth := cdf(shift * float64(got.Direction.Vector[0]) / math.Sqrt(2*squares))
-	return []claim{covers("interval", got.AUROC, truth), asserts("null p", got.NullRank.P <= 0.05, shift > 0)}
+	p.covers("auroc", cdf(s.effect*float64(vector[0])/math.Sqrt(2*squares)), 0.5).tests("auroc", s.effect > 0).
+		tests("null_rank", s.effect > 0).estimates("baseline", length, 0.5)
 }
