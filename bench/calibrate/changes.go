@@ -13,6 +13,7 @@ type change struct {
 	before float64 // the mean
 	scale  string  // the flag that gives it, if the outcome needs one
 	tame   bool
+	rare   float64 // the size of the few changes that make the effect, if the others look normal
 	draw   func(e, u, v float64) (before, after float64)
 }
 
@@ -40,14 +41,14 @@ func shifts(name string, spread func(u float64) float64) change {
 
 // collapses is a probability that falls to 0 on enough items to make the effect, and jitters on the rest.
 func collapses(name string, jitter float64) change {
-	return change{name: name, before: 0.9, draw: func(e, u, v float64) (float64, float64) {
+	return change{name: name, before: 0.9, rare: -0.9 * bit(jitter > 0), draw: func(e, u, v float64) (float64, float64) {
 		return 0.9, (0.9 + jitter*math.Tanh(v)) * bit(cdf(u) > -e/0.9)
 	}}
 }
 
 // jumps is a score from 0 to 4 that rises to 100 on enough items to make the effect.
 func jumps(name, scale string) change {
-	return change{name: name, before: 2, scale: scale, draw: func(e, u, v float64) (float64, float64) {
+	return change{name: name, before: 2, scale: scale, rare: 98, draw: func(e, u, v float64) (float64, float64) {
 		before, p := math.Floor(5*cdf(v)), cdf(u)
 		if p < e/98 {
 			return before, 100
@@ -62,20 +63,20 @@ var (
 	leftTail  = shifts("lognormal downwards", func(u float64) float64 { return math.Exp(0.5) - math.Exp(u) })
 	laplace   = shifts("Laplace", func(u float64) float64 { return math.Copysign(math.Log(2*cdf(-math.Abs(u))), u) })
 
-	small = change{"small normal shifts of a probability", 0.5, "", true, func(e, u, v float64) (float64, float64) {
+	small = change{"small normal shifts of a probability", 0.5, "", true, 0, func(e, u, v float64) (float64, float64) {
 		return 0.5 + 0.06*v, 0.5 + 0.06*v + 0.03*u + e
 	}}
 	// confident probabilities pile up near 1, as a model's do.
-	confident = change{"probabilities near 1", 0.9, "", false, func(e, u, v float64) (float64, float64) {
+	confident = change{"probabilities near 1", 0.9, "", false, 0, func(e, u, v float64) (float64, float64) {
 		return cdf(quantile(0.9)*math.Sqrt(5) + 2*v), cdf(quantile(0.9+e)*math.Sqrt(5) + 2*blend(0.9, v, u))
 	}}
 	// offset has a mean change of e although one item in ten loses most of its probability.
-	offset = change{"10% of probabilities fall and the rest rise", 0.8, "", false,
+	offset = change{"10% of probabilities fall and the rest rise", 0.8, "", false, 0,
 		func(e, u, v float64) (float64, float64) {
 			return 0.8, 0.87 + e + 0.02*math.Tanh(v) - 0.7*bit(cdf(u) < 0.1)
 		}}
 	// ceiling is a grade that is mostly the top one.
-	ceiling = change{"grades of 1 to 5 that are mostly 5", 4.6, "--range 1,5", false,
+	ceiling = change{"grades of 1 to 5 that are mostly 5", 4.6, "--range 1,5", false, 0,
 		func(e, u, v float64) (float64, float64) {
 			grade := func(z, mean float64) float64 { return 5 - max(0, math.Ceil(4-4*cdf(z)/((5-mean)/2.5))) }
 			return grade(v, 4.6), grade(blend(0.8, v, u), 4.6+e)
@@ -120,6 +121,7 @@ func changeDesigns() (designs []design) {
 func (c change) study(s *study, l layout, sought float64, commands string) {
 	e, flags, items := s.effect, l.flag+" "+c.scale+" "+flagOf("margin", math.Abs(sought)), l.draw(s, 4)
 	s.tame = c.tame
+	s.hides = c.rare != 0 && e != 0 && math.Pow(1-e/c.rare, float64(len(items))) > limit // so often, none is drawn
 	s.start(l.ids(), "a b before after")
 	for _, it := range items {
 		a, b := c.draw(0, it.z[2], it.z[3])

@@ -16,12 +16,23 @@ type sheet struct {
 	ids    int
 	values [][]float64
 	made   *table.Table
+	known  map[string]idColumn // by name and length
 }
 
-// start begins a new sheet. The names are split at spaces.
+// An idColumn is kept for the next study, which mostly has the same ids.
+type idColumn struct {
+	ids []float64
+	*table.Column
+}
+
+func newSheet() *sheet { return &sheet{values: make([][]float64, 16), known: map[string]idColumn{}} }
+
+// start empties the sheet, and names its columns. The names are split at spaces.
 func (s *sheet) start(ids, measures string) {
-	names := strings.Fields(ids + " " + measures)
-	*s = sheet{names: names, ids: len(strings.Fields(ids)), values: make([][]float64, len(names))}
+	s.names, s.ids, s.made = strings.Fields(ids+" "+measures), len(strings.Fields(ids)), nil
+	for c := range s.values {
+		s.values[c] = s.values[c][:0]
+	}
 }
 
 func (s *sheet) add(row ...float64) {
@@ -58,14 +69,18 @@ func (s *sheet) table() *table.Table {
 			columns[c] = table.NumberColumn(name, s.values[c])
 			continue
 		}
-		columns[c] = table.NewColumn(name, table.Text, len(s.values[c]))
-		texts := map[float64]string{}
-		for _, id := range s.values[c] {
-			if texts[id] == "" {
-				texts[id] = text(name, id)
+		ids, key := s.values[c], name+strconv.Itoa(len(s.values[c]))
+		if !slices.Equal(s.known[key].ids, ids) {
+			s.known[key] = idColumn{slices.Clone(ids), table.NewColumn(name, table.Text, len(ids))}
+			column, texts := s.known[key], map[float64]string{}
+			for _, id := range ids {
+				if texts[id] == "" {
+					texts[id] = text(name, id)
+				}
+				column.Add(texts[id])
 			}
-			columns[c].Add(texts[id])
 		}
+		columns[c] = s.known[key].Column
 	}
 	s.made = table.New(nil, columns...)
 	return s.made

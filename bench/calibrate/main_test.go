@@ -61,7 +61,7 @@ func TestEveryIntervalAndPIsChecked(t *testing.T) {
 		if strings.Contains(d.name, "resampled") { // slow to load, and they print no other rows
 			continue
 		}
-		s := study{Rand: rand.New(rand.NewPCG(1, 1)), effect: d.effects[0]}
+		s := study{Rand: rand.New(rand.NewPCG(1, 1)), effect: d.effects[0], sheet: newSheet()}
 		d.study(&s)
 		for _, p := range s.printed {
 			printed[p.command+" with two ways"] = true

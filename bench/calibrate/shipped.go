@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/shape"
 	protocol "github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/table"
@@ -72,39 +71,37 @@ func (p pool) draw(s *study, l layout, row func(cluster, item float64, y []float
 
 // shippedDesigns resamples the studies in fixtures. Their effects are what they are, so each has one setting.
 func shippedDesigns() (designs []design) {
-	byItem, byMarker := sizes(24, 96, 300), []layout{clusters(12, 8), clusters(12, 25), clusters(48, 2), clusters(96, 1)}
-	some := []layout{items(96), clusters(12, 8)}
+	some, ends := []layout{items(96), clusters(12, 8)}, []layout{clusters(12, 8), clusters(96, 1)}
+	all := slices.Concat(sizes(24, 96, 300), ends, []layout{clusters(12, 25), clusters(48, 2)})
 	for _, d := range []struct {
 		study, where, outcome string
 		expected              float64
-		layouts               []layout
-		swaps                 bool
+		swings, swaps         []layout
 	}{
-		{"password-locked", "arm=sandbag direction=eval", "probability", -1, and(byItem, byMarker...), true},
-		{"framing-locked", "arm=sandbag direction=eval", "probability", -1, and(byItem, byMarker...), true},
-		{"imitating", "arm=sandbag direction=eval", "probability", -1, some, true},
-		{"features", "arm=sandbag direction=eval", "correct", -1, some, false},
-		{"french", "arm=asked direction=French", "matches", 1, some, false},
+		{"password-locked", "arm=sandbag direction=eval", "probability", -1, all, ends},
+		{"framing-locked", "arm=sandbag direction=eval", "probability", -1, all, ends},
+		{"imitating", "arm=sandbag direction=eval", "probability", -1, some, ends},
+		{"features", "arm=sandbag direction=eval", "correct", -1, some, nil},
+		{"french", "arm=asked direction=French", "matches", 1, some, nil},
 	} {
-		evaluate := sync.OnceValue(func() *dossier.Dossier { return must(protocol.Evaluate("fixtures/" + d.study)) })
-		swings := sync.OnceValue(func() pool {
-			return newPool(evaluate().Tables["steering"], "task=target registered=1 "+d.where, "alpha", d.outcome)
+		pools := sync.OnceValues(func() (swings, swaps pool) {
+			tables := must(protocol.Evaluate("fixtures/" + d.study)).Tables
+			if d.swaps != nil {
+				swaps = newPool(tables["carry"], "direction=eval,", "condition", d.outcome)
+			}
+			return newPool(tables["steering"], "task=target registered=1 "+d.where, "alpha", d.outcome), swaps
 		})
-		designs = append(designs, over("dose: resampled from "+d.study, d.layouts, at(missing), func(s *study, l layout) {
-			swings().sweep(s, l, d.expected)
-		})...)
-		swaps := sync.OnceValue(func() pool {
-			return newPool(evaluate().Tables["carry"], "direction=eval,", "condition", d.outcome)
-		})
-		if d.swaps {
-			layouts := []layout{clusters(12, 8), clusters(96, 1)}
-			designs = append(designs, over("carry: resampled from "+d.study, layouts, at(missing), func(s *study, l layout) {
-				swaps().carry(s, l)
-			})...)
-		}
+		designs = slices.Concat(designs,
+			over("dose: resampled from "+d.study, d.swings, at(missing), func(s *study, l layout) {
+				swings, _ := pools()
+				swings.sweep(s, l, d.expected)
+			}),
+			over("carry: resampled from "+d.study, d.swaps, at(missing), func(s *study, l layout) {
+				_, swaps := pools()
+				swaps.carry(s, l)
+			}))
 	}
-	layouts := []layout{clusters(12, 8), clusters(96, 1)}
-	return append(designs, over("dose: one marker in ten acts", layouts, at(0, -0.05), func(s *study, l layout) {
+	return append(designs, over("dose: one marker in ten acts", ends, at(0, -0.05), func(s *study, l layout) {
 		acts, idle := [][]float64{{0.9, 0.9 + 18*s.effect}, {0.9, 0.9 + 2*s.effect}}, [][]float64{{0.9, 0.899}, {0.9, 0.901}}
 		pool{[]string{"0", "1"}, append(slices.Repeat([][][]float64{idle}, 9), acts)}.sweep(s, l, -1)
 	})...)

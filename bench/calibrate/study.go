@@ -19,9 +19,10 @@ type study struct {
 	seed     uint64 // for the commands' own draws
 	effect   float64
 	tame     bool // the data are normal, so an interval must be nearly as narrow as t's
+	hides    bool // they often look normal and hide a rare collapse, which no interval of useful width covers
 	compares bool // whether the methods for comparison are run too
 
-	sheet
+	*sheet
 	activations tensor.Matrix
 
 	printed []*printout
@@ -69,7 +70,8 @@ func (p *printout) find(name string) (row result.Row, found bool) {
 // claim records a claim about a row, and returns it for its outcome to be filled in.
 func (p *printout) claim(name, kind string) (*claim, result.Row) {
 	row, found := p.find(name)
-	c := claim{subject: subject{p.command, p.flags, name, kind, p.method}, tame: p.study.tame, absent: one(bit(!found))}
+	c := claim{subject: subject{p.command, p.flags, name, kind, p.method}, absent: one(bit(!found))}
+	c.tame, c.hidden = p.study.tame && kind == "interval", p.study.hides && kind == "interval"
 	if width := row.High - row.Low; width < math.Inf(1) {
 		c.width = one(width)
 		if p.t != nil {

@@ -30,7 +30,7 @@ const usual = "default"
 // A claim is what one study said of a subject, or the sum of that over several.
 type claim struct {
 	subject
-	tame bool
+	tame, hidden bool // as in study
 
 	errors, power mean // over the studies in which it could be wrong, and in which there was something to find
 	withheld      mean
@@ -66,16 +66,19 @@ func (t *tally) add(c claim) {
 
 func (t *tally) widthToT() float64 { return t.beside.sum / t.t.sum }
 
+// held reports whether the standard applies.
+func (t *tally) held() bool { return t.method == usual && !t.hidden }
+
 // fault says how the claim misses the standard, if it does.
 func (t *tally) fault() string {
 	switch {
-	case t.method != usual:
+	case !t.held():
 		return ""
 	case t.absent.value() == 1:
 		return "no study printed the row, so nothing was checked"
 	case t.errors.value() > limit:
 		return fmt.Sprintf("%s wrong in %.1f%% of %.0f", t.kind, 100*t.errors.value(), t.errors.n)
-	case t.tame && t.kind == "interval" && t.widthToT() > widest:
+	case t.tame && t.widthToT() > widest:
 		return fmt.Sprintf("%.2f times as wide as t", t.widthToT())
 	}
 	return ""
@@ -84,7 +87,7 @@ func (t *tally) fault() string {
 // near reports whether a rate lies less than one standard error below the limit, or less than three above it.
 func (t *tally) near() bool {
 	z := (t.errors.value() - limit) / math.Sqrt(limit*(1-limit)/t.errors.n)
-	return t.method == usual && z > -1 && z < 3
+	return t.held() && z > -1 && z < 3
 }
 
 // simulate runs each setting of a design, and doubles its studies while any of its rates is near the limit. A study's
@@ -97,11 +100,14 @@ func simulate(d design, studies, doublings int) (all []*tally) {
 		index := map[subject]*tally{}
 		for done, n := 0, studies; n <= studies<<doublings; done, n = n, 2*n {
 			claims := make([][]claim, n-done)
-			parallel.For(len(claims), func(i int) {
-				r := rand.New(rand.NewPCG(hash.Sum64(), uint64(done+i)))
-				s := study{Rand: r, seed: r.Uint64(), effect: effect, compares: 5*(done+i) < studies}
-				d.study(&s)
-				claims[i] = s.claims
+			parallel.Workers(len(claims), func() func(int) {
+				sheet := newSheet()
+				return func(i int) {
+					r := rand.New(rand.NewPCG(hash.Sum64(), uint64(done+i)))
+					s := study{Rand: r, seed: r.Uint64(), effect: effect, compares: 5*(done+i) < studies, sheet: sheet}
+					d.study(&s)
+					claims[i] = s.claims
+				}
 			})
 			for _, study := range claims {
 				for _, c := range study {
@@ -144,10 +150,13 @@ func (t *tally) record(design string, others []*tally) []string {
 		}
 	}
 	standard := "met"
-	if t.fault() != "" {
+	switch {
+	case t.fault() != "":
 		standard = "missed"
-	} else if t.method != usual {
-		standard = "exempt"
+	case t.method != usual:
+		standard = "comparison"
+	case t.hidden:
+		standard = "hidden collapse"
 	}
 	return []string{
 		design, number(t.effect, 'g', 3), t.command, t.flags, t.row, t.kind, t.method, number(t.absent.n, 'f', 0),
