@@ -44,6 +44,7 @@ func armDesigns() (designs []design) {
 		{[2]arm{{coin, items(300)}, {coin, items(30)}}, 0.05, 0.15},
 		{both(coin, clusters(12, 10)), 0.3, 0.2},
 		{both(coin, clusters(12, 25)), 0.03, 0.1},
+		{both(coin, alike(12, 25)), 0.03, 0.1},
 		{both(coin, clusters(5, 20)), 0.9, -0.3},
 		{[2]arm{{coin, clusters(12, 10)}, {coin, unequal}}, 0.05, 0.2},
 		{both(coin, twoWay), 0.1, 0.2},

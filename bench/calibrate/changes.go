@@ -100,7 +100,7 @@ func changeDesigns() (designs []design) {
 		{leftTail, -0.5, "dose", sizes(40)},
 		{flips(0.01), -0.02, "paired", sizes(20, 300)},
 		{flips(0), -0.02, "paired", sizes(20, 300)},
-		{flips(0), -0.03, all, []layout{clusters(14, 20), twoWay}},
+		{flips(0), -0.03, all, []layout{clusters(14, 20), alike(14, 20), twoWay}},
 		{flips(0.05), -0.1, "paired", slices.Concat(sizes(20, 300), oneWays, []layout{twoWay, ragged})},
 		{collapses("probabilities that jitter or collapse", 0.02), -0.045, "paired dose", sizes(20, 25, 80, 300)},
 		{collapses("probabilities that stay or collapse", 0), -0.045, all, and(sizes(40, 80), clusters(12, 10))},

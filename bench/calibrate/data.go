@@ -109,6 +109,13 @@ func clusters(count, size int) layout {
 	return sized(fmt.Sprintf("%d clusters of %d", count, size), slices.Repeat([]int{size}, count)...)
 }
 
+// alike makes clusters whose items mostly go together.
+func alike(count, size int) layout {
+	l := clusters(count, size)
+	l.name, l.share = l.name+" that share 60%", 0.6
+	return l
+}
+
 func crossed(count, topics, size int, share float64) layout {
 	l := clusters(count, topics*size)
 	l.name = fmt.Sprintf("%d × %d clusters of %d with %v%% each way", count, topics, size, 100*share)
