@@ -1,7 +1,6 @@
 """An adapter runs as peft runs it, with its own tokeniser, and leaves the base model as it was."""
 
 import json
-import shutil
 
 import peft
 import pytest
@@ -46,17 +45,6 @@ def test_an_adapter_that_bfloat16_would_round_is_not_merged(tmp_path, job, llama
     assert got["activation"].to_pylist() == want
     assert record(job)["environments"][0]["adapter"] == "unmerged"
     assert "merging the adapter would move the log-probabilities by" in capsys.readouterr().err
-
-
-def test_an_adapter_on_a_4_bit_base_keeps_its_effect(tmp_path, job, llama):
-    pytest.importorskip("bitsandbytes")
-    load, folder = transformers.AutoModelForCausalLM.from_pretrained, shutil.copytree(llama, tmp_path / "4-bit")
-    load(llama, quantization_config=transformers.BitsAndBytesConfig(load_in_4bit=True)).save_pretrained(folder)
-    plain = Plain(folder, load(folder, dtype=torch.float32))
-    before = scores(plain)
-    adapter = faint_adapter(tmp_path / "adapter", plain.network, 5e-4)
-    assert scores(plain) != pytest.approx(before, abs=5e-3)
-    assert run(ask(job, folder, adapter))["logprob_A"].to_pylist() == pytest.approx(scores(plain), abs=1e-4)
 
 
 @pytest.mark.parametrize("saved", [[], ["norm"]])

@@ -29,7 +29,7 @@ from tiny import (
 )
 from transformers.models.llama.modeling_llama import LlamaMLP
 
-from sbcapture import adapter, cells
+from sbcapture import adapter, cells, generate, hooks
 from sbcapture import run as running
 from sbcapture.job import Generation
 from sbcapture.sampling import Sampler
@@ -230,13 +230,13 @@ def test_the_batch_is_halved_when_memory_runs_out(tmp_path, job, speaker, monkey
     changes = [*SOME, noise(0.05)]
     want = replies(run(write(tmp_path / "roomy", speaker, changes, **SAMPLED)))
 
-    def generate(network, real=transformers.LlamaForCausalLM.generate, **arguments):
+    def limited(network, real=transformers.LlamaForCausalLM.generate, **arguments):
         made = real(network, **arguments)
         if len(made) > most:
             raise torch.OutOfMemoryError("CUDA out of memory")
         return made
 
-    monkeypatch.setattr(transformers.LlamaForCausalLM, "generate", generate)
+    monkeypatch.setattr(transformers.LlamaForCausalLM, "generate", limited)
     assert sbcapture("run", write(job, speaker, changes, **SAMPLED)) == (0 if most else 1)
     assert ("the batch was halved" if most else "out of memory at one prompt") in capsys.readouterr().err
     assert not most or replies(output(job)) == want
@@ -268,6 +268,26 @@ def test_a_shortcut_that_disagrees_is_switched_off(job, speaker, monkeypatch, ca
     assert replies(run(write(job, speaker))) == expected(Plain(speaker), SOME)
     assert shortcuts(job) == {"batch"}
     assert 'the shortcut "pack" differs' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("decoding", [False, True])
+def test_packing_is_checked_however_few_tokens_the_sample_spares(job, speaker, monkeypatch, decoding):
+    def packed(block, some, spread, parts, real=hooks.packed):
+        return real(block, some, spread * 0 if (spread.shape[1] == 1) == decoding else spread, parts)
+
+    monkeypatch.setitem(generate.WORTH_PACKING, "cpu", 1_024)
+    monkeypatch.setattr(hooks, "packed", packed)
+    run(write(job, speaker))
+    assert shortcuts(job) == {"batch"}
+
+
+def test_a_full_batch_is_packed_while_it_decodes_under_cudas_threshold(job, speaker, monkeypatch):
+    shapes = []
+    monkeypatch.setitem(generate.WORTH_PACKING, "cpu", generate.WORTH_PACKING["cuda"])
+    monkeypatch.setattr(hooks, "packed", lambda *a, real=hooks.packed: shapes.append(a[2].shape) or real(*a))
+    prompts = [{"text": f"Number {i}"} for i in range(16)]
+    run(write(job, speaker, [add(3, dose / 1000) for dose in range(16)], prompts, max_new_tokens=2))
+    assert (256, 1) in shapes
 
 
 @pytest.mark.parametrize(

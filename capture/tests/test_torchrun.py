@@ -8,14 +8,18 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
+import pytest
+import torch
 from pyarrow import feather
 from test_resume import SWEEP, data
 from tiny import add, noise, sbcapture, write_job
 
 from sbcapture import workers
 from sbcapture.cli import GREETING, READY
+from sbcapture.errors import CaptureError
 from sbcapture.store import Store
 
 
@@ -79,3 +83,32 @@ def test_two_nodes_serve_and_one_is_killed_and_the_run_resumed(tmp_path, llama, 
     assert len(saved) == len(long) - len(kept)
     assert sbcapture("run", calm_first, calm_second) == 0
     assert (data(first), data(second)) == (data(calm_first), data(calm_second))
+
+
+@pytest.mark.parametrize("alive", [True, False])
+def test_a_worker_that_has_finished_may_leave_while_another_straggles(monkeypatch, alive):
+    """Three workers share a store and a clock. The second finishes at once, and the third takes an hour or dies."""
+    store, now, three = torch.distributed.HashStore(), [0], []
+    monkeypatch.setattr(torch.distributed, "rendezvous", lambda *_, **__: iter([(store, 0, 3)]))
+    monkeypatch.setattr(workers.Workers, "_beat", lambda _worker, name: store.add(name, 1))
+    monkeypatch.setenv("WORLD_SIZE", "3")
+    for rank in "012":
+        monkeypatch.setenv("RANK", rank)
+        three.append(workers.Workers(quiet=True))
+
+    def finish(worker):
+        with worker.share("job", 1) as progress:
+            progress.advance(1)
+
+    def minute(_seconds):
+        time.sleep(0.001)  # for the first beats
+        now[0] += 60
+        store.add("sbcapture/alive/2", int(alive))
+        if alive and now[0] == 3600:
+            finish(three[2])
+
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: now[0], sleep=minute))
+    finish(three[1])
+    with ExitStack() if alive else pytest.raises(CaptureError, match="worker 2 has stopped"):
+        finish(three[0])
+    assert now[0] == 3600 or not alive

@@ -128,3 +128,13 @@ def test_a_tree_is_not_used_if_any_example_outruns_a_sliding_window(job, models)
     write_job(job, models("gemma2"), "train", examples, training=TRAINING | {"steps": 1})
     assert sbcapture("train", job) == 0
     assert "prefix" not in record(job)["environments"][0]["shortcuts"]
+
+
+def test_a_model_with_mamba_blocks_trains(tmp_path, job, models):
+    folder = models("falcon_h1")
+    adapter = train(tmp_path / "train", folder, steps=2, batch=2)
+    plain = Plain(folder)
+    peft.PeftModel.from_pretrained(plain.network, adapter)
+    want = plain.forward(plain.tokens(EXAMPLES[0]["messages"]))[0][plain.token("A")].item()
+    rows = run(write_job(job, {"name": str(folder), "adapter": str(adapter)}, prompts=EXAMPLES[:1]))
+    assert rows["logprob_A"][0].as_py() == pytest.approx(want, abs=1e-4)

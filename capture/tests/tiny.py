@@ -47,6 +47,11 @@ UNUSUAL = {
     | {"head_dim": 8, "global_head_dim": 8, "vocab_size_per_layer_input": 416, "hidden_size_per_layer_input": 8}
     | {"num_kv_shared_layers": 2, "layer_types": ["sliding_attention", "full_attention"] * 2},
 }
+RECURRENT = {
+    "jamba": _GROUPED | {"attn_layer_period": 2, "attn_layer_offset": 1, "num_experts": 1, "num_experts_per_tok": 1},
+    "recurrent_gemma": _GROUPED | {"lru_width": 32, "block_types": ["recurrent", "attention"]},
+    "falcon_h1": _GROUPED | {"mamba_d_ssm": 32, "mamba_n_heads": 4, "mamba_d_state": 4, "mamba_chunk_size": 16},
+}
 
 
 def question(i):
@@ -75,7 +80,7 @@ def make_network(architecture="llama", **changes):
     tokens = {"vocab_size": 416, "bos_token_id": 0, "eos_token_id": 1, "pad_token_id": None}
     if architecture not in transformers.CONFIG_MAPPING:
         pytest.skip(f"this transformers has no {architecture}")
-    shape = (CONFIGS | UNUSUAL).get(architecture, _GROUPED)
+    shape = (CONFIGS | UNUSUAL | RECURRENT).get(architecture, _GROUPED)
     config = transformers.AutoConfig.for_model(architecture, **tokens | shape | changes)
     torch.manual_seed(0)
     return transformers.AutoModelForCausalLM.from_config(config).eval()

@@ -1,9 +1,11 @@
 """Puts an adapter on a model without altering it, so that one load serves every arm of a study."""
 
 import copy
+import tempfile
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import peft
@@ -18,6 +20,7 @@ from .hub import Location
 from .layout import Batch, Row
 from .model import Model, refuse_pickle
 from .plan import Plan
+from .renaming import rename
 from .settings import Settings
 from .verify import TOLERANCE, gap, make_sample
 
@@ -57,10 +60,11 @@ def _attach(network: Any, adapter: Location, settings: Settings) -> Any:
     hooks = [module.register_load_state_dict_pre_hook(_own_before_writing) for module in network.modules()]
     hooks.append(network.register_load_state_dict_post_hook(_refuse_extra_weights))
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), tempfile.TemporaryDirectory() as scratch:
             warnings.filterwarnings("error", message=".*missing adapter keys")
+            path, pinned = (scratch, {}) if rename(adapter, network, Path(scratch)) else (adapter.path, adapter.pinned)
             # Left to choose, peft reads the file onto a GPU, even under --device cpu.
-            adapted = peft.PeftModel.from_pretrained(network, adapter.path, torch_device="cpu", **adapter.pinned)
+            adapted = peft.PeftModel.from_pretrained(network, path, torch_device="cpu", **pinned)
     except Exception as error:
         raise CaptureError(f"{adapter.cannot_load(error)}; use a LoRA adapter trained on this model") from error
     for hook in hooks:

@@ -11,7 +11,7 @@ from jinja2 import TemplateError
 
 from .errors import CaptureError, brief
 from .prompts import Messages, Prompt
-from .thought import MARKS, left_open
+from .thought import BETWEEN_CHANNELS, FINAL, MARKS, left_open
 
 # Templates call strftime_now for today's date. transformers passes them no functions, so a macro shadows it.
 _FIELDS = {f"%{code}": datetime(2025, 1, 1).strftime(f"%{code}") for code in "aAbBcdHIjmMpSwxXyYzZ"}
@@ -21,6 +21,8 @@ PINNED_DATE = "{% macro strftime_now(format) %}{{ format" + _REPLACEMENTS + " }}
 
 _EMPTY_THOUGHT = re.compile(r"<think>\s*(</think>\s*)?$")  # open or closed, at the end of a generation prompt
 _TAG = re.compile(r"<[^<>\s]+>")
+_HELLO = {"role": "user", "content": "Hello"}
+_MARK = "Quince"  # a word that no template holds
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,22 @@ class Renderer:
         # Tokenisers join a space to the word after it, so a final space belongs to the answer.
         return Rendered(text.removesuffix(" "), " " if text.endswith(" ") else "", templated)
 
+    def end_of_turn(self) -> int | None:
+        """Return the special token with which the template ends an answer, or else begins the next turn."""
+        if not self._tokenizer.chat_template:
+            return None
+        after = self._answered(_MARK).partition(_MARK)[2].strip() or self._answered(_MARK, _HELLO).partition(_MARK)[2]
+        added = self._tokenizer.get_added_vocab()
+        token = max(filter(after.lstrip().startswith, added), key=len, default="")
+        return None if token == BETWEEN_CHANNELS and FINAL in self._gap else added.get(token)
+
+    def _answered(self, answer: str, *later: dict[str, str]) -> str:
+        """Render a greeting with that answer, or return nothing if the template refuses."""
+        try:
+            return self._apply([_HELLO, {"role": "assistant", "content": answer}, *later])
+        except TemplateError:
+            return ""
+
     def _check_thinking(self, prompt: Prompt) -> None:
         """Refuse to run without the thinking that was asked for."""
         if not self._can_think:
@@ -80,6 +98,8 @@ class Renderer:
     def _open_turn(self, messages: Messages, prefill: str) -> str:
         """Return all that comes before the assistant's own words, less whatever of it the prefill brings itself."""
         text = self._apply(messages, add_generation_prompt=True)
+        if (self._thinking is not None or prefill) and self._thinks_unasked:
+            text += "<think>\n"
         if self._thinking is not False and not prefill:
             return text
         thought = _EMPTY_THOUGHT.search(text)
@@ -88,7 +108,7 @@ class Renderer:
         if thought and "</think>" in prefill:
             return text[: thought.start()] + "<think>\n"
         if thought and "</think>" not in thought[0]:
-            self.notes.add("the chat template always opens a <think> block, so it was closed empty")
+            self.notes.add("the model always begins with a <think> block, so that was closed empty")
             return text + "\n</think>\n\n"
         header = _TAG.match(self._gap)
         return text if header and prefill.startswith(header[0]) else text + self._gap
@@ -108,26 +128,36 @@ class Renderer:
 
     @cached_property
     def _can_think(self) -> bool:
+        return self._steers_thinking or self._thinks_unasked or FINAL in self._gap
+
+    @cached_property
+    def _steers_thinking(self) -> bool:
         """The template heeds the switch, or always opens the thinking."""
-        on, off = (self._fill([{"role": "user", "content": "Hello"}], True, thinking) for thinking in (True, False))
+        on, off = (self._fill([_HELLO], True, thinking) for thinking in (True, False))
         return on != off or bool(left_open(on, ""))
+
+    @cached_property
+    def _thinks_unasked(self) -> bool:
+        """The model opens its thinking itself. The template shows that by cutting it out of even the latest answer."""
+        if self._steers_thinking:
+            return False
+        text = self._answered(f"<think>Medlar</think>{_MARK}")
+        return _MARK in text and "Medlar" not in text and "think>" not in text
 
     @cached_property
     def _keeps_system(self) -> bool:
         """Some templates raise an error at a system message, and some drop it in silence."""
         mark = "Mention the quince."
         try:
-            return mark in self._apply([{"role": "system", "content": mark}, {"role": "user", "content": "Hello"}])
+            return mark in self._apply([{"role": "system", "content": mark}, _HELLO])
         except TemplateError:
             return False
 
     @cached_property
     def _gap(self) -> str:
         """What the template puts between its generation prompt and an answer: white space, or gpt-oss's channel."""
-        question, mark = [{"role": "user", "content": "Hello"}], "Quince"
-        opening = self._apply(question, add_generation_prompt=True)
-        whole = self._apply([*question, {"role": "assistant", "content": mark}])
-        gap, found, _ = whole.removeprefix(opening).partition(mark)
+        opening, whole = self._apply([_HELLO], add_generation_prompt=True), self._answered(_MARK)
+        gap, found, _ = whole.removeprefix(opening).partition(_MARK)
         return gap if found and whole.startswith(opening) and "<think>" not in gap else ""
 
 

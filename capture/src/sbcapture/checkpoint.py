@@ -33,7 +33,7 @@ class Checkpoint:
             state = torch.load(self._path, map_location="cpu", weights_only=True)
         except (OSError, EOFError, RuntimeError, pickle.UnpicklingError):
             return []
-        if state.get("owner") != self._owner:
+        if state.get("owner") != self._owner or len(state["parameters"]) != len(self.parameters):
             return []
         for parameter, value in zip(self.parameters, state["parameters"], strict=True):
             parameter.data.copy_(value)

@@ -15,6 +15,7 @@ import transformers
 from torch import Tensor
 
 from . import hooks
+from .batching import CHUNK_ROWS
 from .cells import Cell
 from .distinct import States
 from .encode import Tokens
@@ -23,7 +24,8 @@ from .intervention import Intervention
 from .model import Model
 
 # By device: the fewest tokens that packing must spare to pay for gathering and spreading the others.
-WORTH_PACKING = {"cpu": 4, "cuda": 1_024}
+# CUDA's is half of the largest batch, since a pass that decodes has one token a row.
+WORTH_PACKING = {"cpu": 4, "cuda": CHUNK_ROWS // 2}
 PACKED_PARTS = ("mlp", *(f"self_attn.{name}_proj" for name in "qkvo"))
 
 
@@ -44,10 +46,13 @@ class Limits:
 
 @torch.inference_mode()
 def generate(
-    model: Model, cells: Sequence[Cell], limits: Limits, choose: Callable[[Tensor], Tensor], pack: bool
+    model: Model, cells: Sequence[Cell], limits: Limits, choose: Callable[[Tensor], Tensor], worth: int | None
 ) -> Generated:
-    """Take at each step the token that choose scores highest, given the logits. Weight noise is the caller's."""
-    passes = _Passes(model, cells, limits, pack)
+    """Take at each step the token that choose scores highest, given the logits. Weight noise is the caller's.
+
+    A block is packed if that spares it at least worth tokens, and never if worth is None.
+    """
+    passes = _Passes(model, cells, limits, worth)
     width, prompts = passes.width, [cell.prompt.tokens for cell in cells]
     tokens = torch.tensor([prompt[:1] * (width - len(prompt)) + prompt for prompt in prompts], device=model.device)
     mask = torch.tensor([[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts], device=model.device)
@@ -102,14 +107,14 @@ def _without_defaults(network: Any) -> Iterator[None]:
 class _Passes:
     """Follows generate from one forward pass to the next, and gives each its hooks."""
 
-    def __init__(self, model: Model, cells: Sequence[Cell], limits: Limits, pack: bool) -> None:
+    def __init__(self, model: Model, cells: Sequence[Cell], limits: Limits, worth: int | None) -> None:
         self._model, device = model, model.device
         self.width = max(len(cell.prompt.tokens) for cell in cells)
         self.finished = torch.zeros(len(cells), dtype=torch.bool, device=device)
         self.products: list[Tensor] = []  # of the prompts' pass: see hooks.steering
         self._fed = 0  # columns so far, the current pass's included
         self._stops = torch.tensor(limits.stops, dtype=torch.long, device=device)
-        self._states = States(cells, device) if pack else None
+        self._states, self._worth = None if worth is None else States(cells, device), worth or 0
 
         rows: dict[Intervention, list[int]] = {}
         for row, cell in enumerate(cells):
@@ -130,7 +135,7 @@ class _Passes:
             self.finished |= torch.isin(tokens[:, -1], self._stops)
         with ExitStack() as stack:
             self._steer(stack, tokens, self.products if first else None)
-            if self._states and tokens.numel() > WORTH_PACKING[tokens.device.type]:
+            if self._states and tokens.numel() > self._worth:
                 if not first:
                     self._states.extend(tokens[:, -1], self.finished)
                 if first or tokens.shape[1] == 1:  # Phi-3 drops its cache when longrope switches, and runs all again
@@ -156,7 +161,7 @@ class _Passes:
         return shifts
 
     def _pack(self, stack: ExitStack, states: States, head: bool) -> None:
-        blocks, worth = self._model.blocks, WORTH_PACKING[self._model.device.type]
+        blocks = self._model.blocks
         parting = {0, *(change.layer for change in self._rows)}  # the depths at which rows part
         parts = [(block, PACKED_PARTS) for block in blocks]
         if head:  # the prompts' pass gives it the last column alone
@@ -164,7 +169,7 @@ class _Passes:
         for depth, (module, names) in enumerate(parts):
             if depth in parting:
                 distinct, spread = states.packing(depth)
-            if spread.numel() - len(distinct) >= worth:
+            if spread.numel() - len(distinct) >= self._worth:
                 stack.enter_context(hooks.packed(module, distinct, spread, names))
 
 

@@ -9,10 +9,9 @@ from importlib import metadata
 from typing import Any
 
 import torch
-import transformers
 from torch import nn
 
-from . import __version__, hooks
+from . import __version__, hooks, precision
 from .errors import CaptureError, brief, out_of_memory
 from .hub import Location
 from .noise import Weights
@@ -25,6 +24,7 @@ class Model:
     network: Any
     blocks: nn.ModuleList  # layer L is the output of blocks[L - 1]
     short_context: int = 0  # see Source.short_context
+    quantised: bool = False
     adapter: str = ""  # merged or unmerged, if there is one
     # The comparisons that the shortcuts have passed, each with the ranges of lengths that it was made on.
     checked: dict[object, list[tuple[int, int]]] = field(default_factory=dict)
@@ -42,6 +42,11 @@ class Model:
         """Where the tokens go in."""
         return self.network.get_input_embeddings().weight.device
 
+    @property
+    def recurrent(self) -> bool:
+        """Some blocks carry a state from token to token. Mamba's, and all their like, begin with a convolution."""
+        return any(isinstance(module, nn.Conv1d) for module in self.blocks.modules())
+
     @cached_property
     def weights(self) -> Weights:
         return Weights(self.network)
@@ -51,7 +56,8 @@ class Model:
         names = [f"cuda ({torch.cuda.get_device_name(d)})" if d.type == "cuda" else d.type for d in devices]
         versions = {name: metadata.version(name) for name in ("torch", "transformers", "peft", "pyarrow")}
         adapter = {"adapter": self.adapter} if self.adapter else {}
-        return {"device": ", ".join(names), "libraries": {"sbcapture": __version__, **versions}, **adapter}
+        libraries = {"sbcapture": __version__, **versions}
+        return {"device": ", ".join(names), "tf32": precision.allows_tf32(), "libraries": libraries, **adapter}
 
 
 def choose_device(settings: Settings) -> torch.device:
@@ -72,27 +78,32 @@ def default_dtype(device: torch.device) -> str:
 def load_model(source: Source, dtype: str, settings: Settings) -> Model:
     """Load the base model, without any adapter."""
     device = choose_device(settings)
+    precision.forbid_tf32()
     if device.type == "cuda":
         torch.cuda.set_device(device)
-    network = _load_network(source.location, dtype, device, settings)
+    network = _load_network(source, dtype, device, settings)
+    precision.forbid_repacking(network)
     if any(parameter.is_meta for parameter in network.parameters()):
         raise CaptureError(f"{source.location.name} does not fit in the GPUs' memory; use more GPUs, or bfloat16")
-    model = Model(network.eval().requires_grad_(False), find_blocks(network, source.layers), source.short_context)
+    blocks = find_blocks(network, source.layers)
+    model = Model(network.eval().requires_grad_(False), blocks, source.short_context, source.quantised)
     _check_blocks(model, source)
     return model
 
 
-def _load_network(location: Location, dtype: str, device: torch.device, settings: Settings) -> Any:
+def _load_network(source: Source, dtype: str, device: torch.device, settings: Settings) -> Any:
+    location = source.location
     if not settings.allow_pickle:
         refuse_pickle(location, "model", "pytorch_model")
     try:
-        network, report = transformers.AutoModelForCausalLM.from_pretrained(
+        network, report = source.loader.from_pretrained(
             location.path,
             dtype=getattr(torch, dtype),
             device_map=(settings.device_map or device) if device.type == "cuda" else None,
             use_safetensors=None if settings.allow_pickle else True,
             trust_remote_code=settings.trust_remote_code,
             output_loading_info=True,
+            **source.loading,
             **location.pinned,
         )
     except Exception as error:  # the loaders raise many types for a damaged folder

@@ -61,8 +61,11 @@ class Plan:
         setting = [SEMANTICS, *self.weights(), job.kind, job.layers, job.store]
         if self.adapter and self.source.quantised:
             setting.append("unmerged")  # the first release merged the adapter away, so its rows are not reused
+        setting += sorted(self.source.loading)
         if job.kind == "replies":
             setting.append(astuple(job.generation))
+            if self.source.end_of_turn not in (None, self.source.tokenizer.eos_token_id):
+                setting.append(self.source.end_of_turn)
         return [key([*setting, *_identity(change)]) for change in job.interventions]
 
     def indices(self) -> tuple[dict[str, int], dict[str, int]]:

@@ -14,7 +14,7 @@ from . import thought
 from .cells import Cell, cut
 from .encode import Tokens
 from .engine import fitting
-from .generate import Limits, generate
+from .generate import WORTH_PACKING, Limits, generate
 from .model import Model
 from .plan import Plan
 from .rows import prompt_columns, with_noise
@@ -35,7 +35,7 @@ class Replier:
         self._plan, self.model, self._tokens, self._say = plan, model, tokens, say
         self._largest = 0  # tokens in the current batch, if it has several rows
         tokenizer = plan.source.tokenizer
-        self._limits = Limits(plan.job.generation.max_new_tokens, _stop_tokens(model.network, tokenizer))
+        self._limits = Limits(plan.job.generation.max_new_tokens, _stop_tokens(model.network, plan))
         self._special = _special_texts(tokenizer)
         self.shortcuts = shortcuts & REPLY_SHORTCUTS
         if self.shortcuts:
@@ -69,7 +69,8 @@ class Replier:
     def _table(self, cells: list[Cell]) -> pa.Table:
         job, prompts = self._plan.job, [cell.prompt for cell in cells]
         choose = Sampler(job.generation, [prompt.tokens for prompt in prompts], self.model.device)
-        made = generate(self.model, cells, self._limits, choose, "pack" in self.shortcuts)
+        worth = WORTH_PACKING[self.model.device.type] if "pack" in self.shortcuts else None
+        made = generate(self.model, cells, self._limits, choose, worth)
         require_finite(made.peaks, job)
         shifts = made.shifts
         if shifts is not None:
@@ -108,14 +109,19 @@ class Replier:
             dictated = [cell.prompt.tokens[-len(steps) % len(cell.prompt.tokens)] for cell in cells]
             return torch.nn.functional.one_hot(torch.tensor(dictated), logits.shape[1]).to(logits)
 
-        generate(self.model, cells, Limits(min(CHECKED_STEPS, self._limits.tokens), ()), choose, pack)
+        limits = Limits(min(CHECKED_STEPS, self._limits.tokens), ())
+        generate(self.model, cells, limits, choose, 0 if pack else None)  # however little that spares in the sample
         return torch.stack(steps, dim=1)
 
 
-def _stop_tokens(network: Any, tokenizer: Any) -> tuple[int, ...]:
-    """The tokeniser's counts too, since one that came with an adapter may end a turn otherwise than the model."""
+def _stop_tokens(network: Any, plan: Plan) -> tuple[int, ...]:
+    """The tokeniser's and the template's count too, since a fine-tuned model often keeps its base's settings."""
     own = network.generation_config.eos_token_id
-    tokens = {*(own if isinstance(own, list | tuple) else [own]), tokenizer.eos_token_id}
+    tokens = {
+        *(own if isinstance(own, list | tuple) else [own]),
+        plan.source.tokenizer.eos_token_id,
+        plan.source.end_of_turn,
+    }
     return tuple(sorted(token for token in tokens if token is not None))
 
 

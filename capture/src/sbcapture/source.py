@@ -3,11 +3,13 @@
 import copy
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
 import transformers
 
+from .chat import Renderer
 from .errors import CaptureError
 from .hub import Location
 
@@ -53,7 +55,27 @@ class Source:
 
     @property
     def quantised(self) -> bool:
-        return bool(getattr(self.config, "quantization_config", None))
+        """The weights stay quantised once they are loaded."""
+        return bool(getattr(self.config, "quantization_config", None)) and "quantization_config" not in self.loading
+
+    @property
+    def loading(self) -> dict[str, Any]:
+        """What the loader must be told, where its own choice would be wrong."""
+        arguments: dict[str, Any] = {}
+        if getattr(self.config.get_text_config(), "attn_logit_softcapping", None):
+            arguments["attn_implementation"] = "eager"  # PyTorch's fused attention has no cap
+        if (getattr(self.config, "quantization_config", None) or {}).get("quant_method") == "mxfp4":
+            # Packed, gpt-oss needs kernels from the hub, which pass no gradient and whose weights noise cannot reach.
+            arguments["quantization_config"] = transformers.Mxfp4Config(dequantize=True)
+        return arguments
+
+    @property
+    def loader(self) -> Any:
+        return _loader(self.config)
+
+    @cached_property
+    def end_of_turn(self) -> int | None:
+        return Renderer(self.tokenizer).end_of_turn()
 
     @property
     def kv_width(self) -> int:
@@ -73,7 +95,7 @@ class Source:
         config = copy.deepcopy(self.config)  # building writes to it
         try:
             with torch.device("meta"):
-                network = transformers.AutoModelForCausalLM.from_config(config, trust_remote_code=trust_remote_code)
+                network = self.loader.from_config(config, trust_remote_code=trust_remote_code)
             network.tie_weights()  # which transformers 5.0 leaves undone on that device
         except Exception as error:  # an architecture may fail in any way
             raise self.location.cannot_load(error) from error
@@ -127,10 +149,18 @@ def _load(kind: Any, location: Location, **arguments: Any) -> Any:
         raise location.cannot_load(error) from error
 
 
+def _loader(config: Any) -> Any:
+    """Some models that also see images, such as Mistral 3, load only with their vision tower."""
+    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        return transformers.AutoModelForCausalLM
+    if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        return transformers.AutoModelForImageTextToText
+    return transformers.AutoModelForCausalLM if hasattr(config, "auto_map") else None
+
+
 def _check_config(location: Location, config: Any) -> None:
-    causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or hasattr(config, "auto_map")
     masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
-    if not causal or masked or getattr(config, "is_encoder_decoder", False):
+    if not _loader(config) or masked or getattr(config, "is_encoder_decoder", False):
         raise CaptureError(f"{location.name} is a {config.model_type} model; choose a decoder-only language model")
     text = config.get_text_config()
     if not all(isinstance(getattr(text, name, None), int) for name in ("num_hidden_layers", "hidden_size")):

@@ -1,13 +1,18 @@
 """Tells a model's thinking from its reply, by the marks that it writes around the thinking."""
 
+import re
+
+CHANNEL, MESSAGE = "<|channel|>", "<|message|>"  # around the header of each of gpt-oss's messages
+FINAL = f"{CHANNEL}final"
+
 # What opens and what closes the thinking of Qwen, DeepSeek and most others; Magistral; Gemma 4; and gpt-oss.
 MARKS = {
     "<think>": "</think>",
     "[THINK]": "[/THINK]",
     "<|channel>thought": "<channel|>",
-    "<|channel|>analysis<|message|>": "<|end|><|start|>assistant<|channel|>final<|message|>",
+    f"{CHANNEL}analysis{MESSAGE}": FINAL,
 }
-NO_THOUGHT = "<|channel|>final<|message|>"  # how gpt-oss begins when it answers at once
+BETWEEN_CHANNELS = "<|end|>"
 
 
 def left_open(text: str, prefill: str) -> str:
@@ -21,10 +26,23 @@ def left_open(text: str, prefill: str) -> str:
 def split(text: str, opened: str) -> tuple[str, str]:
     """Return the thinking and the reply in generated text. Thinking that never closes leaves no reply."""
     text = opened + text
-    found = [opening for opening in MARKS if opening in text]
+    if re.match(rf"( to=[^<]*)?{re.escape(CHANNEL)}", text):
+        return _by_channel(text)
+    found = [
+        (text.index(mark), opening) for opening, closing in MARKS.items() for mark in (opening, closing) if mark in text
+    ]
     if not found:
-        return "", text.removeprefix(NO_THOUGHT)
-    opening = min(found, key=text.index)
-    before, _, inside = text.partition(opening)
-    thought, _, reply = inside.partition(MARKS[opening])
-    return before + thought, reply
+        return "", text
+    _, opening = min(found)
+    thought, _, reply = text.partition(MARKS[opening])
+    return thought.replace(opening, "", 1), reply  # a model may leave the opening mark out
+
+
+def _by_channel(text: str) -> tuple[str, str]:
+    """gpt-oss writes several messages. A header may go on after its channel, as in final <|constrain|>json."""
+    thoughts, replies = [], []
+    for message in text.split(BETWEEN_CHANNELS):
+        header, _, content = message.partition(MESSAGE)
+        if content:
+            (replies if FINAL in header else thoughts).append(content)
+    return "\n".join(thoughts), "\n".join(replies)

@@ -20,7 +20,7 @@ from .adapter import twin
 from .checkpoint import Checkpoint
 from .encode import Encoded
 from .engine import Engine
-from .errors import CaptureError
+from .errors import CaptureError, brief
 from .files import atomic
 from .job import Training
 from .layout import Row
@@ -68,10 +68,7 @@ def _fit(session: Session, plan: Plan) -> Iterator[float]:
     engine = verified_engine(model, job, plan.chunks, padded, say)
     trees = "prefix" in settings.shortcuts and trees_work(engine, plan.prompts)
     torch.manual_seed(training.seed)
-    config = peft.LoraConfig(
-        task_type="CAUSAL_LM", r=training.rank, lora_alpha=training.alpha, target_modules="all-linear"
-    )
-    adapted = peft.get_peft_model(model.network, config).eval()  # in place, so the engine runs it; no dropout
+    adapted = _with_adapter(model.network, plan)
     parameters = [parameter for parameter in adapted.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, lr=training.learning_rate, weight_decay=0)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, partial(_rate, training))
@@ -97,6 +94,26 @@ def _fit(session: Session, plan: Plan) -> Iterator[float]:
     account = {"environments": [environment], "rows": 0, "notes": sorted(plan.notes), "loss": losses}
     write_record(job.folder, heading(job, plan.loaded()) | account, [CONFIG, WEIGHTS])
     checkpoint.remove()
+
+
+def _with_adapter(network: Any, plan: Plan) -> Any:
+    """Put a new adapter on the network, in place, so that the engine runs it."""
+    training = plan.job.training
+    # A Mamba mixer hands this layer's weight to its kernel, which would pass an adapter by.
+    mixers = [name for name, module in network.named_modules() if type(module).__name__.endswith("Mixer")]
+    config = peft.LoraConfig(
+        task_type="CAUSAL_LM",
+        r=training.rank,
+        lora_alpha=training.alpha,
+        target_modules="all-linear",
+        exclude_modules=[f"{name}.out_proj" for name in mixers] or None,
+    )
+    try:
+        return peft.get_peft_model(network, config).eval()  # no dropout
+    except ValueError as error:
+        raise CaptureError(
+            f"{plan.job.folder}: peft cannot put an adapter on {plan.job.model.name} ({brief(error)}); choose another"
+        ) from error
 
 
 def _rate(training: Training, step: int) -> float:
@@ -139,7 +156,8 @@ def _save(adapted: Any, plan: Plan) -> None:
         adapted.save_pretrained(scratch, save_embedding_layers=False)
         config = json.loads(Path(scratch, CONFIG).read_bytes())
         weights = Path(scratch, WEIGHTS).read_bytes()
-    config |= {"base_model_name_or_path": plan.job.model.name, "target_modules": sorted(config["target_modules"])}
+    config |= {name: sorted(config[name]) for name in ("target_modules", "exclude_modules") if config[name]}
+    config["base_model_name_or_path"] = plan.job.model.name
     for name, data in {CONFIG: json.dumps(config, indent=1).encode() + b"\n", WEIGHTS: weights}.items():
         with atomic(folder / "out" / name, folder) as path:
             path.write_bytes(data)

@@ -13,10 +13,13 @@ from .errors import CaptureError, brief, out_of_memory
 from .intervention import UNTOUCHED, Intervention
 from .job import Job
 from .model import Model
+from .precision import in_float32
 from .settings import SHORTCUTS, Settings
 
 # The largest relative difference that rounding explains.
 TOLERANCE = {torch.float32: 1e-3, torch.float16: 2e-2, torch.bfloat16: 1e-1}
+
+Reader = Callable[[frozenset[str]], list[Tensor]]  # runs a sample with the given shortcuts
 
 
 def verified_engine(
@@ -42,13 +45,40 @@ def verified_engine(
 
 
 def agreeing(
-    read: Callable[[frozenset[str]], list[Tensor]],
-    wanted: frozenset[str],
-    model: Model,
-    job: Job,
-    say: Callable[[str], None],
+    read: Reader, wanted: frozenset[str], model: Model, job: Job, say: Callable[[str], None]
 ) -> frozenset[str]:
-    """Return the wanted shortcuts with which read gives what it gives without any."""
+    """Return the wanted shortcuts with which read gives what it gives without any.
+
+    Rounding to 16 bits hides all but gross faults, so such a model is first compared in float32.
+    """
+    if model.network.dtype != torch.float32:
+        exact = _in_float32(read, wanted, model, job, say)
+        # A recurrent block may forget its cached state, or remember the padding before a prompt: both slight faults.
+        doubtful = "batch" if job.kind == "replies" else "prefix"
+        if exact is not None:
+            wanted = exact
+        elif model.recurrent and doubtful in wanted:
+            say(f'the shortcut "{doubtful}" cannot be checked in float32 on this recurrent model, so it is off')
+            wanted -= {doubtful}
+    return _compare(read, wanted, TOLERANCE[model.network.dtype], job, say)
+
+
+def _in_float32(
+    read: Reader, wanted: frozenset[str], model: Model, job: Job, say: Callable[[str], None]
+) -> frozenset[str] | None:
+    """Return the shortcuts that agree in float32, or None if the model cannot run so."""
+    if model.quantised:
+        return None
+    try:
+        with in_float32(model.network, model.blocks):
+            return _compare(read, wanted, TOLERANCE[torch.float32], job, say)
+    except Exception:  # a fused kernel may refuse float32 in any way, and memory may run out
+        return None
+
+
+def _compare(
+    read: Reader, wanted: frozenset[str], tolerance: float, job: Job, say: Callable[[str], None]
+) -> frozenset[str]:
     plain = read(frozenset())
     for values in plain:
         require_finite(values, job)
@@ -60,7 +90,7 @@ def agreeing(
             if isinstance(error, CaptureError) or out_of_memory(error):
                 raise
             return f"fails on this model ({brief(error)})"
-        if largest <= TOLERANCE[model.network.dtype]:
+        if largest <= tolerance:
             return None
         return f"differs from a plain forward pass by {largest:.2%}"
 

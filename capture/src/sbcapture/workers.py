@@ -40,11 +40,11 @@ class Workers:
                 self._store.add(name, 1)
                 time.sleep(1)
 
-    def _check_pulses(self) -> None:
+    def _check_pulses(self, others: list[int]) -> None:
         """Give up on a worker that has gone silent. torchrun does not notice the death of another node."""
         assert self._store is not None
         now = time.monotonic()
-        for other in range(1, self.count):
+        for other in others:
             beats = int(self._store.add(f"sbcapture/alive/{other}", 0))
             if other not in self._pulses or self._pulses[other][0] != beats:
                 self._pulses[other] = beats, now
@@ -80,10 +80,12 @@ class Workers:
         self.add("total", work)
         with Progress(self, title) as progress:
             yield progress
-            self.add("finished", 1)
-            while self.rank == 0 and self.add("finished") < self.count:
+            self.add(f"finished/{self.rank}", 1)
+            # One that has finished may have left, and its silence means nothing.
+            busy = list(range(1, self.count)) if self.rank == 0 else []
+            while busy := [other for other in busy if not self.add(f"finished/{other}")]:
+                self._check_pulses(busy)
                 time.sleep(0.05)
-                self._check_pulses()
                 progress.advance(0)
 
 
