@@ -50,7 +50,7 @@ BAD_JOBS = [
     ({"kind": "train", "prompts": make_prompts(1, target="A")}, "use sbcapture train"),
     ({"kind": "generate"}, '"kind" must be one of'),
     ({"intervention": []}, 'unknown field "intervention"'),
-    ({"version": 4, "kind": "something new"}, "format version 4 is later than this sbcapture's 3; upgrade"),
+    ({"version": 5, "kind": "something new"}, "format version 5 is later than this sbcapture's 4; upgrade"),
     ({"interventions": [PATCH]}, 'set "version" to 2, and give it a "donor"'),
     ({"version": 2, "interventions": [add(1, 1) | {"positions": "shared"}]}, 'with a donor; give it a "donor"'),
     ({"interventions": [add(1, 1) | {"positions": "from_span"}]}, 'give it a "span"'),

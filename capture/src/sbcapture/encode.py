@@ -39,6 +39,11 @@ class Encoded:
         """What must follow the prompt, each in a row of its own, to give the odds of every token of every option."""
         return tuple(dict.fromkeys([(), *(option[:i] for option in self.option_tokens for i in range(len(option)))]))
 
+    @property
+    def taught(self) -> Tokens:
+        """In a train job: the tokens that go in, which are the prompt's and all but the last of the target's."""
+        return self.tokens + self.option_tokens[0][:-1]
+
     def region(self, positions: str) -> tuple[int, int]:
         """Return the first position of that name, and the one after the last. Some run on into an option's tokens."""
         end = len(self.tokens)
@@ -83,11 +88,14 @@ class _Encoder:
     def encode(self, prompt: Prompt) -> Encoded:
         job, rendered = self._job, self._renderer.render(prompt)
         options = {"answers": prompt.options, "train": (prompt.target,)}.get(job.kind, ())
-        tokens, option_tokens = self._ended(prompt.place, rendered, options)
+        texts = prompt.option_texts if job.kind == "answers" and prompt.option_texts else options
+        tokens, option_tokens = self._ended(prompt.place, rendered, texts)
+        if not prompt.option_texts:
+            _check_apart(prompt.place, options, option_tokens)
         end = len(tokens)
         encoded = Encoded("", tokens, (end - 1, end), options, option_tokens)
         if prompt.donor and "shared" in self._positions:
-            donor, _ = self._ended(prompt.donor.place, self._renderer.render(prompt.donor), options)
+            donor, _ = self._ended(prompt.donor.place, self._renderer.render(prompt.donor), texts)
             encoded = replace(encoded, donor=donor)
             if not encoded.shared:
                 raise CaptureError(f"{prompt.place}: it and its donor end in different tokens; make them end alike")
@@ -145,22 +153,13 @@ class _Encoder:
         if len({tail[0] for tail in tails}) == 1 and min(map(len, tails)) > 1:
             space = () if self._tokenizer.decode(tails[0][:1]).strip() else tails[0][:1]
         tails = [tail[len(space) :] for tail in tails]
-        self._check_options(place, options, tails)
-        if self._job.kind == "train" and len(tails[0]) > 1:
+        for option, tail in zip(options, tails, strict=True):
+            if self._tokenizer.unk_token_id in tail:
+                raise CaptureError(f'{place}: the tokeniser does not know "{option}"; use letters that it knows')
+        if self._job.kind == "train" and len(tails[0]) > 1 and not self._job.training.whole_target:
             self.notes.add("a target has several tokens, and only its first is learnt")
             tails = [tails[0][:1]]
         return _Ending(len(tokens) - kept, space, tuple(tails))
-
-    def _check_options(self, place: str, options: tuple[str, ...], tails: list[Tokens]) -> None:
-        for i, tail in enumerate(tails):
-            if self._tokenizer.unk_token_id in tail:
-                raise CaptureError(f'{place}: the tokeniser does not know "{options[i]}"; use letters that it knows')
-        for i, j in permutations(range(len(options)), 2):
-            if tails[j][: len(tails[i])] == tails[i]:
-                raise CaptureError(
-                    f'{place}: the option "{options[j]}" begins with all of "{options[i]}", so it could never be '
-                    "the likelier; use letters, or end each option with a full stop"
-                )
 
     def _span(self, prompt: Prompt, rendered: Rendered) -> tuple[int, int]:
         text = prompt.span.strip()
@@ -174,6 +173,15 @@ class _Encoder:
         if start < 0 or not inside:
             raise CaptureError(f"{prompt.place}: the span {text[:60]!r} is not in the prompt; copy it exactly")
         return inside[0], inside[-1] + 1
+
+
+def _check_apart(place: str, options: tuple[str, ...], tails: tuple[Tokens, ...]) -> None:
+    for i, j in permutations(range(len(options)), 2):
+        if tails[j][: len(tails[i])] == tails[i]:
+            raise CaptureError(
+                f'{place}: the option "{options[j]}" begins with all of "{options[i]}", so it could never be '
+                'the likelier; use letters, and give the texts as "option_texts"'
+            )
 
 
 def _key(prompt: Encoded) -> str:

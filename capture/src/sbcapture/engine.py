@@ -106,6 +106,12 @@ class Engine:
             logits = self._forward(batch, cache, tail="tail" in self.shortcuts).logits
         return hooks.at(logits, last).float().log_softmax(-1)
 
+    def logprobs_at(self, batch: Batch, rows: list[int], columns: list[int]) -> Tensor:
+        """Return the next token's log-probabilities at each of those places."""
+        head = self.model.network.get_output_embeddings()
+        with hooks.only_places(head, rows, columns), hooks.float32_logits(head):
+            return self._forward(batch, None).logits[0].float().log_softmax(-1)
+
     def lay_out(self, rows: Sequence[Row]) -> list[Batch]:
         """Put the rows into batches. Those that draw on one batch of prefixes come together."""
         device, batches = self.model.device, []

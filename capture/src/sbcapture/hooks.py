@@ -133,6 +133,11 @@ def only_columns(head: nn.Module, columns: slice) -> AbstractContextManager[Any]
     return head.register_forward_pre_hook(lambda _module, inputs: (inputs[0][:, columns], *inputs[1:]))
 
 
+def only_places(head: nn.Module, rows: list[int], columns: list[int]) -> AbstractContextManager[Any]:
+    """Give the output layer those tokens alone, as one row."""
+    return head.register_forward_pre_hook(lambda _module, inputs: (inputs[0][rows, columns][None], *inputs[1:]))
+
+
 def tail_only(block: nn.Module, last: Tensor) -> AbstractContextManager[Any]:
     """Run the last block at one position a row, but for its keys and values. The others get copies: none is read."""
     widths: list[int] = []

@@ -16,7 +16,7 @@ from .files import list_digest
 from .intervention import POSITIONS, UNTOUCHED, Intervention, read_intervention
 from .prompts import Prompt, read_prompts
 
-VERSION = 3
+VERSION = 4
 KINDS = ("activations", "answers", "divergence", "differences", "replies", "train")
 DTYPES = ("float32", "bfloat16", "float16")
 MOST_NEW_TOKENS = 1_000_000  # for a model that states no context
@@ -41,6 +41,7 @@ class Training:
     alpha: float
     seed: int
     order: str
+    whole_target: bool = False  # the loss is on all of a target's tokens, and not its first alone
 
 
 @dataclass(frozen=True)
@@ -220,6 +221,7 @@ def _training(fields: Fields) -> Training:
         alpha=fields.take("alpha", float, 16.0, least=0),
         seed=fields.take("seed", int, 0),
         order=fields.choice("order", ("shuffled", "given"), "shuffled"),
+        whole_target=fields.take("whole_target", bool, False),
     )
     fields.finish()
     return training

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from .errors import CaptureError, brief
 
-COLUMNS = ("messages", "text", "options", "span", "target")
-DONOR = "donor"  # a column from version 2 on, and a tag before
+# Each column, with the version of the format that it came in. In earlier ones it is a tag.
+COLUMNS = {"messages": 1, "text": 1, "options": 1, "span": 1, "target": 1, "donor": 2, "option_texts": 4}
 ROLES = ("system", "user", "assistant")
 
 Messages = list[dict[str, str]]
@@ -24,6 +24,7 @@ class Prompt:
     span: str
     target: str
     donor: "Prompt | None" = None
+    option_texts: tuple[str, ...] = ()  # what is scored for each option, if not its own name
 
     @property
     def prefill(self) -> str:
@@ -44,7 +45,7 @@ def read_prompts(path: Path, kind: str, version: int) -> tuple[list[Prompt], dic
         raise CaptureError(f"{path}: two columns have one name; rename one")
     if not table.num_rows or not {"messages", "text"} & set(names):
         raise CaptureError(f'{path}: there are no prompts; give rows with a "messages" or a "text" column')
-    own = (*COLUMNS, DONOR) if version > 1 else COLUMNS
+    own = {name for name, since in COLUMNS.items() if since <= version}
     rows = table.select([name for name in names if name in own]).to_pylist()
     prompts = [_prompt(row, f"{path}: prompt {i}", kind) for i, row in enumerate(rows)]
     return prompts, {name: _tag(table[name]) for name in names if name not in own}
@@ -59,7 +60,8 @@ def _tag(column: pa.ChunkedArray) -> pa.Array:
 
 def _prompt(row: dict[str, Any], place: str, kind: str) -> Prompt:
     text, span, target = ("" if row.get(name) is None else row[name] for name in ("text", "span", "target"))
-    messages, options = row.get("messages") or [], row.get("options") or []
+    messages = row.get("messages") or []
+    options, option_texts = (_texts(row, name, place) for name in ("options", "option_texts"))
     if not all(isinstance(value, str) for value in (text, span, target)):
         raise CaptureError(f'{place}: "text", "span" and "target" must be text')
     if not isinstance(messages, list) or not all(map(_is_message, messages)):
@@ -68,13 +70,20 @@ def _prompt(row: dict[str, Any], place: str, kind: str) -> Prompt:
         raise CaptureError(f'{place}: give exactly one of "messages" and "text"')
     if [turn["role"] for turn in messages] == ["assistant"]:
         raise CaptureError(f"{place}: the model continues a final assistant message, so put the user's before it")
-    if not isinstance(options, list) or not all(isinstance(option, str) and option.strip() for option in options):
-        raise CaptureError(f'{place}: "options" must be a list of texts, none of them blank')
+    if option_texts and not len(option_texts) == len(options) == len(set(options)):
+        raise CaptureError(f'{place}: give one of "option_texts" for each of "options", and each option once')
     if kind == "answers" and len(options) < 2:
         raise CaptureError(f'{place}: an answers job needs at least two "options", such as A and B')
     if kind == "train" and not target.strip():
         raise CaptureError(f'{place}: a train job needs a "target", the answer to learn')
-    return Prompt(place, messages, text, tuple(options), span, target, _donor(row.get(DONOR), place))
+    return Prompt(place, messages, text, options, span, target, _donor(row.get("donor"), place), option_texts)
+
+
+def _texts(row: dict[str, Any], name: str, place: str) -> tuple[str, ...]:
+    texts = row.get(name) or []
+    if not isinstance(texts, list) or not all(isinstance(text, str) and text.strip() for text in texts):
+        raise CaptureError(f'{place}: "{name}" must be a list of texts, none of them blank')
+    return tuple(texts)
 
 
 def _donor(value: object, place: str) -> Prompt | None:

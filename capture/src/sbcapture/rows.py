@@ -1,5 +1,6 @@
 """Turns what the engine read into output rows."""
 
+import math
 from collections.abc import Sequence
 from itertools import islice
 
@@ -9,7 +10,7 @@ import torch
 from torch import Tensor
 
 from .batching import Chunk
-from .encode import Encoded
+from .encode import Encoded, Tokens
 from .engine import Reading
 from .errors import CaptureError
 from .intervention import Intervention
@@ -19,6 +20,7 @@ from .noise import Applied
 IDENTITY = ("prompt_index", "intervention_index", "prompt_key", "intervention_key")
 SHIFT = ("shift_intended", "shift_applied", "shift_cosine")
 NOISE = {"weights_changed": pa.float32(), "restored": pa.bool_()}
+LEAST_SHARE = 1e-7  # of a probability, that subtraction can leave in float32
 
 
 def measured_schema(job: Job, width: int) -> pa.Schema:
@@ -89,10 +91,7 @@ def _answers(chunk: Chunk, logprobs: Tensor) -> dict[str, pa.Array]:
             tokens += option
         first += len(prompt.stems)
     picked = iter(logprobs[rows, tokens].tolist())
-    scores = [
-        {name: sum(islice(picked, len(option))) for name, option in zip(p.options, p.option_tokens, strict=True)}
-        for p in chunk
-    ]
+    scores = [_exclusive(p, {option: sum(islice(picked, len(option))) for option in p.option_tokens}) for p in chunk]
     numbers = {
         "answer_prob": [np.exp(max(row.values())) for row in scores],
         "mass": [min(1.0, np.exp(list(row.values())).sum()) for row in scores],
@@ -101,6 +100,19 @@ def _answers(chunk: Chunk, logprobs: Tensor) -> dict[str, pa.Array]:
         numbers[f"logprob_{name}"] = [row.get(name) for row in scores]
     answers = pa.array([max(row, key=row.__getitem__) for row in scores])
     return {"answer": answers, **{name: pa.array(values, pa.float32()) for name, values in numbers.items()}}
+
+
+def _exclusive(prompt: Encoded, begins: dict[Tokens, float]) -> dict[str, float]:
+    """Give each option its log-probability, from that of the answer's beginning with its tokens.
+
+    An answer counts for the longest option that it begins with, so 1 does not include 10. Equal options share it.
+    """
+    own: dict[Tokens, float] = {}
+    for option in sorted(begins, key=len, reverse=True):
+        longer = sum(math.exp(value - begins[option]) for other, value in own.items() if other[: len(option)] == option)
+        own[option] = begins[option] + math.log(max(1 - longer, LEAST_SHARE))
+    named = zip(prompt.options, prompt.option_tokens, strict=True)
+    return {name: own[option] - math.log(prompt.option_tokens.count(option)) for name, option in named}
 
 
 def _kl(untouched: Tensor, changed: Tensor) -> pa.Array:

@@ -40,7 +40,8 @@ def split(text: str, opened: str) -> tuple[str, str]:
 
 def _by_channel(text: str) -> tuple[str, str]:
     """gpt-oss writes several messages. A header may go on after its channel, as in final <|constrain|>json."""
-    thoughts, replies = [], []
+    thoughts: list[str] = []
+    replies: list[str] = []
     for message in text.split(BETWEEN_CHANNELS):
         header, _, content = message.partition(MESSAGE)
         if content:

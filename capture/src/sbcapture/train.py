@@ -1,4 +1,4 @@
-"""sbcapture train: fits a LoRA adapter, with the loss on the answer's token alone."""
+"""sbcapture train: fits a LoRA adapter, with the loss on the answer alone."""
 
 import json
 import math
@@ -27,7 +27,7 @@ from .layout import Row
 from .plan import Plan, make_plans
 from .record import finished, heading, write_record
 from .session import Session, note
-from .tree import MOST_TOKENS, Tree, trees_work
+from .tree import MOST_TOKENS, Tree, target_logprobs, trees_work
 from .verify import verified_engine
 from .workers import tell
 
@@ -64,7 +64,7 @@ def _fit(session: Session, plan: Plan) -> Iterator[float]:
         say(message)
     base = session.model(plan)
     model = base.running(twin(base.network))
-    padded = replace(settings, shortcuts=settings.shortcuts & {"batch", "last"})
+    padded = replace(settings, shortcuts=settings.shortcuts & {"batch"})
     engine = verified_engine(model, job, plan.chunks, padded, say)
     trees = "prefix" in settings.shortcuts and trees_work(engine, plan.prompts)
     torch.manual_seed(training.seed)
@@ -133,7 +133,9 @@ def _gradient(engine: Engine, examples: list[Encoded], trees: bool) -> float:
     engine.model.network.zero_grad()
     total = 0.0
     for part, logprobs in _passes(engine, examples, trees):
-        targets = torch.tensor([example.option_tokens[0] for example in part], device=logprobs.device)
+        targets = torch.tensor(
+            [[token] for example in part for token in example.option_tokens[0]], device=logprobs.device
+        )
         loss = -logprobs.gather(1, targets).sum() / len(examples)
         loss.backward()
         total += loss.item()
@@ -145,8 +147,8 @@ def _passes(engine: Engine, examples: list[Encoded], trees: bool) -> Iterator[tu
     if trees and len(tree := Tree(examples)) <= min(MOST_TOKENS, engine.batch_tokens):
         yield examples, tree.logprobs(engine)
         return
-    for batch in engine.lay_out([Row(example.tokens, 0, example) for example in examples]):
-        yield [row.prompt for row in batch.rows], engine.logprobs(batch)
+    for batch in engine.lay_out([Row(example.taught, 0, example) for example in examples]):
+        yield [row.prompt for row in batch.rows], target_logprobs(engine, batch)
 
 
 def _save(adapted: Any, plan: Plan) -> None:

@@ -13,7 +13,8 @@ from . import hooks
 from .encode import Encoded
 from .engine import Engine
 from .layout import Batch, Row
-from .verify import agrees
+from .precision import in_float32
+from .verify import TOLERANCE, gap
 
 MOST_TOKENS = 512  # attention grows with the square
 
@@ -23,16 +24,16 @@ class Tree:
         self._nodes: dict[tuple[int, int], int] = {}  # (parent, token) → its index in the sequence
         self._ends = []
         for example in examples:
-            node = -1
-            for token in example.tokens:
-                node = self._nodes.setdefault((node, token), len(self._nodes))
-            self._ends.append(node)
+            path = [-1]
+            for token in example.taught:
+                path.append(self._nodes.setdefault((path[-1], token), len(self._nodes)))
+            self._ends += path[len(example.tokens) :]
 
     def __len__(self) -> int:
         return len(self._nodes)
 
     def logprobs(self, engine: Engine) -> Tensor:
-        """Return the next token's log-probabilities after each example."""
+        """Return the log-probabilities before each token of each example's target."""
         network = engine.model.network
         sees = torch.eye(len(self), dtype=torch.bool)
         for node, (parent, _) in enumerate(self._nodes):
@@ -40,10 +41,7 @@ class Tree:
                 sees[node] |= sees[parent]
         mask = torch.zeros(sees.shape, dtype=network.dtype).masked_fill(~sees, torch.finfo(network.dtype).min)
         head = network.get_output_embeddings()
-        with (
-            head.register_forward_pre_hook(lambda _module, inputs: (inputs[0][:, self._ends], *inputs[1:])),
-            hooks.float32_logits(head),
-        ):
+        with hooks.only_places(head, [0] * len(self._ends), self._ends), hooks.float32_logits(head):
             output = network(
                 input_ids=torch.tensor([[token for _, token in self._nodes]]),
                 position_ids=sees.sum(1)[None] - 1,
@@ -55,12 +53,19 @@ class Tree:
 
 def trees_work(engine: Engine, prompts: Sequence[Encoded]) -> bool:
     """Compare a tree with plain passes: a model may ignore the mask or the positions, or have a sliding window."""
-    sample = [prompts[0], max(prompts[1:] or prompts, key=lambda prompt: len(prompt.tokens))]
+    sample = [prompts[0], max(prompts[1:] or prompts, key=lambda prompt: len(prompt.taught))]
     if engine.model.device.type != "cpu" or len(tree := Tree(sample)) > MOST_TOKENS:
         return False
-    with torch.no_grad():
-        plain = torch.cat([engine.logprobs(Batch.of([Row(p.tokens, 0, p)], engine.model.device)) for p in sample])
-        try:
-            return agrees(tree.logprobs(engine), plain, engine.model.network.dtype)
-        except Exception:  # an architecture may refuse the mask in any way
-            return False
+    model = engine.model
+    try:
+        with torch.no_grad(), in_float32(model.network, model.blocks):
+            plain = [target_logprobs(engine, Batch.of([Row(p.taught, 0, p)], model.device)) for p in sample]
+            return gap(tree.logprobs(engine), torch.cat(plain)) <= TOLERANCE[torch.float32]
+    except Exception:  # an architecture may refuse the mask in any way
+        return False
+
+
+def target_logprobs(engine: Engine, batch: Batch) -> Tensor:
+    """Return for a padded batch what Tree.logprobs does."""
+    places = [(i, c) for i, row in enumerate(batch.rows) for c in range(len(row.prompt.tokens) - 1, len(row.tokens))]
+    return engine.logprobs_at(batch, [i for i, _ in places], [column for _, column in places])

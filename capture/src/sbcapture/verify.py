@@ -120,10 +120,6 @@ def make_sample(model: Model, chunks: list[Chunk]) -> Chunk:
     return tuple(dict.fromkeys(sample))
 
 
-def agrees(got: Tensor, want: Tensor, dtype: torch.dtype) -> bool:
-    return gap(got, want) <= TOLERANCE[dtype]
-
-
 def gap(got: Tensor, want: Tensor) -> float:
     """Return the largest distance between rows, relative to the spread within the row."""
     spread = (want - want.mean(-1, keepdim=True)).norm(dim=-1).clamp_min(1e-12)
