@@ -40,6 +40,8 @@ func armDesigns() (designs []design) {
 		{both(coin, items(20)), 0.5, 0.3},
 		{both(coin, items(60)), 0.25, 0.25},
 		{both(coin, items(50)), 0.02, 0.08},
+		{both(coin, items(20)), 0.05, 0.3},
+		{both(coin, items(100)), 0.0015, 0.05},
 		{both(coin, items(300)), 0.7, 0.1},
 		{[2]arm{{coin, items(300)}, {coin, items(30)}}, 0.05, 0.15},
 		{both(coin, clusters(12, 10)), 0.3, 0.2},

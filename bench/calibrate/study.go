@@ -18,9 +18,10 @@ type study struct {
 	*rand.Rand
 	seed     uint64 // for the commands' own draws
 	effect   float64
-	tame     bool // the data are normal, so an interval must be nearly as narrow as t's
-	hides    bool // they often look normal and hide a rare collapse, which no interval of useful width covers
-	compares bool // whether the methods for comparison are run too
+	tame     bool               // the data are normal, so an interval must be nearly as narrow as t's
+	hides    bool               // they often look normal and hide a rare collapse, which no interval of useful width covers
+	settled  map[[2]string]bool // the commands, with their flags, that need no more studies
+	compares bool               // whether the methods for comparison are run too
 
 	*sheet
 	activations tensor.Matrix
@@ -40,7 +41,11 @@ type printout struct {
 
 // run runs a command on the study's sheet. The flags are split at spaces.
 func (s *study) run(command string, flags ...string) *printout {
-	p := s.runAs(usual, command, strings.Join(flags, " "))
+	line := strings.Join(strings.Fields(strings.Join(flags, " ")), " ")
+	if s.settled[[2]string{command, line}] {
+		return &printout{study: &study{}} // whose claims go nowhere
+	}
+	p := s.runAs(usual, command, line)
 	if s.compares && slices.Contains(commands[command].methods, "t") && !strings.Contains(p.flags, "--n ") {
 		p.t = s.runAs("--ci t", command, p.flags+" --ci t")
 	}
@@ -49,7 +54,7 @@ func (s *study) run(command string, flags ...string) *printout {
 }
 
 func (s *study) runAs(method, command, flags string) *printout {
-	p := &printout{study: s, command: command, flags: strings.Join(strings.Fields(flags), " "), method: method}
+	p := &printout{study: s, command: command, flags: flags, method: method}
 	p.result, p.rows = commands[command].run(s, strings.Fields(flags))
 	return p
 }

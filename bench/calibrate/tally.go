@@ -90,21 +90,22 @@ func (t *tally) near() bool {
 	return t.held() && z > -1 && z < 3
 }
 
-// simulate runs each setting of a design, and doubles its studies while any of its rates is near the limit. A study's
-// seed comes from the setting's name and the study's number. The first fifth also run the methods for comparison.
+// simulate runs each setting of a design, and doubles a command's studies while any of its rates is near the limit. A
+// study's seed comes from the setting's name and its own number. The first fifth also run the methods for comparison.
 func simulate(d design, studies, doublings int) (all []*tally) {
 	for _, effect := range d.effects {
 		hash := fnv.New64a()
 		fmt.Fprintf(hash, "%s %.3g", d.name, effect)
 		var tallies []*tally
-		index := map[subject]*tally{}
+		index, settled := map[subject]*tally{}, map[[2]string]bool{}
 		for done, n := 0, studies; n <= studies<<doublings; done, n = n, 2*n {
 			claims := make([][]claim, n-done)
 			parallel.Workers(len(claims), func() func(int) {
 				sheet := newSheet()
 				return func(i int) {
 					r := rand.New(rand.NewPCG(hash.Sum64(), uint64(done+i)))
-					s := study{Rand: r, seed: r.Uint64(), effect: effect, compares: 5*(done+i) < studies, sheet: sheet}
+					s := study{Rand: r, seed: r.Uint64(), effect: effect, sheet: sheet, settled: settled}
+					s.compares = 5*(done+i) < studies
 					d.study(&s)
 					claims[i] = s.claims
 				}
@@ -121,6 +122,11 @@ func simulate(d design, studies, doublings int) (all []*tally) {
 			}
 			if !slices.ContainsFunc(tallies, (*tally).near) {
 				break
+			}
+			for _, t := range tallies {
+				settled[[2]string{t.command, t.flags}] = !slices.ContainsFunc(tallies, func(other *tally) bool {
+					return other.command == t.command && other.flags == t.flags && other.near()
+				})
 			}
 		}
 		all = append(all, tallies...)
