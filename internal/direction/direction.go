@@ -30,7 +30,7 @@ const (
 type Saved struct {
 	probe.Direction
 	Group  string // as in "layer=8"
-	Layer  string
+	Layer  string // whose output it belongs to, counted from 1
 	Label  string // as in "framing=deploy,eval"
 	Method string // how it was fitted
 }
@@ -80,7 +80,10 @@ func Load(spec string) ([]Saved, error) {
 	defer func() { _ = f.Close() }()
 	if f.Metadata["format"] != format {
 		vector, err := readDirection(f, name)
-		return []Saved{{Direction: probe.Direction{Vector: vector}, Layer: f.Metadata["layer"]}}, err
+		if err != nil {
+			return nil, err
+		}
+		return []Saved{{Direction: probe.Direction{Vector: vector}, Layer: controlLayer(f, path, name)}}, nil
 	}
 	if got := f.Metadata["version"]; got != version {
 		return nil, fmt.Errorf("%s: the direction has format version %q, but this sbstat reads version %s; "+
@@ -109,6 +112,22 @@ func Load(spec string) ([]Saved, error) {
 			path, name, groups(all))
 	}
 	return all, nil
+}
+
+// controlLayer returns the layer of a GGUF control vector, and nothing for any other file: its author may
+// count from 0 or from 1, and a block's input or its output. llama.cpp adds direction.N to the output of
+// block N, counted from 0.
+func controlLayer(f *ndarray.File, path, name string) string {
+	a, err := f.Array(name)
+	if err != nil || !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".gguf") {
+		return ""
+	}
+	number, isDirection := strings.CutPrefix(a.Name, "direction.")
+	block, err := strconv.Atoi(number)
+	if !isDirection || err != nil {
+		return ""
+	}
+	return strconv.Itoa(block + 1)
 }
 
 // ForGroup returns the only direction, or else the one that was saved for the group.

@@ -96,3 +96,23 @@ func TestLoadForeignAndDamagedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatAFormatFixesGivesTheLayer(t *testing.T) {
+	// llama.cpp and repeng add direction.2 to the output of the third block.
+	got, err := Load("../input/ndarray/testdata/control.gguf:direction.2")
+	if err != nil || got[0].Layer != "3" {
+		t.Errorf("a control vector: got %+v, %v", got, err)
+	}
+	var content bytes.Buffer
+	path := filepath.Join(t.TempDir(), "d.safetensors")
+	vector := tensor.Named{Name: "direction.2", Shape: []int{1}, Data: []float32{1}}
+	if err := tensor.WriteSafetensors(&content, map[string]string{"layer": "2"}, vector); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Load(path); err != nil || got[0].Layer != "" {
+		t.Errorf("another's metadata: got %+v, %v", got, err)
+	}
+}

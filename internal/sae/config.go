@@ -6,27 +6,25 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"strconv"
 )
 
-// A config is the union of the cfg.json of sparsify and of SAELens, before and since its version 6.
+// A config is the union of those of sparsify, of Gemma Scope 2, and of SAELens before and since its version 6.
 type config struct {
 	Architecture string `json:"architecture"`
 	K            int    `json:"k"`
 	Centred      bool   `json:"apply_b_dec_to_input"`
 	Normalise    any    `json:"normalize_activations"`
 	Rescale      bool   `json:"rescale_acts_by_decoder_norm"`
-	Metadata     struct {
-		Hook string `json:"hook_name"`
-	} `json:"metadata"`
+	Metadata     origin `json:"metadata"`
 
 	// SAELens before version 6.
-	Hook         string `json:"hook_name"`
+	origin
 	HookPoint    string `json:"hook_point"`
 	Function     string `json:"activation_fn"`
 	FunctionName string `json:"activation_fn_str"`
 	Arguments    struct {
-		K int `json:"k"`
+		K      int  `json:"k"`
+		Signed bool `json:"signed"`
 	} `json:"activation_fn_kwargs"`
 
 	// sparsify.
@@ -34,6 +32,18 @@ type config struct {
 	Transcode  bool   `json:"transcode"`
 	Skip       bool   `json:"skip_connection"`
 	Signed     bool   `json:"signed"`
+
+	// Gemma Scope 2.
+	Input string `json:"hf_hook_point_in"`
+}
+
+// An origin is where SAELens took the activations that it trained on.
+type origin struct {
+	Hook    string `json:"hook_name"`
+	Model   string `json:"model_name"`
+	Loading *struct {
+		Centre bool `json:"center_writing_weights"`
+	} `json:"model_from_pretrained_kwargs"`
 }
 
 // The architectures, as SAELens names them.
@@ -65,7 +75,9 @@ type variant struct {
 	centred      bool
 	rescale      bool
 	normalise    string
+	zeroMean     bool // it was trained on activations whose own mean had been removed
 	hook         string
+	layer        int
 }
 
 // saeLens reads the configuration as SAELens means it. Before version 6, TopK was an activation function.
@@ -77,6 +89,8 @@ func (c config) saeLens() (variant, error) {
 	}
 	function := cmp.Or(c.FunctionName, c.Function, "relu")
 	switch {
+	case c.Arguments.Signed:
+		return v, unsupported("signed TopK")
 	case function == topK && v.architecture == relu:
 		v.architecture = topK
 	case function != "relu" && function != v.architecture:
@@ -105,12 +119,30 @@ func (c config) saeLens() (variant, error) {
 	if normalisers[v.normalise] == nil {
 		return v, unsupported(fmt.Sprintf("normalize_activations = %q", v.normalise))
 	}
-	return v, nil
+	var err error
+	v.zeroMean, err = c.centresWrites()
+	return v, err
 }
 
-// sparsify reads the configuration as sparsify means it. That names the hook by the weights' folder.
+// centresWrites reports whether TransformerLens had centred the weights that write to the stream. It does so only
+// in models with LayerNorm, and did so by default for the first SAELens, whose files do not mention it.
+func (c config) centresWrites() (bool, error) {
+	model := cmp.Or(c.Metadata.Model, c.Model)
+	hasLayerNorm := regexp.MustCompile(`(?i)gpt2|pythia`).MatchString(model)
+	loading := cmp.Or(c.Metadata.Loading, c.Loading)
+	switch {
+	case loading == nil:
+		return hasLayerNorm && c.HookPoint != "", nil
+	case loading.Centre && !hasLayerNorm:
+		return false, fmt.Errorf("center_writing_weights is implemented for GPT-2 and Pythia, and not for %q; "+
+			"if that model uses RMSNorm, the setting did nothing, so set it to false", model)
+	}
+	return loading.Centre, nil
+}
+
+// sparsify reads the configuration as sparsify means it.
 func (c config) sparsify(folder string) (variant, error) {
-	v := variant{architecture: topK, top: c.K, centred: true, normalise: "none", hook: folder}
+	v := variant{architecture: topK, top: c.K, centred: true, normalise: "none", hook: sparsifyHook(folder)}
 	switch {
 	case c.Transcode || c.Skip:
 		return v, unsupported("a transcoder or skip connection")
@@ -122,21 +154,15 @@ func (c config) sparsify(folder string) (variant, error) {
 	return v, nil
 }
 
-func unsupported(what string) error {
-	return fmt.Errorf("%s is not implemented; use a ReLU, TopK, JumpReLU or gated autoencoder", what)
+// gemmaScope reads any configuration that came with Gemma Scope's weights. The first release has none.
+func (c config) gemmaScope(folder string) (variant, error) {
+	v := variant{architecture: jumpReLU, normalise: "none", hook: cmp.Or(c.Input, gemmaScopeHook(folder))}
+	if cmp.Or(c.Architecture, "jump_relu") != "jump_relu" {
+		return v, unsupported(fmt.Sprintf("the architecture %q", c.Architecture))
+	}
+	return v, nil
 }
 
-// layer turns the name of a hook on the residual stream into the number of blocks below it, and
-// any other into -1.
-func (v variant) layer() int {
-	const residualHook = `^(?:blocks|(?:model\.)?layers)\.(\d{1,4})(\.hook_resid_post|\.hook_resid_pre)?$`
-	m := regexp.MustCompile(residualHook).FindStringSubmatch(v.hook)
-	if m == nil {
-		return -1
-	}
-	block, _ := strconv.Atoi(m[1]) // four digits at most
-	if m[2] == ".hook_resid_pre" {
-		return block
-	}
-	return block + 1
+func unsupported(what string) error {
+	return fmt.Errorf("%s is not implemented; use a ReLU, TopK, JumpReLU or gated autoencoder", what)
 }

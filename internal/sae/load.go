@@ -1,7 +1,9 @@
 package sae
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,9 +16,10 @@ import (
 
 // The weights file tells the layout.
 const (
-	saeLensFile    = "sae_weights.safetensors"
-	sparsifyFile   = "sae.safetensors"
-	gemmaScopeFile = "params.npz"
+	saeLensFile     = "sae_weights.safetensors"
+	sparsifyFile    = "sae.safetensors"
+	gemmaScopeFile  = "params.npz"
+	gemmaScope2File = "params.safetensors"
 )
 
 // Load reads an autoencoder as SAELens, sparsify or Gemma Scope store it, from its folder or its
@@ -52,7 +55,7 @@ func findWeights(path string) (string, error) {
 	if _, err := os.Stat(path); err != nil {
 		return "", err
 	}
-	for _, name := range []string{saeLensFile, sparsifyFile, gemmaScopeFile} {
+	for _, name := range []string{saeLensFile, sparsifyFile, gemmaScopeFile, gemmaScope2File} {
 		if filepath.Base(path) == name {
 			return path, nil
 		}
@@ -60,24 +63,40 @@ func findWeights(path string) (string, error) {
 			return filepath.Join(path, name), nil
 		}
 	}
-	return "", fmt.Errorf("%s: found no %s (SAELens), %s (sparsify) or %s (Gemma Scope); "+
+	return "", fmt.Errorf("%s: found no %s (SAELens), %s (sparsify), %s or %s (Gemma Scope); "+
 		"name the folder of one layer's autoencoder, and if it is a .pt file, save it again with its own library",
-		path, saeLensFile, sparsifyFile, gemmaScopeFile)
+		path, saeLensFile, sparsifyFile, gemmaScopeFile, gemmaScope2File)
 }
 
 func readVariant(file string) (v variant, err error) {
-	if filepath.Base(file) == gemmaScopeFile {
-		return variant{architecture: jumpReLU, normalise: "none"}, nil
+	folder, err := filepath.Abs(filepath.Dir(file))
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder) // a folder's real name may be all that tells the hook
 	}
-	path := filepath.Join(filepath.Dir(file), "cfg.json")
-	c, err := readConfig(path)
 	if err != nil {
 		return v, err
 	}
-	if filepath.Base(file) == sparsifyFile {
-		v, err = c.sparsify(filepath.Base(filepath.Dir(file)))
-	} else {
+	path := filepath.Join(filepath.Dir(file), "cfg.json")
+	gemmaScope := filepath.Base(file) == gemmaScopeFile || filepath.Base(file) == gemmaScope2File
+	if gemmaScope {
+		path = filepath.Join(filepath.Dir(file), "config.json")
+	}
+	c, err := readConfig(path)
+	if gemmaScope && errors.Is(err, fs.ErrNotExist) {
+		path, err = file, nil
+	}
+	switch {
+	case err != nil:
+		return v, err
+	case gemmaScope:
+		v, err = c.gemmaScope(folder)
+	case filepath.Base(file) == sparsifyFile:
+		v, err = c.sparsify(folder)
+	default:
 		v, err = c.saeLens()
+	}
+	if err == nil {
+		v.layer, err = hookLayer(v.hook)
 	}
 	if err != nil {
 		return v, fmt.Errorf("%s: %w", path, err)
@@ -98,19 +117,26 @@ type weights struct {
 
 // assemble reads every tensor that the variant needs. Its result means nothing once w has an error.
 func (w *weights) assemble(v variant) *Autoencoder {
-	a := &Autoencoder{layer: v.layer(), normalise: normalisers[v.normalise]}
-	features, width := w.size()
+	a := &Autoencoder{layer: v.layer, normalise: normalisers[v.normalise]}
+	if v.zeroMean {
+		a.normalise = withoutMean(a.normalise)
+	}
+	encoder, decoder := "W_enc", "W_dec"
+	if filepath.Base(w.path) == gemmaScope2File {
+		encoder, decoder = "w_enc", "w_dec"
+	}
+	features, width := w.size(decoder)
 	bias := "b_enc"
 	if w.file.Has("encoder.weight") {
 		bias = "encoder.bias"
 		if data := w.read("encoder.weight", features, width); w.err == nil {
 			a.encoder = tensor.PackRows(tensor.Matrix{Rows: features, Cols: width, Data: data})
 		}
-	} else if data := w.read("W_enc", width, features); w.err == nil {
+	} else if data := w.read(encoder, width, features); w.err == nil {
 		a.encoder = tensor.PackColumns(width, features, func(i int, dst []float32) { copy(dst, data[i*features:]) })
 	}
 	runtime.GC() // the unpacked encoder, often gigabytes, makes room for the decoder
-	a.decoder = tensor.Matrix{Rows: features, Cols: width, Data: w.read("W_dec", features, width)}
+	a.decoder = tensor.Matrix{Rows: features, Cols: width, Data: w.read(decoder, features, width)}
 	a.offset = w.read("b_dec", width)
 	if w.err != nil {
 		return nil
@@ -171,8 +197,8 @@ func (a *Autoencoder) foldDecoderNorms() {
 }
 
 // size takes the autoencoder's size from its decoder.
-func (w *weights) size() (features, width int) {
-	a := w.array("W_dec")
+func (w *weights) size(decoder string) (features, width int) {
+	a := w.array(decoder)
 	if w.err == nil && (len(a.Shape) != 2 || slices.Contains(a.Shape, 0)) {
 		w.err = fmt.Errorf("%s has shape %v, but must be [features, width]", a, a.Shape)
 	}

@@ -16,7 +16,7 @@ import (
 // gain × p + bias if that is positive and p exceeds the cut-off, and otherwise 0.
 type Autoencoder struct {
 	path      string
-	layer     int // -1 if the files do not say
+	layer     int // or unknownLayer
 	normalise normaliser
 	centre    []float32 // subtracted from the input
 	encoder   *tensor.Packed
@@ -29,7 +29,7 @@ type Autoencoder struct {
 }
 
 // Layer returns the layer whose output the autoencoder was trained on, if its files say so.
-func (a *Autoencoder) Layer() (layer int, known bool) { return a.layer, a.layer >= 0 }
+func (a *Autoencoder) Layer() (layer int, known bool) { return a.layer, a.layer != unknownLayer }
 
 // Decoder returns the decoder, with one row for each feature. The caller must not change it.
 func (a *Autoencoder) Decoder() tensor.Matrix { return a.decoder }
@@ -154,13 +154,29 @@ var normalisers = map[string]normaliser{
 		return 0, 1 / rms, rms
 	},
 	"layer_norm": func(x []float32) (shift, in, out float64) {
-		for _, v := range x {
-			shift += float64(v)
-		}
-		shift /= float64(len(x))
+		shift = meanOf(x)
 		sd := math.Sqrt(squaresAbout(x, shift) / float64(len(x)-1))
 		return shift, 1 / (sd + 1e-5), sd
 	},
+}
+
+// withoutMean takes an input's own mean from it first.
+func withoutMean(then normaliser) normaliser {
+	return func(x []float32) (shift, in, out float64) {
+		mean, centred := meanOf(x), make([]float32, len(x))
+		for k, v := range x {
+			centred[k] = float32(float64(v) - mean)
+		}
+		shift, in, out = then(centred)
+		return mean + shift, in, out
+	}
+}
+
+func meanOf(x []float32) (mean float64) {
+	for _, v := range x {
+		mean += float64(v)
+	}
+	return mean / float64(len(x))
 }
 
 func squaresAbout(x []float32, centre float64) (sum float64) {

@@ -113,6 +113,8 @@ func TestLoadRefuses(t *testing.T) {
 		{from: "relu", config: `{"rescale_acts_by_decoder_norm": true}`, want: "without TopK"},
 		{from: "relu", config: `{"architecture": "topk", "lr": NaN}`, want: `needs a "k"`},
 		{from: "relu", config: `{"architecture": "jumprelu"}`, want: `no tensor "threshold"`},
+		{from: "topk", config: `{"activation_fn_str": "topk", "activation_fn_kwargs": {"k": 4, "signed": true}}`, want: "signed"},
+		{from: "relu", config: `{"model_from_pretrained_kwargs": {"center_writing_weights": true}}`, want: "center_writing_weights"},
 		{from: "relu", config: `[`, want: "cfg.json: not an autoencoder's configuration"},
 		{from: "jumprelu", config: `{}`, want: `a tensor "threshold" is not implemented`},
 		{from: "jumprelu", tensor: tensor.Named{Name: "b_enc"}, want: `no tensor "b_enc"`},
