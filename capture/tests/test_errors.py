@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 import torch
@@ -132,3 +133,10 @@ def test_describe(llama, capsys, refused):
     assert sbcapture("describe", llama) == 0
     assert f"revision          {facts['revision']}\n" in capsys.readouterr().out
     refused("describe", "nobody/no-such-model", saying="cannot get the model")
+
+
+def test_a_missing_library_gets_one_line(monkeypatch, capsys):
+    monkeypatch.delitem(sys.modules, "sbcapture.session", raising=False)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert sbcapture("describe", "model") == 1
+    assert capsys.readouterr().err.startswith("sbcapture: torch is not installed; run pip install")

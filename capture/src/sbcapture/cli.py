@@ -42,6 +42,13 @@ def main(argv: list[str] | None = None) -> int:
     except (CaptureError, OSError) as error:
         print("sbcapture:", *str(error).splitlines(), file=sys.stderr)
         return getattr(error, "exit_code", 1)
+    except ModuleNotFoundError as error:
+        print(
+            f'sbcapture: {error.name} is not installed; run pip install ".[capture]" in a clone of sbstat, '
+            "or add [capture] to the wheel or URL that you installed",
+            file=sys.stderr,
+        )
+        return 1
     except KeyboardInterrupt:
         print("sbcapture: stopped; finished units are kept, and the same command goes on from there", file=sys.stderr)
         return 130
