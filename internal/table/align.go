@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -132,7 +131,11 @@ func (t *Table) units(u Unit) (items []int, clusters []cluster.ID, err error) {
 	}
 	var ways [][]int
 	for _, column := range u.ClusterColumns() {
-		ids, _, err := t.IDs(column)
+		number := t.GroupIDs
+		if unit, _ := t.Unit(); column == unit {
+			number = t.IDs
+		}
+		ids, _, err := number(column)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -212,11 +215,6 @@ func Pick[T any](x []T, indices []int) []T {
 
 // repeated explains two rows for one item in one cell by the columns in which they differ.
 func (t *Table) repeated(u Unit, a, b int) error {
-	var id []string
-	for _, name := range u.Item {
-		c, _ := t.column(name) // the item has been read from it
-		id = append(id, fmt.Sprintf("%s=%s", name, clip(c.cell(t.Origin(a)))))
-	}
 	advice, remedy := "they are identical, so remove one", ""
 	if differ := t.Differing(a, b); differ != nil {
 		advice = fmt.Sprintf("they differ in %s, so separate them with --by or --where, or add a column to --item",
@@ -226,8 +224,8 @@ func (t *Table) repeated(u Unit, a, b int) error {
 		}
 	}
 	subject := "this run"
-	if id != nil {
-		subject = "item " + strings.Join(id, " ")
+	if len(u.Item) > 0 {
+		subject = "item " + t.Identify(a, u.Item)
 	}
 	return t.Errorf(b, "%s has a row in the same cell at %s; %s, or average them with --repeats mean%s",
 		subject, t.Place(a), advice, remedy)

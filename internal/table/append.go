@@ -10,6 +10,9 @@ import (
 func (c *Column) Grow(n int) {
 	// A new slice, unlike a grown one, costs no memory until it is written to.
 	if c.use == Text {
+		if len(c.levels) == len(c.codes) { // they are ids
+			c.reserve(min(n, 1<<20))
+		}
 		c.codes = append(memory.Make[int32](0, len(c.codes)+n), c.codes...)
 	} else {
 		c.numbers = append(memory.Make[float64](0, len(c.numbers)+n), c.numbers...)
@@ -21,14 +24,11 @@ func (c *Column) Append(piece *Column) {
 	for _, b := range piece.bad {
 		c.bad = append(c.bad, badCell{len(c.numbers) + b.row, b.text})
 	}
-	for _, row := range piece.percents {
-		c.percents = append(c.percents, int32(len(c.numbers))+row)
+	if len(piece.spellings) > 0 {
+		c.spellings = append(c.spellingsSoFar(), piece.spellings...)
 	}
-	c.numbers = append(c.numbers, piece.numbers...)
-	recode := make([]int32, len(piece.levels))
-	for i, level := range piece.levels {
-		recode[i] = c.code(level)
-	}
+	c.numbers, c.storedAsText = append(c.numbers, piece.numbers...), c.storedAsText || piece.storedAsText
+	recode := c.merge(&piece.dictionary)
 	old := len(c.codes)
 	c.codes = slices.Grow(c.codes, len(piece.codes))[:old+len(piece.codes)]
 	for i, code := range piece.codes {
@@ -39,8 +39,8 @@ func (c *Column) Append(piece *Column) {
 // Reset empties the column and keeps its memory.
 func (c *Column) Reset() {
 	c.codes, c.levels, c.numbers, c.bad = c.codes[:0], c.levels[:0], c.numbers[:0], c.bad[:0]
-	c.percents = c.percents[:0]
-	clear(c.index)
+	c.spellings, c.hashes, c.storedAsText = c.spellings[:0], c.hashes[:0], false
+	clear(c.slots)
 	clear(c.single[:])
 }
 

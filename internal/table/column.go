@@ -24,16 +24,18 @@ type Column struct {
 	use  Use
 
 	// Text: row i holds levels[codes[i]].
-	codes  []int32
-	levels []string
-	index  map[string]int32
-	single [256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
+	codes []int32
+	dictionary
+	storedAsText bool
+	single       [256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
 
 	// Number and Outcome. A cell that is no number is an error only if its row is used, so it is
 	// NaN here and its text is kept in bad, in row order.
-	numbers  []float64
-	bad      []badCell
-	percents []int32 // the rows that had a percent sign
+	numbers   []float64
+	bad       []badCell
+	spellings []spelling // of the rows up to the last that was not inDigits
+
+	place func(record int) (string, bool) // if set, where a cell from a joined file lies
 }
 
 type badCell struct {
@@ -44,7 +46,7 @@ type badCell struct {
 // NewColumn returns an empty column with room for capacity cells.
 func NewColumn(name string, use Use, capacity int) *Column {
 	if use == Text {
-		return &Column{Name: name, codes: make([]int32, 0, capacity), index: map[string]int32{}}
+		return &Column{Name: name, codes: make([]int32, 0, capacity)}
 	}
 	return &Column{Name: name, use: use, numbers: make([]float64, 0, capacity)}
 }
@@ -79,8 +81,8 @@ func (c *Column) Add(text string) {
 	if !ok {
 		x = math.NaN()
 		c.bad = append(c.bad, badCell{len(c.numbers), strings.Clone(clip(text))})
-	} else if hasPercent(text) {
-		c.percents = append(c.percents, int32(len(c.numbers)))
+	} else if c.use != Key {
+		c.spell(spellingOf(text, x))
 	}
 	c.numbers = append(c.numbers, x)
 }
@@ -119,6 +121,15 @@ func (c *Column) AddNumber(x float64) {
 	c.numbers = append(c.numbers, x)
 }
 
+// AddTruth appends a cell that the file stores as true or false, to a column that is not Text.
+func (c *Column) AddTruth(x float64) {
+	c.spell(inWords)
+	c.numbers = append(c.numbers, x)
+}
+
+// MarkText records that the file stores cells of the column as text, even if they look like numbers.
+func (c *Column) MarkText() { c.storedAsText = true }
+
 func (u Use) parse(text string) (float64, bool) {
 	switch u {
 	case Outcome:
@@ -133,15 +144,9 @@ func (c *Column) code(text string) int32 {
 	if len(text) == 1 && c.single[text[0]] > 0 {
 		return c.single[text[0]] - 1
 	}
-	code, seen := c.index[text]
-	if !seen {
-		text = strings.Clone(text)
-		code = int32(len(c.levels))
-		c.levels = append(c.levels, text)
-		c.index[text] = code
-		if len(text) == 1 {
-			c.single[text[0]] = code + 1
-		}
+	code := c.intern(text, hashOf(text))
+	if len(text) == 1 {
+		c.single[text[0]] = code + 1
 	}
 	return code
 }

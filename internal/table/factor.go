@@ -67,7 +67,7 @@ func (t *Table) referenceAndRest(f Factor) ([]string, error) {
 	}
 	rank := levelOrder(values[1:])
 	slices.SortStableFunc(values[1:], func(a, b string) int {
-		return cmp.Compare(rank[GroupKey(a)], rank[GroupKey(b)])
+		return cmp.Compare(rank[GroupKey(a)].position, rank[GroupKey(b)].position)
 	})
 	return values, nil
 }
@@ -108,7 +108,9 @@ func MatchLabels(levels []string, named ...string) []int {
 		if _, taken := folded[LabelKey(label)]; taken {
 			index = Missing
 		}
-		folded[LabelKey(label)] = index
+		if !IsMissingLabel(label) {
+			folded[LabelKey(label)] = index
+		}
 	}
 	matches := make([]int, len(levels))
 	for l, level := range levels {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Group is the rows that share Values in the grouping columns.
@@ -13,9 +15,9 @@ type Group struct {
 	Table  *Table
 }
 
-// GroupBy splits the rows by the named columns, the first varying slowest. A column's values go in
-// numeric order if all are numbers, blanks last, and otherwise in the order first seen. With no
-// columns, the whole table is one group.
+// GroupBy splits the rows by the GroupKey of the named columns, the first varying slowest. A column's values
+// go in numeric order if all are numbers, blanks last, and otherwise in the order first seen, and each is
+// spelt as it first was. With no columns, the whole table is one group.
 func (t *Table) GroupBy(names []string) ([]Group, error) {
 	groups := []Group{{Table: t}}
 	for _, name := range names {
@@ -27,20 +29,24 @@ func (t *Table) GroupBy(names []string) ([]Group, error) {
 		var split []Group
 		for _, g := range groups {
 			levels, codes, _ := g.Table.Levels(name) // the column exists
-			rows := map[string][]int{}
-			var keys []string
-			for i, code := range codes {
-				key := GroupKey(levels[code])
-				if rows[key] == nil {
-					keys = append(keys, key)
-				}
-				rows[key] = append(rows[key], i)
+			keys, keyOf := keyLevels(levels, GroupKey)
+			sizes, rows := make([]int, len(keys)), make([][]int32, len(keys))
+			for _, code := range codes {
+				sizes[keyOf[code]]++
 			}
-			slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(rank[a], rank[b]) })
-			for _, key := range keys {
-				value := levels[codes[rows[key][0]]]
-				part := g.Table.Take(rows[key]).leaving(g.Table, inGroupOrBlank(name, key))
-				split = append(split, Group{append(slices.Clip(g.Values), value), part})
+			order := make([]int, len(keys))
+			for k := range keys {
+				order[k], rows[k] = k, make([]int32, 0, sizes[k])
+			}
+			for i, code := range codes {
+				rows[keyOf[code]] = append(rows[keyOf[code]], int32(g.Table.Origin(i)))
+			}
+			slices.SortFunc(order, func(a, b int) int {
+				return cmp.Or(cmp.Compare(rank[keys[a]].position, rank[keys[b]].position), a-b)
+			})
+			for _, k := range order {
+				part := t.view(rows[k]).leaving(g.Table, inGroupOrBlank(name, keys[k]))
+				split = append(split, Group{append(slices.Clip(g.Values), rank[keys[k]].spelling), part})
 			}
 		}
 		groups = split
@@ -48,27 +54,72 @@ func (t *Table) GroupBy(names []string) ([]Group, error) {
 	return groups, nil
 }
 
-// GroupKey joins "2" and "2.0", which is how pandas writes an integer column once it has a gap. Other
-// equal numbers stay apart, since versions 3.1 and 3.10 differ.
+// GroupKey is the same for the spellings of one label, which differ in case, padding or as in idKey.
+// Python's None is not the label none.
 func GroupKey(level string) string {
+	level = idKey(strings.TrimSpace(level))
+	if IsMissingLabel(level) {
+		return level
+	}
+	return strings.ToLower(norm.NFC.String(level))
+}
+
+// idKey joins "2" and "2.0", which is how pandas writes an integer column once it has a gap. Other
+// equal numbers stay apart, since versions 3.1 and 3.10 differ, and so do ids in another case.
+func idKey(level string) string {
 	if whole, cut := strings.CutSuffix(level, ".0"); cut && whole != "" && strings.Trim(whole, "-0123456789") == "" {
 		return whole
 	}
 	return level
 }
 
-func levelOrder(levels []string) map[string]float64 {
-	values, positions := map[string]float64{}, map[string]float64{}
-	numeric := true
-	for l, level := range slices.Backward(levels) {
-		x, ok := ParseNumber(level)
-		if math.IsNaN(x) {
-			x = math.Inf(1)
+// keyLevels returns the distinct keys of levels in the order first seen, and each level's index among them.
+func keyLevels(levels []string, key func(string) string) (keys []string, keyOf []int32) {
+	keyOf = make([]int32, len(levels))
+	if !slices.ContainsFunc(levels, func(level string) bool { return key(level) != level }) {
+		for l := range keyOf {
+			keyOf[l] = int32(l)
 		}
-		values[GroupKey(level)], positions[GroupKey(level)], numeric = x, float64(l), numeric && ok
+		return levels, keyOf
 	}
-	if numeric {
-		return values
+	var d dictionary
+	for l, level := range levels {
+		level = key(level)
+		keyOf[l] = d.intern(level, hashOf(level))
 	}
-	return positions
+	return d.levels, keyOf
+}
+
+// Respelt returns two spellings in a column that GroupBy takes for one label, if there are any.
+func (t *Table) Respelt(name string) (first, other string, found bool) {
+	levels, _, _ := t.Levels(name) // an absent column has none
+	spellings := levelOrder(levels)
+	for _, level := range levels {
+		if first = spellings[GroupKey(level)].spelling; idKey(first) != idKey(level) {
+			return first, level, true
+		}
+	}
+	return "", "", false
+}
+
+// A standing is how a group is shown.
+type standing struct {
+	position float64
+	spelling string
+}
+
+// levelOrder returns the standing of each GroupKey.
+func levelOrder(levels []string) map[string]standing {
+	numeric := !slices.ContainsFunc(levels, func(level string) bool { _, ok := ParseNumber(level); return !ok })
+	order := make(map[string]standing, len(levels))
+	for l, level := range slices.Backward(levels) {
+		position := float64(l)
+		if numeric {
+			if position, _ = ParseNumber(level); math.IsNaN(position) {
+				position = math.Inf(1)
+			}
+		}
+		order[GroupKey(level)] = standing{position, level}
+	}
+	return order
 }

@@ -1,8 +1,8 @@
 package table
 
 import (
+	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -23,9 +23,9 @@ func (t *Table) Levels(name string) (levels []string, codes []int32, err error) 
 	if t.rows == nil {
 		return c.levels, c.codes, nil
 	}
-	codes, seen := make([]int32, t.n), numbering[int32]{}
+	codes, seen := make([]int32, t.n), newPairing(1, len(c.levels), t.n)
 	for i, row := range t.rows {
-		codes[i] = seen.of(c.codes[row])
+		codes[i] = int32(seen.number(0, c.codes[row]))
 		if int(codes[i]) == len(levels) {
 			levels = append(levels, c.levels[c.codes[row]])
 		}
@@ -33,56 +33,73 @@ func (t *Table) Levels(name string) (levels []string, codes []int32, err error) 
 	return levels, codes, nil
 }
 
-// A numbering numbers keys from 0 in the order first seen.
-type numbering[K comparable] map[K]int32
+// A pairing numbers pairs of an id and a code from 0, in the order first seen.
+type pairing struct {
+	n, codes int
+	dense    []int32 // 1 + the number of each possible pair, where those are not many more than the rows
+	sparse   map[int]int32
+}
 
-func (n numbering[K]) of(key K) int32 {
-	number, seen := n[key]
-	if !seen {
-		number = int32(len(n))
-		n[key] = number
+func newPairing(ids, codes, rows int) *pairing {
+	if ids*codes <= 8*rows {
+		return &pairing{codes: codes, dense: make([]int32, ids*codes)}
 	}
-	return number
+	return &pairing{codes: codes, sparse: map[int]int32{}}
+}
+
+// find returns a pair's number, or −1.
+func (p *pairing) find(id int, code int32) int {
+	if p.sparse != nil {
+		return int(p.sparse[id*p.codes+int(code)]) - 1
+	}
+	return int(p.dense[id*p.codes+int(code)]) - 1
+}
+
+func (p *pairing) number(id int, code int32) int {
+	if number := p.find(id, code); number >= 0 {
+		return number
+	}
+	if p.n++; p.sparse != nil {
+		p.sparse[id*p.codes+int(code)] = int32(p.n)
+	} else {
+		p.dense[id*p.codes+int(code)] = int32(p.n)
+	}
+	return p.n - 1
 }
 
 // IDs numbers the distinct combinations of text in the named columns, in the order first seen, and
-// returns how many there are. As in GroupBy, 2 and 2.0 are the same. A row in which one of them
-// is blank gets −1.
-func (t *Table) IDs(names ...string) (ids []int, n int, err error) {
+// returns how many there are. 2 and 2.0 are the same. A row in which one of them is blank gets −1.
+func (t *Table) IDs(names ...string) (ids []int, n int, err error) { return t.numbered(idKey, names) }
+
+// GroupIDs is IDs for labels, such as clusters and strata, which match as in GroupBy.
+func (t *Table) GroupIDs(names ...string) (ids []int, n int, err error) {
+	return t.numbered(GroupKey, names)
+}
+
+func (t *Table) numbered(key func(string) string, names []string) (ids []int, n int, err error) {
 	ids = make([]int, t.n)
 	for _, name := range names {
 		levels, codes, err := t.Levels(name)
 		if err != nil {
 			return nil, 0, err
 		}
-		codes = joinWholes(levels, codes)
-		seen := numbering[[2]int32]{}
-		for i, code := range codes {
-			if ids[i] < 0 || isBlank(levels[code]) {
-				ids[i] = -1
-			} else {
-				ids[i] = int(seen.of([2]int32{int32(ids[i]), code}))
+		keys, keyOf := keyLevels(levels, key)
+		for l, k := range keyOf {
+			if isBlank(keys[k]) {
+				keyOf[l] = -1
 			}
 		}
-		n = len(seen)
+		seen := newPairing(max(n, 1), len(keys), t.n)
+		for i, code := range codes {
+			if ids[i] < 0 || keyOf[code] < 0 {
+				ids[i] = -1
+			} else {
+				ids[i] = seen.number(ids[i], keyOf[code])
+			}
+		}
+		n = seen.n
 	}
 	return ids, n, nil
-}
-
-// joinWholes gives one code to the levels that share a GroupKey.
-func joinWholes(levels []string, codes []int32) []int32 {
-	if !slices.ContainsFunc(levels, func(level string) bool { return GroupKey(level) != level }) {
-		return codes
-	}
-	last := map[string]int32{}
-	for code, level := range levels {
-		last[GroupKey(level)] = int32(code)
-	}
-	joined := make([]int32, len(codes))
-	for i, code := range codes {
-		joined[i] = last[GroupKey(levels[code])]
-	}
-	return joined
 }
 
 // isBlank is IsMissing for a name or an id, where "none" and "null" are ordinary values.
@@ -109,7 +126,8 @@ func MatchKey(text string) string {
 }
 
 // slipKey is what is left of a match key without the usual slips of typing: case, padding, a full
-// stop and full-width letters.
+// stop and full-width letters. Dots alone are no slip: over-steered models reply with them.
 func slipKey(key string) string {
-	return strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(key)), "."))
+	key = strings.TrimSpace(norm.NFKC.String(key))
+	return strings.ToLower(cmp.Or(strings.TrimRight(key, "."), key))
 }

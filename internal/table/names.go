@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,19 +12,51 @@ import (
 // else the only one that differs in case and padding alone. It returns -1 if there is none, and an
 // error if there are several.
 func Resolve(columns []string, name string) (int, error) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, SameName} {
-		matches := func(column string) bool { return same(column, name) }
-		i := slices.IndexFunc(columns, matches)
-		if i < 0 {
-			continue
+	var exact, loose []int
+	for i, column := range columns {
+		if column == name {
+			exact = append(exact, i)
+		} else if SameName(column, name) {
+			loose = append(loose, i)
 		}
-		if j := slices.IndexFunc(columns[i+1:], matches); j >= 0 {
-			return -1, fmt.Errorf("columns %d and %d are both named %q; rename one", i+1, i+j+2, name)
-		}
-		return i, nil
 	}
-	return -1, nil
+	return onlyOne(name, exact, loose)
 }
+
+func onlyOne(name string, exact, loose []int) (int, error) {
+	if exact == nil {
+		exact = loose
+	}
+	switch len(exact) {
+	case 0:
+		return -1, nil
+	case 1:
+		return exact[0], nil
+	}
+	return -1, fmt.Errorf("columns %d and %d are both named %q; rename one", exact[0]+1, exact[1]+1, name)
+}
+
+// An Index resolves many names among the same columns, of which there may be 100,000.
+type Index struct{ exact, loose map[string][]int }
+
+// NewIndex returns the index of columns.
+func NewIndex(columns []string) Index {
+	x := Index{make(map[string][]int, len(columns)), make(map[string][]int, len(columns))}
+	for i, column := range columns {
+		key := LooseName(column)
+		x.exact[column], x.loose[key] = append(x.exact[column], i), append(x.loose[key], i)
+	}
+	return x
+}
+
+// Resolve is the function Resolve.
+func (x Index) Resolve(name string) (int, error) { return onlyOne(name, x.exact[name], x.Alike(name)) }
+
+// Alike returns the columns that are the SameName as name.
+func (x Index) Alike(name string) []int { return x.loose[LooseName(name)] }
+
+// LooseName is a name without its case and padding.
+func LooseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // SameName reports whether two names differ in case and padding at most.
 func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }

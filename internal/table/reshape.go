@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -22,7 +23,8 @@ func (t *Table) WithColumn(c *Column) *Table {
 // Without returns the table without the columns that have just these names.
 func (t *Table) Without(names []string) *Table {
 	view := *t
-	named := func(c *Column) bool { return slices.Contains(names, c.Name) }
+	index := NewIndex(names)
+	named := func(c *Column) bool { return index.exact[c.Name] != nil }
 	view.columns = slices.DeleteFunc(slices.Clone(t.columns), named)
 	return &view
 }
@@ -42,23 +44,23 @@ func (t *Table) Repeated(k int) *Table {
 }
 
 func (c *Column) repeated(k int) *Column {
-	long := &Column{Name: c.Name, use: c.use, levels: c.levels}
+	long := &Column{Name: c.Name, use: c.use, storedAsText: c.storedAsText, place: c.place}
+	long.levels, long.spellings = c.levels, repeatEach(c.spellings, k)
 	long.codes, long.numbers = repeatEach(c.codes, k), repeatEach(c.numbers, k)
 	for _, b := range c.bad {
 		for j := range k {
 			long.bad = append(long.bad, badCell{k*b.row + j, b.text})
 		}
 	}
-	for i, row := range repeatEach(c.percents, k) {
-		long.percents = append(long.percents, int32(k)*row+int32(i%k))
-	}
 	return long
 }
 
 func repeatEach[T any](values []T, k int) []T {
 	repeated := make([]T, k*len(values))
-	for i := range repeated {
-		repeated[i] = values[i/k]
+	for i, value := range values {
+		for j := range k {
+			repeated[i*k+j] = value
+		}
 	}
 	return repeated
 }
@@ -67,17 +69,20 @@ func repeatEach[T any](values []T, k int) []T {
 // column, then the second row's, and so on. An empty name stands for a column of missing cells.
 func (t *Table) Interleaved(name string, names []string) (*Column, error) {
 	columns, use := make([]*Column, len(names)), Outcome
+	index, storedAsText := NewIndex(t.Names()), false
 	for j, name := range names {
 		if name == "" {
 			continue
 		}
-		var err error
-		if columns[j], err = t.column(name); err != nil {
-			return nil, err
+		col, err := index.Resolve(name)
+		if err != nil || col < 0 {
+			return nil, cmp.Or(err, UnknownColumn(t.Names(), name))
 		}
-		use = min(use, columns[j].use)
+		columns[j] = t.columns[col]
+		use, storedAsText = min(use, columns[j].use), storedAsText || columns[j].storedAsText
 	}
 	long := NewColumn(name, use, len(names)*t.n)
+	long.storedAsText = storedAsText
 	for row := range t.n {
 		for _, c := range columns {
 			long.addCell(c, row)
@@ -97,8 +102,8 @@ func (c *Column) addCell(from *Column, row int) {
 		text, _ := from.badAt(row)
 		c.Add(text)
 	default:
-		if _, isPercent := slices.BinarySearch(from.percents, int32(row)); isPercent {
-			c.percents = append(c.percents, int32(c.Len()))
+		if c.use != Text {
+			c.spell(from.spellingAt(row, 0))
 		}
 		c.AddNumber(from.numbers[row])
 	}

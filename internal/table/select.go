@@ -30,34 +30,10 @@ func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		keys, listed := matchKeys(levels), make([]bool, len(levels))
-		for _, value := range c.Values {
-			key, found := MatchKey(value), []string(nil)
-			for l := range keys {
-				if keys[l] == key {
-					listed[l], found = true, append(found, levels[l])
-				}
-			}
-			if found == nil {
-				problem := fmt.Sprintf("no row has %s=%s; its values are %s", c.Column, value, List(levels, 12))
-				unmatched = append(unmatched, problem)
-			} else if likeVersions(found) {
-				problem := fmt.Sprintf("%s=%s matches each of %s, as equal numbers", c.Column, value, List(found, 12))
-				unmatched = append(unmatched, problem)
-			}
-		}
-		for _, value := range c.Values {
-			slip := slipKey(MatchKey(value))
-			for l, key := range keys {
-				if !listed[l] && slipKey(key) == slip {
-					problem := fmt.Sprintf("rows with %s=%q do not match %q", c.Column, clip(levels[l]), value)
-					unmatched = append(unmatched, problem)
-					break
-				}
-			}
-		}
+		matches := MatchLabels(levels, c.Values...)
+		unmatched = append(unmatched, c.misses(levels, matches)...)
 		for i, code := range codes {
-			fails[i] = fails[i] || listed[code] == c.Drop
+			fails[i] = fails[i] || (matches[code] >= 0) == c.Drop
 		}
 	}
 	for _, c := range conditions {
@@ -72,6 +48,32 @@ func (t *Table) Where(conditions []Condition) (kept *Table, unmatched []string, 
 	return kept.leaving(t, orBlank(conditions)), unmatched, nil
 }
 
+// misses describes the values that match no level, that just miss one, or that match unlike ones.
+func (c Condition) misses(levels []string, matches []int) (problems []string) {
+	for _, value := range c.Values {
+		key, found, slip := slipKey(MatchKey(value)), []string(nil), ""
+		for l, level := range levels {
+			switch {
+			case matches[l] >= 0 && LabelKey(level) == LabelKey(value):
+				found = append(found, level)
+			case matches[l] == Missing && slip == "" && slipKey(MatchKey(level)) == key:
+				slip = fmt.Sprintf("rows with %s=%q do not match %q", c.Column, clip(level), value)
+			}
+		}
+		if found == nil {
+			problems = append(problems,
+				fmt.Sprintf("no row has %s=%s; its values are %s", c.Column, value, List(levels, 12)))
+		} else if likeVersions(found) {
+			problems = append(problems,
+				fmt.Sprintf("%s=%s matches each of %s, as equal numbers", c.Column, value, List(found, 12)))
+		}
+		if slip != "" {
+			problems = append(problems, slip)
+		}
+	}
+	return problems
+}
+
 // Filter returns a view of the rows for which keep is true.
 func (t *Table) Filter(keep func(i int) bool) *Table {
 	var rows []int
@@ -81,14 +83,6 @@ func (t *Table) Filter(keep func(i int) bool) *Table {
 		}
 	}
 	return t.Take(rows)
-}
-
-func matchKeys(levels []string) []string {
-	keys := make([]string, len(levels))
-	for l, level := range levels {
-		keys[l] = MatchKey(level)
-	}
-	return keys
 }
 
 // likeVersions reports whether equal numbers are spelt in ways that GroupBy keeps apart, as 3.1 and 3.10 are.

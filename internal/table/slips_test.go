@@ -8,7 +8,7 @@ import (
 func TestMistypedValuesAreNotLeftOutUnseen(t *testing.T) {
 	arms := New(nil, TextColumn("arm", []string{"base", "Base", " base.", "ｂａｓｅ", "cafe\u0301", "other"}))
 	kept, messages, err := arms.Where([]Condition{{Column: "arm", Values: []string{"base", "café"}}})
-	if want := []string{`rows with arm="Base" do not match "base"`}; err != nil || kept.Len() != 2 || !slices.Equal(messages, want) {
+	if want := []string{`rows with arm=" base." do not match "base"`}; err != nil || kept.Len() != 3 || !slices.Equal(messages, want) {
 		t.Error(kept, messages, err)
 	}
 	sides, err := arms.Sides(Factor{Column: "arm", Reference: "base", Other: "café"})
@@ -33,7 +33,8 @@ func TestLabelsMatchWithoutCaseAndPadding(t *testing.T) {
 		{[]string{"Eval", " eval ", "DEPLOY", " TRUE", " "}, []string{"deploy", "eval"}, []int{1, 1, 0, LeftOut, Missing}},
 		{[]string{"Eval", "eval ", "EVAL"}, []string{"eval", "Eval"}, []int{1, 0, Missing}},
 		{[]string{"none", "None", " NA", "Steer"}, []string{"none", "steer"}, []int{0, Missing, Missing, 1}},
-		{[]string{"none", "None", " True", "É"}, []string{"None", "1", "é"}, []int{0, 0, 1, 2}},
+		{[]string{"none", "None", " True", "É"}, []string{"None", "1", "é"}, []int{Missing, 0, 1, 2}},
+		{[]string{".", "...", "…", "A", ""}, []string{"a"}, []int{LeftOut, LeftOut, LeftOut, 0, Missing}},
 	} {
 		if got := MatchLabels(c.levels, c.named...); !slices.Equal(got, c.want) {
 			t.Errorf("%q among %q: %v, want %v", c.named, c.levels, got, c.want)

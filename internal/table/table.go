@@ -89,13 +89,30 @@ func (t *Table) Errorf(i int, format string, args ...any) error {
 
 // Take returns a view of the given rows, in that order.
 func (t *Table) Take(rows []int) *Table {
-	view := *t
-	view.unassigned = nil
-	view.rows, view.n = make([]int32, len(rows)), len(rows)
+	origins := make([]int32, len(rows))
 	for i, row := range rows {
-		view.rows[i] = int32(t.Origin(row))
+		origins[i] = int32(t.Origin(row))
 	}
+	return t.view(origins)
+}
+
+// view returns the rows that have these origins, which must not be nil.
+func (t *Table) view(origins []int32) *Table {
+	view := *t
+	view.rows, view.n, view.unassigned = origins, len(origins), nil
 	return &view
+}
+
+// StoredAsText reports whether a column is text by its file's own account, as in JSON, Arrow and Parquet.
+func (t *Table) StoredAsText(name string) bool {
+	c, err := t.column(name)
+	return err == nil && c.storedAsText
+}
+
+// KeepsText reports whether a column holds its cells as they were written.
+func (t *Table) KeepsText(name string) bool {
+	c, err := t.column(name)
+	return err == nil && c.use == Text
 }
 
 func (t *Table) column(name string) (*Column, error) {
@@ -160,11 +177,11 @@ func (t *Table) floats(name string, use Use) ([]float64, error) {
 		return nil, err
 	}
 	if c.use != Text && t.rows == nil && len(c.bad) == 0 {
-		return c.numbers, t.checkPercents(c, name, c.numbers)
+		return c.numbers, t.checkSpellings(c, name, c.numbers)
 	}
 	values := make([]float64, t.n)
 	if c.use == Text && len(c.levels) < t.n/2 && t.parseByLevel(c, use, values) {
-		return values, nil
+		return values, t.checkSpellings(c, name, values)
 	}
 	for i := range values {
 		row, ok := t.Origin(i), true
@@ -184,7 +201,7 @@ func (t *Table) floats(name string, use Use) ([]float64, error) {
 			return nil, t.notNumber(i, name, text, use)
 		}
 	}
-	return values, t.checkPercents(c, name, values)
+	return values, t.checkSpellings(c, name, values)
 }
 
 // parseByLevel fills values by parsing each distinct text once. It declines if one is no number, which
@@ -224,5 +241,16 @@ func (e *CellError) Error() string {
 
 // BadCell returns a *CellError for row i of a column.
 func (t *Table) BadCell(i int, column, format string, args ...any) error {
-	return &CellError{t.Place(i), column, fmt.Sprintf(format, args...)}
+	c, _ := t.column(column) // it may be one that an analysis has worked out
+	return &CellError{t.placeIn(c, i), column, fmt.Sprintf(format, args...)}
+}
+
+// placeIn is Place for a cell of c, which may be nil or come from a joined file.
+func (t *Table) placeIn(c *Column, i int) string {
+	if c != nil && c.place != nil {
+		if place, ok := c.place(t.Record(i)); ok {
+			return place
+		}
+	}
+	return t.Place(i)
 }

@@ -61,7 +61,7 @@ func (t *Table) unitOf(names []string) (unit *Column, items int) {
 	if err != nil {
 		return nil, 0
 	}
-	unit = &Column{Name: last, levels: levels, codes: codes}
+	unit = &Column{Name: last, dictionary: dictionary{levels: levels}, codes: codes}
 	if others, outer, _ := t.Levels(names[0]); len(names) > 1 && len(others) > 1 {
 		unit = NewColumn(t.freeName(strings.Join(names, " and ")), Text, t.n)
 		for i, code := range codes {
@@ -88,7 +88,8 @@ func (t *Table) WithLines() *Table {
 		return t
 	}
 	view := *t
-	view.unit = &Column{Name: t.freeName("line"), levels: make([]string, t.n), codes: make([]int32, t.n)}
+	view.unit = &Column{Name: t.freeName("line"), codes: make([]int32, t.n)}
+	view.unit.levels = make([]string, t.n)
 	for i := range t.n {
 		view.unit.levels[i], view.unit.codes[i] = strconv.Itoa(i+1), int32(i)
 	}
@@ -102,8 +103,6 @@ func (t *Table) freeName(name string) string {
 	return name
 }
 
-var keySeed = maphash.MakeSeed()
-
 // fingerprint is how a Key column holds a cell. A number stands for itself, as it does where a file stores one.
 func fingerprint(text string) float64 {
 	if x, ok := parseShort(text); ok {
@@ -112,7 +111,7 @@ func fingerprint(text string) float64 {
 	if isBlank(text) {
 		return math.NaN()
 	}
-	return float64(maphash.String(keySeed, text) >> 11)
+	return float64(maphash.String(seed, text) >> 11)
 }
 
 // IsDistinct reports whether a Key column is sure to have another value in every row. It spoils their order.

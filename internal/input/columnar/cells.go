@@ -33,10 +33,14 @@ func NewFiller(column *table.Column, limits Limits) *Filler {
 // the column holds the rows before the fault.
 func (f *Filler) Append(a arrow.Array) error {
 	if number := numbersOf(a); number != nil && f.column.Use() != table.Text {
+		_, isTruth := a.(*array.Boolean)
 		for i := range a.Len() {
-			if a.IsNull(i) {
+			switch {
+			case a.IsNull(i):
 				f.column.AddNumber(math.NaN())
-			} else {
+			case isTruth:
+				f.column.AddTruth(number(i))
+			default:
 				f.column.AddNumber(number(i))
 			}
 		}
@@ -152,6 +156,7 @@ func (f *Filler) validTextsOf(a arrow.Array) texts {
 			return view(cell), err
 		}
 	case interface{ Value(int) string }:
+		f.column.MarkText()
 		return f.checked(a.Value, false)
 	case interface{ Value(int) []byte }:
 		return f.checked(func(i int) string { return view(a.Value(i)) }, true)

@@ -253,6 +253,11 @@ func (log *evalLog) part(src *source.Source, q *source.Query) (*source.Part, err
 			}
 		}
 	}
+	for _, name := range []string{"target", "answer"} {
+		if c := r.Slot([]byte(name)).Column; c != nil {
+			c.MarkText()
+		}
+	}
 	q.Places.AddRows(src.Name, 1, len(log.samples))
 	p, err := r.Part(src, len(log.samples))
 	if err == nil {

@@ -27,6 +27,7 @@ type Slot struct {
 	Name   string
 	Column *table.Column // nil if it is not wanted
 	filled bool          // some cell is not empty
+	isText bool          // some cell is a string
 	after  *Slot         // the slot that was looked up next, last time
 }
 
@@ -110,7 +111,12 @@ func (r *Records) Read(s *Scanner, prefix string, row int) {
 			s.Skip()
 			return
 		}
+		isText := s.Peek() == '"'
 		cell := s.Cell()
+		if isText && slot.Column.Use() == table.Text && !slot.isText && !table.IsMissing(string(cell)) {
+			slot.Column.MarkText()
+			slot.isText = true
+		}
 		if s.Err == source.ErrLongCell { //nolint:errorlint // only the bare error lacks its column
 			s.Err = fmt.Errorf("column %q: %w", slot.Name, s.Err)
 		}

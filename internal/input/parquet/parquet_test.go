@@ -75,8 +75,7 @@ func TestSchemaLimits(t *testing.T) {
 // Each byte opens a struct or a list, in a field that the format does not have. Unfenced, these overflow the stack.
 func TestEndlessNestingIsRefused(t *testing.T) {
 	for _, bracket := range []byte{0xfc, 0x19} {
-		footer := append([]byte{0xf9}, bytes.Repeat([]byte{0x19}, 9)...)
-		footer = append(append(footer, 0x10|bracket&15), bytes.Repeat([]byte{bracket}, 16<<20)...)
+		footer := append([]byte{0xf0 | bracket&15}, bytes.Repeat([]byte{bracket}, 16<<20)...)
 		if size, err := decodeThrift(footer, &format.FileMetaData{}); !errors.Is(err, errThrift) || size > 1<<12 {
 			t.Errorf("%#x: read %d bytes, %v", bracket, size, err != nil)
 		}

@@ -1,8 +1,8 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
-	"runtime"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 )
@@ -26,7 +26,7 @@ func recoverDamage(err *error) {
 // of opening brackets would overflow the stack, from which no program recovers.
 type shallowReader struct {
 	thriftReader
-	reads int
+	open []int32 // at each depth, the structs that have not yet ended: one, or the rest of a list
 }
 
 // thriftReader lets the interface be embedded, although one of its methods has its name.
@@ -34,11 +34,13 @@ type thriftReader = thrift.Reader
 
 var errThrift = errors.New("this is not Parquet's Thrift")
 
-// checkDepth looks at the stack itself, since the reader is not told when a list ends.
-func (r *shallowReader) checkDepth() error {
-	const interval, mostFrames = 1 << 10, 1 << 10
-	r.reads++
-	if r.reads%interval == 0 && runtime.Callers(mostFrames, make([]uintptr, 1)) > 0 {
+// enter counts n values of a type. Parquet has no sets or maps.
+func (r *shallowReader) enter(t thrift.Type, n int32) error {
+	const mostDepth = 64
+	if t == thrift.STRUCT && n > 0 {
+		r.open = append(r.open, n)
+	}
+	if t == thrift.SET || t == thrift.MAP || len(r.open) > mostDepth {
 		return errThrift
 	}
 	return nil
@@ -46,16 +48,18 @@ func (r *shallowReader) checkDepth() error {
 
 func (r *shallowReader) ReadField() (thrift.Field, error) {
 	field, err := r.thriftReader.ReadField()
-	if field.Type == thrift.SET || field.Type == thrift.MAP { // Parquet has neither
-		return field, errThrift
+	if last := len(r.open) - 1; field.Type == thrift.STOP && last >= 0 {
+		if r.open[last]--; r.open[last] == 0 {
+			r.open = r.open[:last]
+		}
 	}
-	return field, errors.Join(err, r.checkDepth())
+	return field, cmp.Or(err, r.enter(field.Type, 1))
 }
 
 func (r *shallowReader) ReadList() (thrift.List, error) {
 	list, err := r.thriftReader.ReadList()
-	if list.Type == thrift.SET || list.Type == thrift.MAP {
+	if list.Type == thrift.LIST { // nor has it lists of lists, whose ends would not show
 		return list, errThrift
 	}
-	return list, errors.Join(err, r.checkDepth())
+	return list, cmp.Or(err, r.enter(list.Type, list.Size))
 }

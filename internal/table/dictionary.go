@@ -1,0 +1,81 @@
+package table
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+var seed = maphash.MakeSeed()
+
+// A dictionary numbers texts from 0 in the order first seen. For a million ids it is several times as fast as
+// a map: each text is hashed once, also when dictionaries are merged, and they are stored side by side.
+type dictionary struct {
+	levels []string
+	hashes []uint32 // of each level
+	slots  []uint64 // a hash above 1 + its level's code, or 0; at most half are taken
+	block  *strings.Builder
+}
+
+func hashOf(text string) uint32 { return uint32(maphash.String(seed, text)) }
+
+// find returns a text's code, or else −1 and the slot in which it belongs. There must be slots.
+func (d *dictionary) find(text string, hash uint32) (code int32, slot int) {
+	mask := len(d.slots) - 1
+	for slot = int(hash) & mask; d.slots[slot] != 0; slot = (slot + 1) & mask {
+		if code = int32(d.slots[slot]) - 1; uint32(d.slots[slot]>>32) == hash && d.levels[code] == text {
+			return code, slot
+		}
+	}
+	return -1, slot
+}
+
+// intern returns a text's code, and keeps a copy of the text if it is new.
+func (d *dictionary) intern(text string, hash uint32) int32 {
+	if 2*len(d.levels) >= len(d.slots) {
+		d.reserve(len(d.levels) + 1)
+	}
+	code, slot := d.find(text, hash)
+	if code >= 0 {
+		return code
+	}
+	if d.block == nil || d.block.Cap()-d.block.Len() < len(text) {
+		d.block = &strings.Builder{}
+		d.block.Grow(min((len(d.levels)+2)*len(text), max(64<<10, len(text))))
+	}
+	d.block.WriteString(text)
+	d.levels, d.hashes = append(d.levels, d.block.String()[d.block.Len()-len(text):]), append(d.hashes, hash)
+	d.slots[slot] = uint64(hash)<<32 | uint64(len(d.levels))
+	return int32(len(d.levels) - 1)
+}
+
+// reserve makes room for n more levels.
+func (d *dictionary) reserve(n int) {
+	if 2*(len(d.levels)+n) <= len(d.slots) {
+		return
+	}
+	old := d.slots
+	d.slots = make([]uint64, 1<<bits.Len(uint(2*(len(d.levels)+n)-1)))
+	d.levels, d.hashes = slices.Grow(d.levels, n), slices.Grow(d.hashes, n)
+	mask := len(d.slots) - 1
+	for _, taken := range old {
+		if taken == 0 {
+			continue
+		}
+		slot := int(taken>>32) & mask
+		for d.slots[slot] != 0 {
+			slot = (slot + 1) & mask
+		}
+		d.slots[slot] = taken
+	}
+}
+
+// merge interns the levels of another dictionary, and returns the code that each has here.
+func (d *dictionary) merge(other *dictionary) []int32 {
+	codes := make([]int32, len(other.levels))
+	for l, level := range other.levels {
+		codes[l] = d.intern(level, other.hashes[l])
+	}
+	return codes
+}
