@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= capture/.venv
 TOOLS := $(abspath $(VENV))/bin
 
-.PHONY: build test test-go test-python lint bench bench-capture gpu-check calibrate release test-release
+.PHONY: build test test-go test-python python-functions lint bench bench-python bench-capture gpu-check calibrate release test-release
 
 build:
 	go build -o bin/ ./cmd/sbstat
@@ -17,19 +17,28 @@ test: test-python
 test-go:
 	go test ./...
 
-test-python: $(VENV)/installed
+# The companion, and then the package sbstat with its notebook.
+test-python: build $(VENV)/installed
 	cd capture && $(TOOLS)/pytest -q
+	$(TOOLS)/pytest -q
+
+# Run this after a change to a command, a flag or the version.
+python-functions:
+	go test ./cmd/sbstat -run TestPythonFunctions -update
 
 lint: $(VENV)/installed
 	go tool -modfile=.ci/lint.mod golangci-lint run
 	$(TOOLS)/ruff check .
 	$(TOOLS)/ruff format --check .
 	cd capture && $(TOOLS)/mypy
-	$(TOOLS)/mypy --disallow-untyped-defs --ignore-missing-imports --explicit-package-bases $$(git ls-files '*.py' ':!capture' ':!*/testdata/*')
+	$(TOOLS)/mypy $$(git ls-files '*.py' ':!capture' ':!python/tests' ':!*/testdata/*')
 
 bench: build bench/.venv/installed
 	bench/.venv/bin/python bench/run.py bin/sbstat
 	bench/.venv/bin/python bench/run.py bin/sbstat --grow
+
+bench-python: build $(VENV)/installed
+	PYTHONPATH=python $(TOOLS)/python bench/python.py bin/sbstat
 
 bench-capture: $(VENV)/installed
 	$(TOOLS)/python capture/bench/replies.py
@@ -45,17 +54,19 @@ gpu-check:
 calibrate:
 	go run ./bench/calibrate
 
-# Both take the last commit, not the working tree. TARGETS=linux/amd64 builds one archive in place of six.
+# Both take the last commit, not the working tree. TARGETS=linux/amd64 builds for one platform in place of six,
+# and WAYS=wheel tests one way to install in place of four.
 release:
 	rm -rf dist
 	PYTHON=$(PYTHON) release/build dist $(TARGETS)
 
 test-release: $(VENV)/installed
-	PYTHON=$(PYTHON) release/test $(VENV)
+	PYTHON=$(PYTHON) release/test $(VENV) $(WAYS)
 
-$(VENV)/installed: capture/pyproject.toml
+$(VENV)/installed: capture/pyproject.toml capture/constraints.txt python/requirements.txt
 	$(PYTHON) -m venv $(VENV)
-	$(TOOLS)/pip install --quiet --editable './capture[dev]'
+	$(TOOLS)/pip install --quiet --constraint capture/constraints.txt \
+		--editable './capture[dev]' --requirement python/requirements.txt
 	touch $@
 
 bench/.venv/installed: bench/requirements.txt
