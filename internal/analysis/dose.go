@@ -37,6 +37,11 @@ type DoseResult struct {
 	NullEnds [][2]float64 // each random direction's mean at the lowest and the highest dose
 	Controls []Control
 
+	// Base is the dose that changes are measured from: 0, or the lowest dose if the sweep has no dose 0.
+	Base        float64
+	Changes     []result.Row // each dose's paired change from Base; they are drawn, and not printed
+	NullChanges [][2]float64 // each random direction's change from Base to the lowest and to the highest dose
+
 	Swing, MDE, Rho, Trend, NullRank result.Row
 
 	// The facts behind the verdict, which the rows below only put into words.
@@ -118,6 +123,23 @@ func (r *DoseResult) estimate(s *sweep, o Options) error {
 			mean.Method += "; of the unsteered run, stored apart"
 		}
 		r.Means = append(r.Means, mean)
+	}
+	base := max(slices.Index(s.doses, 0), 0)
+	r.Base = s.doses[base]
+	for k, dose := range s.doses {
+		row := result.New("change", "", 0)
+		row.At = dose
+		if k != base {
+			c, err := s.response.change(base, k, o)
+			if err != nil {
+				return err
+			}
+			row.Estimate, row.Low, row.High, row.N = c.value, c.ci.Low, c.ci.High, float64(c.units)
+			if c.units == 0 {
+				row.Estimate, row.Low, row.High = math.NaN(), math.NaN(), math.NaN()
+			}
+		}
+		r.Changes = append(r.Changes, row)
 	}
 	oneSided := o
 	oneSided.Alternative = r.Spec.Expect

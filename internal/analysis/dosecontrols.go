@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
@@ -11,11 +12,12 @@ import (
 
 // A Control is a direction that is neither the real one nor random, such as that of another concept.
 type Control struct {
-	Name   string
-	Effect result.Row // its swing in a sweep, and otherwise its value
-	Diff   result.Row // its effect minus the real direction's, on the items that both have
-	AsFar  bool       // it has an effect, which the real direction's is not shown to exceed
-	Ends   [2]float64 // in a sweep, its mean at the lowest and the highest dose
+	Name    string
+	Effect  result.Row // its swing in a sweep, and otherwise its value
+	Diff    result.Row // its effect minus the real direction's, on the items that both have
+	AsFar   bool       // it has an effect, which the real direction's is not shown to exceed
+	Ends    [2]float64 // in a sweep, its mean at the lowest and the highest dose
+	Changes [2]float64 // in a sweep, its change from DoseResult.Base to those two
 }
 
 func controlRows(controls []Control) []result.Row {
@@ -57,8 +59,15 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 		}
 		low, high, alongside := table.Pick(other.low, items), table.Pick(other.high, items), table.Pick(own, items)
 		ends := [2]float64{numeric.Mean(low), numeric.Mean(high)}
+		changes := [2]float64{0, numeric.Mean(changesOf(low, high))}
+		if zero := slices.Index(s.doses, 0); zero >= 0 {
+			both := table.Complete(other.low, other.high, s.outcomes[zero])
+			for end, values := range [][]float64{other.low, other.high} {
+				changes[end] = numeric.Mean(changesOf(table.Pick(s.outcomes[zero], both), table.Pick(values, both)))
+			}
+		}
 		if !r.Spec.Nulls.has(other.name) {
-			c := Control{Name: other.name, Ends: ends}
+			c := Control{Name: other.name, Ends: ends, Changes: changes}
 			c.Effect, c.Diff, err = s.response.control(other, contrast(r.Spec.Direction.Value, c.Name), o)
 			if err != nil {
 				return nil, nil, err
@@ -72,6 +81,7 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 			// It is compared with the real direction on the items that it has, and placed that far from the real swing.
 			swing = numeric.Mean(own) + numeric.Difference(numeric.Mean(alongside), swing)
 		}
+		r.NullChanges = append(r.NullChanges, changes)
 		r.NullEnds, swings = append(r.NullEnds, ends), append(swings, swing)
 	}
 	if unusable != nil {
