@@ -1,7 +1,6 @@
 package render
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,32 @@ type display struct {
 	reasons []string // one paragraph for each verdict
 	methods []string
 	notes   []string
+	span    spanner
+}
+
+// A spanner is a heading over the columns from one on. Only LaTeX has a place for it.
+type spanner struct {
+	text string
+	from int
+}
+
+// footnote numbers the distinct texts of each row's notes.
+func (d *display) footnote(notes []result.Notes, text func(result.Note) string) {
+	numbers, marks := map[string]int{}, make([][]int, len(notes))
+	for i, own := range notes {
+		for _, note := range own {
+			if numbers[text(note)] == 0 {
+				d.notes = append(d.notes, text(note))
+				numbers[text(note)] = len(d.notes)
+			}
+			marks[i] = append(marks[i], numbers[text(note)])
+		}
+		slices.Sort(marks[i])
+		marks[i] = slices.Compact(marks[i])
+	}
+	if d.notes != nil {
+		d.marks = marks
+	}
 }
 
 func estimateDisplay(by []string, rows []result.Row, level float64) display {
@@ -29,28 +54,20 @@ func estimateDisplay(by []string, rows []result.Row, level float64) display {
 		header:  append(byHeader(by), header...),
 		numeric: append(make([]bool, len(by)+2), true, true, true, true, true, true, true),
 	}
-	footnotes, marks := map[string]int{}, make([][]int, len(rows))
+	notes := make([]result.Notes, len(rows))
 	for i, r := range rows {
 		estimate, se, interval := rounded(r)
 		d.rows = append(d.rows, append(slices.Clone(r.Group),
 			r.Statistic, r.Term, phrase.Significant(r.At, 4), estimate, se, interval,
-			probability(r.P), probability(r.PAdjusted), table.FormatNumber(r.N)))
+			pValue{r.P, r.PBound}.String(), pValue{r.PAdjusted, r.PBound}.String(), table.FormatNumber(r.N)))
 		d.breaks = append(d.breaks, i > 0 && !slices.Equal(r.Group, rows[i-1].Group))
-		for _, note := range r.Notes {
-			if footnotes[note.Text] == 0 {
-				d.notes = append(d.notes, note.String())
-				footnotes[note.Text] = len(d.notes)
-			}
-			marks[i] = append(marks[i], footnotes[note.Text])
-		}
+		notes[i] = r.Notes
 		if r.Verdict != "" {
 			reason := qualifier("", phrase.Group(by, r.Group), ", ") + r.Verdict + ": " + r.Method
 			d.reasons = append(d.reasons, strings.TrimSuffix(reason, ".")+".")
 		}
 	}
-	if d.notes != nil {
-		d.marks = marks
-	}
+	d.footnote(notes, result.Note.String)
 	d.methods = methods(by, rows)
 	// A table for a pipeline keeps its columns; one for a page loses those with nothing in them.
 	for col := len(d.header) - 1; col >= 0; col-- {
@@ -130,66 +147,16 @@ func listMethods(rows []result.Row, name func(result.Row) string) (lines []strin
 	return lines, settled
 }
 
-// rounded writes a row's estimate, standard error and interval to the same decimal place: the third,
-// or further if the values or the interval's width need it.
-func rounded(r result.Row) (estimate, se, interval string) {
-	switch {
-	case r.Verdict != "":
-		return r.Verdict, "", ""
-	case r.Statistic == "criterion" && r.Estimate == 1:
-		return "met", "", ""
-	case r.Statistic == "criterion":
-		return "not met", "", ""
-	case slices.Contains([]string{"count", "n_required", "passes", "tokens"}, r.Statistic):
-		return table.FormatNumber(r.Estimate), "", ""
-	case r.Statistic == "best_sigma":
-		return phrase.Significant(r.Estimate, 4), "", ""
-	}
-	size := math.Abs(r.Estimate)
-	if width := r.High - r.Low; width > 0 {
-		size = width
-	} else if r.SE > 0 {
-		size = 4 * r.SE
-	}
-	places := 3
-	if size > 0 && !math.IsInf(size, 0) {
-		power := int(math.Floor(math.Log10(size)))
-		places = max(1-power, min(3, 3-power), 0)
-	}
-	write := func(x float64) string {
-		if math.IsNaN(x) || places > 8 || math.Abs(x) >= 1e15 {
-			return phrase.Significant(x, 4)
-		}
-		return strconv.FormatFloat(x+0, 'f', places, 64)
-	}
-	if !math.IsNaN(r.Low + r.High) {
-		interval = "[" + write(r.Low) + ", " + write(r.High) + "]"
-	}
-	return write(r.Estimate), write(r.SE), interval
-}
-
-func probability(p float64) string {
-	switch {
-	case math.IsNaN(p):
-		return ""
-	case p < 1e-300:
-		return "<1e-300"
-	case p < 0.001:
-		return strconv.FormatFloat(p, 'e', 1, 64)
-	case p < 0.1:
-		return strconv.FormatFloat(p, 'f', 4, 64)
-	}
-	return strconv.FormatFloat(p, 'f', 3, 64)
-}
-
 // mark writes row i's footnote numbers, joined by commas.
-func (d display) mark(i int) string {
+func (d display) mark(i int) string { return d.markAs(i, strconv.Itoa) }
+
+func (d display) markAs(i int, write func(int) string) string {
 	if d.marks == nil {
 		return ""
 	}
 	var numbers []string
-	for _, n := range slices.Sorted(slices.Values(d.marks[i])) {
-		numbers = append(numbers, strconv.Itoa(n))
+	for _, n := range d.marks[i] {
+		numbers = append(numbers, write(n))
 	}
 	return strings.Join(numbers, ",")
 }

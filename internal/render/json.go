@@ -48,5 +48,5 @@ func isPlainNumber(text string) bool {
 	if text == "" || text == "inf" || text == "-inf" {
 		return true
 	}
-	return strings.Trim(text, "0123456789+-.eE") == "" && json.Valid([]byte(text))
+	return inDigits(text) && json.Valid([]byte(text))
 }

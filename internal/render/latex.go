@@ -16,45 +16,87 @@ import (
 // package, whatever the cells hold.
 func writeLaTeX(w *bufio.Writer, d display) {
 	text, exponent := latexEscaper(), regexp.MustCompile(`[eE]\+?(-?)0*(\d+)`)
+	figures := strings.NewReplacer("inf", `\infty`, " [", `\ [`, "≤ ", `{\le}\,`, "< ", `{<}\,`, minusRoom, `\phantom{-}`)
+	d.rows = alignSigns(d)
 	lines, _ := d.aligned(func(s string, numeric bool) string {
 		numeric = numeric || strings.HasPrefix(s, "-") && isPlainNumber(s) // for its minus sign
-		if !numeric || !strings.ContainsAny(s, "0123456789") && !strings.Contains(s, "inf") {
-			return text(s)
+		if numeric && isFigures(strings.ReplaceAll(s, minusRoom, "")) {
+			return "$" + figures.Replace(exponent.ReplaceAllString(s, `\times10^{$1$2}`)) + "$"
 		}
-		return "$" + strings.ReplaceAll(exponent.ReplaceAllString(s, `\times10^{$1$2}`), "inf", `\infty`) + "$"
+		return text(s)
 	})
+	for col, name := range lines[0] {
+		if symbol, _, _ := strings.Cut(d.header[col], " ("); symbol == "p" || symbol == "n" {
+			lines[0][col] = strings.Replace(name, symbol, "$"+symbol+"$", 1)
+		}
+	}
 
-	put(w, "% Needs \\usepackage{booktabs}.\n\\begin{tabular}{")
+	put(w, "% Needs \\usepackage{booktabs}.\n\\begin{tabular}{@{}")
 	for _, numeric := range d.numeric {
 		put(w, phrase.Either(numeric, "r", "l"))
 	}
-	if d.marks != nil {
-		put(w, "l")
+	put(w, phrase.Either(d.marks != nil, "@{}l", ""), "@{}}\n\\toprule\n")
+	if from, n := d.span.from, len(d.header); d.span.text != "" && from < n {
+		put(w, strings.Repeat("& ", from), fmt.Sprintf("\\multicolumn{%d}{c}{%s} \\\\ \\cmidrule(l){%d-%d}\n",
+			n-from, text(d.span.text), from+1, n))
 	}
-	put(w, "}\n\\toprule\n", strings.Join(lines[0], " & "), " \\\\\n\\midrule\n")
+	put(w, strings.Join(lines[0], " & "), " \\\\\n\\midrule\n")
 	for i, cells := range lines[1:] {
-		if d.startsGroup(i) {
-			put(w, "\\addlinespace\n")
-		}
-		put(w, strings.Join(cells, " & "), qualifier(" & {[", d.mark(i), "]}"), " \\\\\n")
+		put(w, strings.Join(cells, " & "), qualifier(` & \textsuperscript{\,`, d.markAs(i, letter), "}"), " \\\\\n")
 	}
 	put(w, "\\bottomrule\n\\end{tabular}\n")
 
-	var paragraphs []string
+	var sentences []string
 	for _, reason := range d.reasons {
-		paragraphs = append(paragraphs, text(reason))
+		sentences = append(sentences, text(reason))
 	}
 	if d.methods != nil {
-		paragraphs = append(paragraphs, "Methods. "+text(strings.Join(d.methods, ". "))+".")
+		sentences = append(sentences, text(strings.Join(d.methods, ". "))+".")
 	}
-	for i, note := range d.notes {
-		// A raised mark would read as a power of n.
-		paragraphs = append(paragraphs, fmt.Sprintf("{[%d]} %s.", i+1, text(note)))
+	for i, note := range d.notes { // by letter, since a number would read as a power or a citation
+		sentences = append(sentences, `\textsuperscript{`+letter(i+1)+`}`+text(note)+".")
 	}
-	if paragraphs != nil {
-		put(w, "\\par\\smallskip{\\footnotesize\\raggedright\n", strings.Join(paragraphs, "\\par\n"), "\\par}\n")
+	if sentences != nil {
+		put(w, "\\par\\smallskip{\\footnotesize\\raggedright ", strings.Join(sentences, " "), "\\par}\n")
 	}
 }
+
+// letter counts a, b, ..., z, aa from 1.
+func letter(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return letter((n-1)/26) + string(rune('a'+(n-1)%26))
+}
+
+// minusRoom stands for a space as wide as a minus sign.
+const minusRoom = "\u2007"
+
+// alignSigns leaves room for a sign before the limits of an interval, where other rows have one there, so
+// that the decimal points of a column line up.
+func alignSigns(d display) [][]string {
+	rows := make([][]string, len(d.rows))
+	for i, row := range d.rows {
+		rows[i] = slices.Clone(row)
+	}
+	for col, numeric := range d.numeric {
+		for _, before := range []string{"[", ", "} {
+			signed := func(row []string) bool { return strings.Contains(row[col], before+"-") }
+			if !numeric || !slices.ContainsFunc(rows, signed) {
+				continue
+			}
+			for _, row := range rows {
+				if !signed(row) {
+					row[col] = strings.Replace(row[col], before, before+minusRoom, 1)
+				}
+			}
+		}
+	}
+	return rows
+}
+
+// LaTeXText returns text as LaTeX that prints it, with no package. A no-break space stays one.
+func LaTeXText(text string) string { return latexEscaper()(text) }
 
 // latexSymbols are the characters that have a command in mathematics, each before its name.
 const latexSymbols = `α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda
@@ -68,8 +110,7 @@ func latexEscaper() func(string) string {
 		// These mean something to TeX.
 		`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
 		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`,
-		// The end of the row before would take these for its own options.
-		"[", "{[}", "]", "{]}", "*", "{*}",
+		"\u00a0", "~",
 		// The default fonts print these as other characters.
 		"<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 		"`", `\textasciigrave{}`, `"`, `\texttt{"}`, "''", "'{}'", "--", "-{}-",
@@ -88,7 +129,11 @@ func latexEscaper() func(string) string {
 	// a figure. Only the Unicode engines have \Umathchar.
 	lacking := regexp.MustCompile(`[^ -ž–—‘’“”…]|[«»ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]`)
 	return func(s string) string {
-		return lacking.ReplaceAllStringFunc(escaper.Replace(norm.NFC.String(Printable(s))), func(char string) string {
+		s = escaper.Replace(norm.NFC.String(Printable(s)))
+		if bare := strings.TrimSpace(s); strings.HasPrefix(bare, "[") || strings.HasPrefix(bare, "*") {
+			s = "{}" + s // the end of the row before would take it for an option of its own
+		}
+		return lacking.ReplaceAllStringFunc(s, func(char string) string {
 			return fmt.Sprintf(`\ifdefined\Umathchar{}%s\else{}\textless{}%U\textgreater{}\fi{}`, char, []rune(char)[0])
 		})
 	}

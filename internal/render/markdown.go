@@ -2,19 +2,27 @@ package render
 
 import (
 	"bufio"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/sbstat/sbstat/internal/phrase"
 )
+
+// intervalHeading matches the end of "Swing [95% CI]", which is no link.
+var intervalHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \[[\d.]+% CI\]$`) })
 
 func writeMarkdown(w *bufio.Writer, d display) {
 	escaper := strings.NewReplacer(`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
 		"~", `\~`, "$", `\$`, "#", `\#`, "&", "&amp;", "<", "&lt;", ">", "&gt;")
 	text := func(s string) string { return escaper.Replace(Printable(s)) }
 	lines, widths := d.aligned(func(s string, numeric bool) string {
-		if numeric {
-			return strings.ReplaceAll(s, "<", "&lt;")
+		if numeric && isFigures(s) {
+			return s
+		}
+		if at := intervalHeading().FindStringIndex(s); at != nil {
+			return text(s[:at[0]]) + s[at[0]:]
 		}
 		return text(s)
 	})
@@ -38,12 +46,12 @@ func writeMarkdown(w *bufio.Writer, d display) {
 		put(w, "\n", text(reason), "\n")
 	}
 	if d.methods != nil {
-		put(w, "\nMethods. ", text(strings.Join(d.methods, ". ")), ".\n")
+		put(w, "\n", text(strings.Join(d.methods, ". ")), ".\n")
 	}
 	for i, note := range d.notes {
 		if i == 0 {
 			put(w, "\n")
 		}
-		put(w, strconv.Itoa(i+1), ". ", text(note), "\n")
+		put(w, strconv.Itoa(i+1), ". ", text(note), ".\n")
 	}
 }

@@ -21,7 +21,29 @@ type Options struct {
 	Width      int        // of the terminal; 0 if unknown
 	AsRead     bool       // Table shows a number's value, not its spelling
 	Provenance Provenance // for JSON
+
+	// These shape Estimates as Markdown or LaTeX, and Arranged in any format. Each may be nil.
+	Digits  Digits
+	Rename  func(label string) string
+	Heading func(column string) string // puts a column's name into words
 }
+
+func (o Options) label(text string) string {
+	if o.Rename == nil {
+		return text
+	}
+	return o.Rename(text)
+}
+
+func (o Options) heading(column string) string {
+	if o.Heading != nil {
+		column = o.Heading(column)
+	}
+	return o.label(column)
+}
+
+// ForPaper reports whether the format is one in which Estimates gives only what a paper would print.
+func (o Options) ForPaper() bool { return o.Format == "markdown" || o.Format == "latex" }
 
 // Provenance says what produced a result.
 type Provenance struct {
@@ -40,13 +62,21 @@ type Input struct {
 // Estimates prints result rows, whose Group values belong to the columns by.
 func Estimates(w io.Writer, by []string, rows []result.Row, o Options) error {
 	full := func() sheet { return estimateSheet(by, rows) }
-	rounded := func() display { return estimateDisplay(by, rows, o.Level) }
+	rounded := func() display {
+		if o.ForPaper() {
+			return paperDisplay(by, rows, o)
+		}
+		return estimateDisplay(by, rows, o.Level)
+	}
 	return write(w, o, full, rounded)
 }
 
 // Table prints the rows of a table, unrounded in every format.
 func Table(w io.Writer, t *table.Table, o Options) error {
 	s := tableSheet(t, o.AsRead)
+	if o.Format != "csv" {
+		s = s.typed()
+	}
 	return write(w, o, func() sheet { return s }, s.display)
 }
 

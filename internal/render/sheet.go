@@ -3,8 +3,9 @@ package render
 import (
 	"math"
 	"slices"
-	"strings"
+	"sync"
 
+	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -15,6 +16,10 @@ type sheet struct {
 	numeric []bool // the column's cells are all empty, infinite or numbers as JSON writes them
 	rows    int
 	cell    func(row, col int) string
+
+	// These are for a table as it was read.
+	numbers    []func() bool // the column reads as numbers, however they are spelled
+	concurrent bool          // cell may be called from several goroutines
 }
 
 // The columns of every analysis, after those of --by.
@@ -63,27 +68,49 @@ func byHeader(by []string) []string {
 }
 
 // tableSheet shows a table's cells as written. With asRead, a missing value in a column of numbers is
-// empty, and a spelling such as 45% is its value; an id such as 007 stays as it is.
+// empty, and a spelling such as 45% is its value; an id such as 007 stays as it is, and so does a column
+// that its file stores as text. A column's type is worked out only when it matters, which in CSV is seldom.
 func tableSheet(t *table.Table, asRead bool) sheet {
 	raw := sheet{header: t.Names(), rows: t.Len(), cell: t.Cell}
-	s, numbers := raw, make([]bool, len(raw.header))
-	s.cell = func(row, col int) string {
-		text := t.Cell(row, col)
-		if asRead && numbers[col] && strings.Trim(text, "0123456789+-.eE") != "" {
-			x, _ := table.ParseNumber(text)
-			return table.FormatNumber(x)
+	s := raw
+	s.concurrent = true
+	for col, name := range raw.header {
+		s.numbers = append(s.numbers, sync.OnceValue(func() bool {
+			some := false
+			return raw.all(col, func(text string) bool {
+				x, ok := table.ParseNumber(text)
+				some = some || ok && !math.IsNaN(x)
+				return ok && text != "none" // which is more often a name than a gap
+			}) && some && !t.StoredAsText(name)
+		}))
+	}
+	if asRead {
+		s.cell = func(row, col int) string {
+			text := t.Cell(row, col)
+			if !inDigits(text) && s.numbers[col]() {
+				x, _ := table.ParseNumber(text)
+				return table.FormatNumber(x)
+			}
+			return text
 		}
-		return text
 	}
-	for col := range raw.header {
-		some := false
-		numbers[col] = raw.all(col, func(text string) bool {
-			x, ok := table.ParseNumber(text)
-			some = some || ok && !math.IsNaN(x)
-			return ok && text != "none" // which is more often a name than a gap
-		}) && some
-		s.numeric = append(s.numeric, numbers[col] && s.all(col, isPlainNumber))
+	return s
+}
+
+// inDigits reports whether text has only the characters of a number as programs write it.
+func inDigits(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; (c < '0' || c > '9') && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
+			return false
+		}
 	}
+	return true
+}
+
+// typed returns a table's sheet with its numeric columns marked.
+func (s sheet) typed() sheet {
+	s.numeric = make([]bool, len(s.header))
+	parallel.For(len(s.header), func(col int) { s.numeric[col] = s.numbers[col]() && s.all(col, isPlainNumber) })
 	return s
 }
 

@@ -38,6 +38,12 @@ func columns(text string) (n int) {
 	return n
 }
 
+// isFigures reports whether a cell is a number, a bound or an estimate with its interval, and so needs no escaping.
+func isFigures(text string) bool {
+	text = strings.ReplaceAll(text, "inf", "0")
+	return strings.ContainsAny(text, "0123456789") && strings.Trim(text, "0123456789+-.eE [,]<≤") == ""
+}
+
 // aligned returns the header and rows with each cell escaped and padded to its column's width.
 func (d display) aligned(escape func(text string, numeric bool) string) (lines [][]string, widths []int) {
 	const widest = 60 // one long text should not stretch every line
