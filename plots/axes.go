@@ -91,7 +91,7 @@ func (f *frame) measureRows(cell float64) {
 	least := max(30, min(normal.width(f.Y.Label), 78))
 	switch {
 	case f.heat != nil:
-		row = max(tallest(f.yTicks)+1, min(0.6*cell/float64(len(f.X.Categories)), 130/n, 36))
+		row = max(tallest(f.yTicks)+1, min(max(0.6*cell/float64(len(f.X.Categories)), 14), 140/n, 44))
 		if f.Counts == nil {
 			least = max(least, min(normal.width(f.heat.Scale.title()), 78))
 		}

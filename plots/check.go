@@ -7,9 +7,11 @@ import (
 	"slices"
 )
 
+// MaxPanels is the most panels that a figure can hold.
+const MaxPanels = 64
+
 // These bound what can be read on a page, and so the time and memory that drawing takes.
 const (
-	maxPanels = 64
 	maxSeries = 200
 	maxCells  = 250_000
 	maxHeight = 60 * inch
@@ -21,8 +23,8 @@ func (f Figure) check() error {
 	switch {
 	case len(f.Panels) == 0:
 		return errors.New("the figure has nothing to draw")
-	case len(f.Panels) > maxPanels:
-		return fmt.Errorf("the figure has %d panels, and at most %d can be read; draw fewer", len(f.Panels), maxPanels)
+	case len(f.Panels) > MaxPanels:
+		return fmt.Errorf("the figure has %d panels, and at most %d can be read; draw fewer", len(f.Panels), MaxPanels)
 	case f.Width < 0 || f.Width > Wide:
 		return fmt.Errorf("unknown width %d; use Narrow or Wide", f.Width)
 	case f.Size != (Size{}) && !(f.Size.Width >= 1 && f.Size.Width <= 60 && f.Size.Height >= 0 && f.Size.Height <= 60):

@@ -73,8 +73,7 @@ func (f *frame) measureSides(cell float64) (left, right float64) {
 
 // measureAbove settles the width of the box, and returns the room needed above it.
 func (f *frame) measureAbove() float64 {
-	switch {
-	case f.Square:
+	if f.Square {
 		side := min(f.box.width(), 200)
 		shrunk := side < f.height
 		f.height, f.box.right = side, f.box.left+side
@@ -85,8 +84,6 @@ func (f *frame) measureAbove() float64 {
 		if f.bareY {
 			f.yTicks = unlabelled(f.yTicks)
 		}
-	case f.heat != nil && !f.stacked:
-		f.box.right = f.box.left + min(f.box.width(), (widestCell+20)*float64(len(f.X.Categories)))
 	}
 	f.x.from, f.x.to = f.box.left, f.box.right
 	f.title = normal.wrap(f.Title, f.cell.right-f.titleLeft(), 8)

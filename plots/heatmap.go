@@ -29,7 +29,6 @@ var (
 const (
 	barGap, barThickness = 5.0, 6.0 // of the colour bar
 	longestBar           = 120.0
-	widestCell           = 60.0
 )
 
 // heatmapOfCounts returns a table of counts as the heatmap that draws it.
@@ -99,7 +98,7 @@ func (h *heat) shade(v float64) (c color.NRGBA, dark bool) {
 			colours = reds
 		}
 	}
-	return blend(colours, depth), depth > 0.74
+	return blend(colours, depth), depth > 0.7
 }
 
 func (h *heat) text(v float64) string {

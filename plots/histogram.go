@@ -96,7 +96,13 @@ func Distributions(limits *[2]float64, samples ...[]float64) []Series {
 		s, before := Series{Shape: Area}, 0.0
 		for j, count := range append(b.counts, 0) {
 			share, edge := float64(count)/sizes[i], b.edge(j)-shift
-			s.X, s.Y, before = append(s.X, edge, edge), append(s.Y, before, share), share
+			switch {
+			case share > 0 || before > 0:
+				s.X, s.Y = append(s.X, edge, edge), append(s.Y, before, share)
+			case len(s.X) > 0 && !math.IsNaN(s.Y[len(s.Y)-1]): // no line runs along the axis
+				s.X, s.Y = append(s.X, edge), append(s.Y, math.NaN())
+			}
+			before = share
 		}
 		series[i] = s
 	}

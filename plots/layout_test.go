@@ -30,10 +30,11 @@ func anyAxis(t *rapid.T) (Axis, *rapid.Generator[float64]) {
 }
 
 func anyPanel(t *rapid.T) Panel {
-	p := Panel{Title: anyText.Draw(t, "title"), Caption: anyText.Draw(t, "caption"), Square: rapid.Bool().Draw(t, "square")}
+	p := Panel{Title: anyText.Draw(t, "title"), Square: rapid.Bool().Draw(t, "square")}
 	var xs, ys *rapid.Generator[float64]
 	p.X, xs = anyAxis(t)
 	p.Y, ys = anyAxis(t)
+	p.X.Percent, p.Y.Percent = rapid.Bool().Draw(t, "x in percent"), rapid.Bool().Draw(t, "y in percent")
 	for range rapid.IntRange(1, 12).Draw(t, "series") {
 		s := Series{
 			Name: anyText.Draw(t, "name"), X: rapid.SliceOfN(xs, 1, 5).Draw(t, "x"), IntervalName: "95% CI",
@@ -54,10 +55,11 @@ func anyPanel(t *rapid.T) Panel {
 
 func TestTextKeepsClearOfDataEdgesAndOtherText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := record(t, Figure{
-			Title: anyText.Draw(t, "title"), Caption: anyText.Draw(t, "caption"),
-			Panels: rapid.SliceOfN(rapid.Custom(anyPanel), 1, 4).Draw(t, "panels"),
-		})
+		f := Figure{Title: anyText.Draw(t, "title"), Panels: rapid.SliceOfN(rapid.Custom(anyPanel), 1, 4).Draw(t, "panels")}
+		if alike := rapid.IntRange(-7, 7).Draw(t, "alike"); alike > 1 {
+			f.Panels, f.ShareX, f.ShareY = slices.Repeat(f.Panels[:1], alike), true, true
+		}
+		r := record(t, f)
 		sheet := rect{0, 0, r.width, r.height}
 		for i, text := range r.texts {
 			if !sheet.holds(text.box) {

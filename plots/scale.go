@@ -10,6 +10,7 @@ import (
 type extent struct {
 	low, high  float64
 	fractional bool // some value is no whole number
+	broad      bool // broad bars stand at some values, and need room at the ends
 	grounded   bool // something stands on 0, so the axis may end there
 }
 
@@ -31,6 +32,7 @@ func (e *extent) add(values ...float64) {
 func (e *extent) merge(other extent) {
 	e.add(other.low, other.high)
 	e.fractional, e.grounded = e.fractional || other.fractional, e.grounded || other.grounded
+	e.broad = e.broad || other.broad
 }
 
 func (e extent) empty() bool { return e.low > e.high }
@@ -54,6 +56,7 @@ func (p Panel) extents() (x, y extent) {
 		y.add(s.Y...)
 		on(p.isForest()).add(s.Low...)
 		on(p.isForest()).add(s.High...)
+		x.broad = x.broad || s.Y == nil && !s.Band
 		if along := on(p.isForest()); s.Shape == Bars || s.Shape == Area {
 			along.add(0)
 			along.grounded = true
@@ -128,6 +131,8 @@ func newScale(a Axis, e extent) scale {
 	switch {
 	case a.Range != nil:
 		pad = 0
+	case e.broad && !e.flat():
+		pad *= 1.9
 	case a.Log && pad < 1e-9:
 		pad = 0.5
 	case e.flat() && math.Abs(e.high) < 1e6/maxValue:

@@ -178,6 +178,11 @@ func TestBadFiguresAreRefused(t *testing.T) {
 		"histogram: +Inf":                 single(Panel{Histogram: []float64{inf}}),
 		"needs linear axes":               single(Panel{Histogram: one, X: Axis{Log: true}}),
 		"1 rows for 0 categories":         single(Panel{Counts: [][]int{{1}}}),
+		"leaves no room":                  {Panels: slices.Repeat([]Panel{{Series: good}}, 30), Size: Size{2, 1}},
+		"cannot be 0 by 2 inches":         {Panels: []Panel{{Series: good}}, Size: Size{0, 2}},
+		"from 1 to 1 is empty":            single(Panel{Series: good, X: Axis{Range: &[2]float64{1, 1}}}),
+		"bars need categories":            single(panel(Series{X: one, Y: one, Shape: Bars})),
+		"heatmap: row 1: +Inf":            single(heatmap(Heatmap{Values: [][]float64{{inf}}})),
 		"a count of -1":                   single(Panel{Counts: [][]int{{-1}}, X: Axis{Categories: names}, Y: Axis{Categories: names}}),
 	} {
 		var out bytes.Buffer
@@ -203,6 +208,9 @@ func TestAnyNumbersGiveAFigureOrAnError(t *testing.T) {
 			{Series: []Series{{X: v[:1], Y: v[1:2]}}, Strips: []Strip{{Low: v[2], High: v[3]}}},
 			{Histogram: v[3:5], Rules: []Rule{{At: v[5], Vertical: true}}},
 			{Histogram: v[3:5]},
+			{Series: Distributions(nil, v[:3], v[3:])},
+			{Series: []Series{{X: v[:2], Y: v[2:4]}}, Y: Axis{Range: (*[2]float64)(v[4:]), Percent: true}},
+			heatmap(Heatmap{Values: [][]float64{v[:2], v[2:4]}, Centre: &v[4]}),
 		} {
 			if p.check() != nil {
 				continue

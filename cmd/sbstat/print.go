@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/render"
@@ -27,8 +28,13 @@ func (c *common) printEstimates(rows []result.Row, plotErr error) error {
 			shown[i].Group, shown[i].Term = c.shortened(row.Group), c.labels.Replace(row.Term)
 		}
 	}
+	o.Digits, o.Rename, o.Heading = c.digits, c.names().Label, figure.Heading
 	err = render.Estimates(c.stdout, c.By, shown, o)
-	// CSV has its notes in the last column, where they are easily missed, so each also goes to stderr once.
+	if plotErr == nil {
+		c.tellUnrenamed()
+	}
+	// CSV has its notes in the last column, where they are easily missed, and a paper's table has only some, without
+	// their advice. So each also goes to stderr once.
 	var all result.Notes
 	told := map[string]bool{}
 	for _, row := range rows {
@@ -39,7 +45,7 @@ func (c *common) printEstimates(rows []result.Row, plotErr error) error {
 			if group != "" && !slices.Contains(c.notes, note) {
 				message = group + ": " + message
 			}
-			if o.Format == "csv" && !told[message] && err == nil {
+			if (o.Format == "csv" || o.ForPaper()) && !told[message] && err == nil {
 				c.tell("note: " + message)
 				told[message] = true
 			}
@@ -64,7 +70,7 @@ func (c *common) printTable(a *analysis.Annotated) error {
 		return err
 	}
 	o.AsRead = c.asRead
-	err = render.Table(c.stdout, a.Table, o)
+	err = c.printRows(a.Table, o)
 	notes := slices.Concat(c.notes, a.Notes)
 	if a.Summary != "" {
 		c.tell(a.Summary)

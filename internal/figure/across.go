@@ -1,8 +1,10 @@
 package figure
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/phrase"
@@ -12,13 +14,15 @@ import (
 
 // A Summary is one statistic across groups, such as the AUROC at each layer.
 type Summary struct {
-	Label  string   // of the statistic's axis
-	Level  float64  // of the intervals
-	By     []string // the grouping columns
-	Points []Point
-	Rules  []plots.Rule // levels of the statistic
-	Margin float64      // if above 0, ±Margin is shaded
-	Apart  bool         // the points of a series are not joined
+	Label    string   // of the statistic's axis
+	Level    float64  // of the intervals
+	By       []string // the grouping columns
+	Points   []Point
+	Rules    []plots.Rule // levels of the statistic
+	Margin   float64      // if above 0, ±Margin is shaded
+	Change   bool         // the statistic is a difference of two levels
+	NullName string       // what the points' Null is, if not the range of the random directions
+	Apart    bool         // the points of a series are not joined
 }
 
 // A Point is one group's estimate in one series.
@@ -53,7 +57,7 @@ func (s Summary) Panel() plots.Panel {
 // along draws the statistic against one grouping column.
 func (s Summary) along(column int, log bool) plots.Panel {
 	p := s.frame(false)
-	p.X = plots.Axis{Label: heading(s.By[column]), Log: log}
+	p.X = plots.Axis{Label: Heading(s.By[column]), Log: log}
 	at := func(p Point) float64 { return numberIn(p.Values[column]) }
 	name := func(p Point) string { return phrase.Joined(", ", p.Series, groupNameWithout(column, s.By, p.Values)) }
 	p.Series = s.series(at, name)
@@ -65,10 +69,16 @@ func (s Summary) along(column int, log bool) plots.Panel {
 		}
 	}
 	if null := s.nullRanges(at); null.X != nil {
-		null.Name, null.Shape = nullRangeName, plots.Points
+		null.Shape = plots.Points
 		p.Series = append(p.Series, null)
 	}
 	return p
+}
+
+// onOneScale reports whether one column of numbers, such as the layer, tells the groups apart.
+func (s Summary) onOneScale() bool {
+	column, _ := s.scale()
+	return column == 0 && len(s.By) == 1
 }
 
 // marked reports whether the points have styles or ranges of their own, so that colour is not free
@@ -77,8 +87,35 @@ func (s Summary) marked() bool {
 	return slices.ContainsFunc(s.Points, func(p Point) bool { return p.Style != plots.AutoStyle || p.Null != nil })
 }
 
-// figure is Panel, divided by the other grouping columns if its lines would crowd each other.
+// figure is divided, with a caption.
 func (s Summary) figure() plots.Figure {
+	f := s.divided()
+	f.Caption = s.caption()
+	return f
+}
+
+// caption says what the summary shows, and how much data is behind it.
+func (s Summary) caption() string {
+	rows := slices.DeleteFunc(s.rows(), func(r result.Row) bool { return !hasInterval(r) })
+	text := s.Label + phrase.Either(strings.Contains(s.Label, ",") && s.By != nil, ",", "") + byColumns(s.By)
+	text += phrase.Either(len(rows) > 0, withIntervals(s.Level), ".")
+	var sizes []float64
+	for _, r := range rows {
+		sizes = append(sizes, r.N)
+	}
+	if low, high := rangeOf(sizes); low == high {
+		text += " " + size(low) + phrase.Either(len(sizes) > 1, " for each.", ".")
+	} else if low < high {
+		text += " " + size(low) + " to " + count(high) + "."
+	}
+	if s.Margin > 0 {
+		text += " The shaded margin is ±" + plain(s.Margin) + "."
+	}
+	return text
+}
+
+// divided is Panel, divided by the other grouping columns if its lines would crowd each other.
+func (s Summary) divided() plots.Figure {
 	const mostLines = 4
 	whole := s.Panel()
 	column, log := s.scale()
@@ -109,7 +146,7 @@ func (s Summary) figure() plots.Figure {
 	return f
 }
 
-const nullRangeName = "range of the random directions"
+const nullRangeName = "random directions (range)"
 
 // ForestPanel gives each group a row, or each series if there are no groups. A row with one estimate
 // has it written out at the side.
@@ -125,23 +162,44 @@ func (s Summary) ForestPanel() plots.Panel {
 			p.Y.Categories = append(p.Y.Categories, name)
 		}
 	}
-	if len(p.Y.Categories) == len(s.Points) {
-		decimals := decimalsFor(s.rows()...)
-		for _, point := range s.Points {
-			p.RowNotes = append(p.RowNotes, bracketed(point.Row, decimals))
-		}
-	}
 	at := func(point Point) float64 { return float64(slices.Index(p.Y.Categories, rowName(point))) }
 	p.Series = s.series(at, seriesName)
 	if null := s.nullRanges(at); null.X != nil {
-		null.IntervalName, null.Y = nullRangeName, slices.Repeat([]float64{math.NaN()}, len(null.X))
 		p.Series = append(p.Series, null)
 	}
 	// The series were built with the rows along X.
 	for i, series := range p.Series {
 		p.Series[i].X, p.Series[i].Y = series.Y, series.X
 	}
+	if len(p.Y.Categories) == len(s.Points) {
+		writeEstimates(&p)
+	}
 	return p
+}
+
+// writeEstimates puts the one estimate of each row of a forest plot at its side, in the axis's unit.
+func writeEstimates(p *plots.Panel) {
+	rows := make([]result.Row, len(p.Y.Categories))
+	for _, s := range p.Series {
+		for i, x := range s.X {
+			row := result.New("", "", x)
+			if s.Low != nil {
+				row.Low, row.High = s.Low[i], s.High[i]
+			}
+			rows[int(s.Y[i])] = row
+		}
+	}
+	decimals := decimalsFor(rows...)
+	if p.X.Percent {
+		decimals -= 2
+	}
+	p.RowNotes = nil
+	for _, r := range rows {
+		if p.X.Percent {
+			r.Estimate, r.Low, r.High = 100*r.Estimate, 100*r.Low, 100*r.High
+		}
+		p.RowNotes = append(p.RowNotes, bracketed(r, decimals))
+	}
 }
 
 func (s Summary) rows() []result.Row {
@@ -156,16 +214,15 @@ func (s Summary) rows() []result.Row {
 func (s Summary) frame(forest bool) plots.Panel {
 	p := plots.Panel{Rules: slices.Clone(s.Rules), Caption: Caveat(s.rows()...)}
 	if forest {
-		p.X.Label = s.Label
+		p.X = plots.Axis{Label: s.Label, Difference: s.Change}
 	} else {
-		p.Y.Label = s.Label
+		p.Y = plots.Axis{Label: s.Label, Difference: s.Change}
 	}
 	for i := range p.Rules {
 		p.Rules[i].Vertical = forest
 	}
 	if s.Margin > 0 {
-		name := "margin, ±" + plain(s.Margin)
-		p.Strips = []plots.Strip{{Name: name, Low: -s.Margin, High: s.Margin, Vertical: forest}}
+		p.Strips = []plots.Strip{{Name: "margin", Low: -s.Margin, High: s.Margin, Vertical: forest}}
 	}
 	return p
 }
@@ -191,7 +248,7 @@ func (s Summary) series(at func(Point) float64, nameOf func(Point) string) (all 
 }
 
 func (s Summary) nullRanges(at func(Point) float64) plots.Series {
-	null := plots.Series{Style: plots.Grey}
+	null := plots.Series{Name: cmp.Or(s.NullName, nullRangeName), Style: plots.Grey}
 	for _, p := range s.Points {
 		if low, high := rangeOf(p.Null); low <= high {
 			null.X, null.Low, null.High = append(null.X, at(p)), append(null.Low, low), append(null.High, high)

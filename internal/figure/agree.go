@@ -15,12 +15,11 @@ const mostCategories = 30
 func Agree(groups []analysis.Group[*analysis.AgreeResult]) plots.Figure {
 	tooMany := func(g analysis.Group[*analysis.AgreeResult]) bool { return len(g.Result.Categories) > mostCategories }
 	if len(groups) <= mostPanels && !slices.ContainsFunc(groups, tooMany) {
-		f := facets(groups, AgreePanel)
+		f := facets(groups, AgreePanel, func(r *analysis.AgreeResult) string {
+			return "Number of items" + byColumns(r.Spec.Raters[:]) + "."
+		})
 		if len(groups) > 4 {
 			f.Columns = 3
-		}
-		if len(groups) == 1 && len(groups[0].Result.Categories) > 8 {
-			f.Width = plots.Wide
 		}
 		return f
 	}
@@ -50,8 +49,8 @@ func AgreePanel(r *analysis.AgreeResult) plots.Panel {
 	agreement := "The labels agree on " + count(float64(same)) + " of " + count(r.Agreement.N) + " items."
 	kappa := phrase.Sentence(stated(kappaName(r), r.Kappa, r.Level))
 	return plots.Panel{
-		Y:       plots.Axis{Label: heading(r.Spec.Raters[0]), Categories: r.Categories},
-		X:       plots.Axis{Label: heading(r.Spec.Raters[1]), Categories: r.Categories},
+		Y:       plots.Axis{Label: Heading(r.Spec.Raters[0]), Categories: r.Categories},
+		X:       plots.Axis{Label: Heading(r.Spec.Raters[1]), Categories: r.Categories},
 		Counts:  counts,
 		Caption: phrase.Joined("\n", agreement, kappa, Caveat(r.Kappa)),
 	}

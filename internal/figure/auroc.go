@@ -13,7 +13,9 @@ import (
 // AUROC draws each score's ROC curve or, for several groups, its AUROC across them.
 func AUROC(groups []analysis.Group[*analysis.AUROCResult]) plots.Figure {
 	if len(groups) <= 1 {
-		return facets(groups, ROCPanel)
+		return facets(groups, ROCPanel, func(r *analysis.AUROCResult) string {
+			return phrase.Either(len(r.Scores) > 1, "ROC curves.", "ROC curve.")
+		})
 	}
 	return areas(groups).figure()
 }
@@ -38,7 +40,7 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 		p.Series = append(p.Series, plots.Series{Name: name, X: fpr, Y: tpr, Shape: plots.Line})
 		rows = append(rows, s.AUROC)
 		if s.Diff != nil && len(r.Scores) == 2 {
-			difference = sentenceOf(stated("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level), pValue(s.Diff.P))
+			difference = sentenceOf(stated("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level), pValue(*s.Diff))
 		}
 	}
 	diagonal := []float64{0, 1}

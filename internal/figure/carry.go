@@ -15,15 +15,19 @@ const shareLabel = "Share of the gap"
 func Carry(groups []analysis.Group[*analysis.CarryResult]) plots.Figure {
 	groups = withSwaps(groups)
 	if len(groups) > 1 {
-		return sharesAcross(groups).figure()
+		f := sharesAcross(groups).figure()
+		f.Caption += thresholds(groups[0].Result.Spec)
+		return f
 	}
-	f := facets(groups, CarryPanel)
+	f := facets(groups, CarryPanel, func(r *analysis.CarryResult) string {
+		return shareLabel + " between the arms that each change closes" + withIntervals(r.Level) + thresholds(r.Spec)
+	})
 	f.Width = plots.Wide // the rows' names and figures take most of one column
 	return f
 }
 
 // CarryPanel is a forest plot of the marker's share, the real direction's each way, and each named
-// direction's. The title is the verdicts, and the caption their reasons.
+// direction's. The caption gives the verdicts and their reasons.
 func CarryPanel(r *analysis.CarryResult) plots.Panel {
 	s := Summary{Label: shareLabel, Level: r.Level, Rules: shareRules(r.Spec)}
 	add := func(name string, row result.Row, null []float64) {
@@ -41,12 +45,11 @@ func CarryPanel(r *analysis.CarryResult) plots.Panel {
 	}
 	p := s.ForestPanel()
 	p.X.Include = []float64{0, 1}
-	p.Title = "trigger " + r.TriggerWord
+	verdicts := phrase.Sentence("Trigger is " + r.TriggerWord + ": " + r.TriggerVerdict.Method)
 	if r.Swapped() {
-		p.Title += ", carry " + r.CarryWord
+		verdicts += " " + phrase.Sentence("Carry is "+r.CarryWord+": "+r.CarryVerdict.Method)
 	}
-	p.Caption = phrase.Joined("\n",
-		typeset(phrase.Joined(" ", phrase.Sentence(r.TriggerVerdict.Method), phrase.Sentence(r.CarryVerdict.Method))),
+	p.Caption = phrase.Joined("\n", typeset(verdicts),
 		sentenceOf(stated("Gap", r.Gap, r.Level), size(r.Gap.N)),
 		p.Caption, patchCaveat(r.BeatsPatch))
 	return p
@@ -80,16 +83,21 @@ func sharesAcross(groups []analysis.Group[*analysis.CarryResult]) Summary {
 	}
 	s.Label = shareLabel + phrase.Either(first.Swapped(), " carried", " that the marker closes")
 	s.Level, s.Rules = first.Level, shareRules(first.Spec)
-	s.Rules[1].Style, s.Rules[2].Style = plots.Red, plots.Black // here a legend must tell them apart
 	return s
 }
 
 func shareRules(spec analysis.CarrySpec) []plots.Rule {
 	return []plots.Rule{
 		{At: 0},
-		{Name: "floor, " + plain(spec.Floor), At: spec.Floor},
-		{Name: "share needed, " + plain(spec.Share), At: spec.Share},
+		{Name: "negligible below", At: spec.Floor},
+		{Name: "needed for support", At: spec.Share},
 	}
+}
+
+// thresholds explains shareRules, as a sentence to append.
+func thresholds(spec analysis.CarrySpec) string {
+	return " Support needs an estimate of at least " + plain(spec.Share) + " and an interval above " +
+		plain(spec.Floor) + "."
 }
 
 func patchCaveat(beaten bool) string {

@@ -16,7 +16,7 @@ func Dose(groups []analysis.Group[*analysis.DoseResult]) plots.Figure {
 	if len(groups) > mostPanels {
 		return swings(groups).figure()
 	}
-	f := facets(groups, DosePanel)
+	f := facets(groups, DosePanel, func(*analysis.DoseResult) string { return "" })
 	if len(groups) == 1 && len(groups[0].By) == 0 {
 		f.Panels[0].Title = "Verdict: " + groups[0].Result.Verdict.Verdict
 	}
@@ -124,9 +124,4 @@ func reservations(r *analysis.DoseResult) string {
 		}
 	}
 	return typeset(phrase.Joined(" ", found...))
-}
-
-// typeset gives prose a printer's apostrophes, and keeps "p = 0.2" on one line.
-func typeset(text string) string {
-	return strings.NewReplacer("'", "’", " = ", phrase.Unbroken(" = ")).Replace(text)
 }

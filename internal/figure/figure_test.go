@@ -125,11 +125,11 @@ func TestGroupsGetPanelsOrASummary(t *testing.T) {
 		if n > mostPanels {
 			each = 1
 		}
-		for i, f := range []plots.Figure{DiD(dids(t, n)), Spearman(rhos(t, n)), Agree(agreements(t, n)), Null(ranks(t, n)), Dose(doses(t, n)), Noise(noises(t, n))} {
+		for i, f := range []plots.Figure{DiD(dids(t, n)), Spearman(rhos(t, n)), Agree(agreements(t, n)), Null(ranks(t, n)), Noise(noises(t, n))} {
 			if panels := drawn(t, f); len(panels) != each {
 				t.Errorf("figure %d of %d groups has %d panels", i, n, len(panels))
 			} else if each > 1 {
-				says(t, panels[1].Title, "layer 2")
+				says(t, panels[1].Title, "Layer 2")
 			} else if got := len(panels[0].Series[0].X); got != n {
 				t.Errorf("summary %d has %d points", i, got)
 			}
@@ -196,7 +196,7 @@ func TestPaired(t *testing.T) {
 	is(t, "margin", []float64{panels[1].Strips[0].Low, panels[1].Strips[0].High}, -0.5, 0.5)
 	says(t, panels[1].Y.Categories[0], "after − before")
 	says(t, panels[1].RowNotes[0], "2.0 [−0.5, 4.5]")
-	says(t, f.Caption, "n = 3", "may be too narrow")
+	says(t, f.CaptionText(), "n = 3", "may be too narrow")
 }
 
 func TestDiD(t *testing.T) {

@@ -14,16 +14,15 @@ import (
 // mostPanels is the number of groups beyond which one summary takes the place of a panel for each.
 const mostPanels = 12
 
-// facets gives each group a panel, on shared axes, with its name at the head of the title.
-func facets[R analysis.Result](groups []analysis.Group[R], panel func(R) plots.Panel) plots.Figure {
+// facets gives each group a panel, on shared axes, with its name as the title. caption says what all of them show.
+func facets[R analysis.Result](
+	groups []analysis.Group[R], panel func(R) plots.Panel, caption func(R) string,
+) plots.Figure {
 	f := plots.Figure{ShareX: true, ShareY: true}
 	for _, g := range groups {
 		p := panel(g.Result)
-		p.Title = phrase.Joined(": ", groupName(g.By, g.Values), p.Title)
-		if len(g.By) == 0 {
-			p.Title = phrase.Capital(p.Title)
-		}
-		f.Panels = append(f.Panels, p)
+		p.Title = groupTitle(g.By, g.Values)
+		f.Panels, f.Caption = append(f.Panels, p), caption(groups[0].Result)
 	}
 	return f
 }
@@ -45,12 +44,21 @@ func groupName(columns, values []string) string {
 		case value == "":
 			names[i] = "no " + columns[i]
 		case isNumber(value):
-			names[i] = columns[i] + " " + signed(value)
+			names[i] = spoken(columns[i]) + " " + signed(value)
 		case len(value) == 1 || slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(value)):
-			names[i] = columns[i] + " " + value
+			names[i] = spoken(columns[i]) + " " + value
 		}
 	}
 	return strings.Join(names, ", ")
+}
+
+// groupTitle is groupName with a capital, unless it starts with the user's own word.
+func groupTitle(columns, values []string) string {
+	name := groupName(columns, values)
+	if len(values) > 0 && !strings.HasPrefix(name, values[0]) {
+		return phrase.Capital(name)
+	}
+	return name
 }
 
 // groupNameWithout names a group by all columns but one, which is drawn along an axis.

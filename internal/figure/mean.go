@@ -1,7 +1,7 @@
 package figure
 
 import (
-	"cmp"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/phrase"
@@ -20,13 +20,13 @@ func Mean(groups []analysis.Group[*analysis.MeanResult]) plots.Figure {
 	means := byArm(groups, arm, func(r *analysis.MeanResult) []result.Row { return r.Means })
 	means.Label, means.Level = phrase.Capital(outcome), r.Level
 	if against := r.Spec.Against; against != nil {
-		means.Rules = []plots.Rule{{Name: "tested against, " + plain(*against), At: *against}}
+		means.Rules = []plots.Rule{{Name: "tested against", At: *against}}
 	}
 	if arm == "" {
 		return oneMean(means, r)
 	}
 	diffs := byArm(groups, "", func(r *analysis.MeanResult) []result.Row { return diffsOf(r.Comparisons) })
-	diffs.Label, diffs.Level = "Difference in "+outcome, r.Level
+	diffs.Label, diffs.Level, diffs.Change = "Difference in "+outcome, r.Level, true
 	diffs.Margin, diffs.Rules = r.Spec.Margin, []plots.Rule{{At: 0}}
 	if len(groups) > 1 {
 		return diffs.listed()
@@ -38,9 +38,9 @@ func Mean(groups []analysis.Group[*analysis.MeanResult]) plots.Figure {
 	}
 	facts := []string{size(total) + " in " + phrase.Counted(len(r.Means), "arm")}
 	if len(r.Comparisons) == 1 {
-		facts = append(facts, pValue(r.Comparisons[0].Diff.P))
+		facts = append(facts, pValue(r.Comparisons[0].Diff))
 	}
-	f.Caption = phrase.Joined(" ", sentenceOf(facts...), f.Caption)
+	f.Caption += " " + sentenceOf(facts...)
 	return f
 }
 
@@ -51,7 +51,9 @@ func oneMean(means Summary, r *analysis.MeanResult) plots.Figure {
 	}
 	means.Points[0].Series = "all items"
 	f := means.listed()
-	f.Caption = sentenceOf(size(r.Means[0].N), pValue(r.Means[0].P))
+	if against := r.Spec.Against; against != nil {
+		f.Caption += " " + sentenceOf("Against "+plain(*against), pValue(r.Means[0]))
+	}
 	return f
 }
 
@@ -86,7 +88,9 @@ func (s Summary) listed() plots.Figure {
 	if len(s.Points) > mostRows {
 		return s.figure()
 	}
-	return alone(s.ForestPanel())
+	f := alone(s.ForestPanel())
+	f.Caption = s.caption()
+	return f
 }
 
 // meansAndDifferences stacks two forest plots of one group, which by and values name.
@@ -94,8 +98,11 @@ func meansAndDifferences(means, diffs Summary, title string, by, values []string
 	arms, differences := means.ungrouped().ForestPanel(), diffs.ungrouped().ForestPanel()
 	arms.Title, differences.Title = "Each arm", title
 	f := alone(differences)
-	f.Title, f.Caption = groupName(by, values), cmp.Or(differences.Caption, arms.Caption)
-	arms.Caption, differences.Caption = "", ""
+	f.Title = groupTitle(by, values)
+	f.Caption = means.Label + " of each arm, and the " + strings.ToLower(title) + withIntervals(diffs.Level)
+	if diffs.Margin > 0 {
+		f.Caption += " The shaded margin is ±" + plain(diffs.Margin) + "."
+	}
 	f.Panels, f.Columns, f.Width = []plots.Panel{arms, differences}, 1, max(f.Width, plots.Narrow)
 	return f
 }

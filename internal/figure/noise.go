@@ -13,7 +13,10 @@ import (
 // Noise draws accuracy against σ for each group or, for very many, each arm's φ across them.
 func Noise(groups []analysis.Group[*analysis.NoiseResult]) plots.Figure {
 	if len(groups) <= mostPanels {
-		return facets(groups, NoisePanel)
+		return facets(groups, NoisePanel, func(r *analysis.NoiseResult) string {
+			return phrase.Capital(outcomeLabel(r.Spec.Outcome)) + " under weight noise" + withIntervals(r.Level) +
+				" Level lines are without noise, and φ is the best level with noise divided by that."
+		})
 	}
 	s := Summary{
 		Label: "φ, best accuracy over that at σ = 0", Level: groups[0].Result.Level, By: groups[0].By,
@@ -35,7 +38,7 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 		Y: plots.Axis{Label: phrase.Capital(outcomeLabel(r.Spec.Outcome))},
 	}
 	ratio := func(name string, row result.Row) string {
-		return sentenceOf(statedTo(2, name, row, r.Level), pValue(row.P))
+		return sentenceOf(statedTo(2, name, row, r.Level), pValue(row))
 	}
 	var ratios []result.Row
 	largest := 0.0

@@ -16,13 +16,16 @@ import (
 // the null's range across them.
 func Null(groups []analysis.Group[*analysis.NullResult]) plots.Figure {
 	if len(groups) <= mostPanels {
-		return facets(groups, NullPanel)
+		return facets(groups, NullPanel, func(r *analysis.NullResult) string {
+			return Heading(r.Spec.Value) + " of the " + realName(r.Spec.Direction) +
+				", against a histogram of the random ones."
+		})
 	}
 	r := groups[0].Result
 	s := summarise(groups, func(r *analysis.NullResult) Point {
 		return Point{Series: realName(r.Spec.Direction), Row: r.Rank, Null: r.Null}
 	})
-	s.Label = heading(r.Spec.Value)
+	s.Label = Heading(r.Spec.Value)
 	return s.figure()
 }
 
@@ -30,17 +33,15 @@ func Null(groups []analysis.Group[*analysis.NullResult]) plots.Figure {
 func NullPanel(r *analysis.NullResult) plots.Panel {
 	shown := slices.DeleteFunc(slices.Clone(r.Null), func(v float64) bool { return math.IsInf(v, 0) })
 	p := plots.Panel{
-		X:         plots.Axis{Label: heading(r.Spec.Value)},
+		X:         plots.Axis{Label: Heading(r.Spec.Value)},
 		Y:         plots.Axis{Label: "Random directions"},
 		Histogram: shown,
 		Caption:   rankSentence(r.Rank, r.Alternative),
 	}
 	value := rounded(r.Rank.Estimate, decimalsFor(r.Rank))
-	if math.IsInf(r.Rank.Estimate, 0) {
-		p.Caption += " The real value is " + value + "."
-	} else {
-		name := realName(r.Spec.Direction) + ": " + value
-		p.Rules = []plots.Rule{{Name: name, At: r.Rank.Estimate, Vertical: true, Style: plots.Blue}}
+	p.Caption = "The real value is " + value + ". " + p.Caption
+	if !math.IsInf(r.Rank.Estimate, 0) {
+		p.Rules = []plots.Rule{{Name: realName(r.Spec.Direction), At: r.Rank.Estimate, Vertical: true, Style: plots.Blue}}
 	}
 	for _, c := range r.Controls {
 		p.Caption += fmt.Sprintf(" Control %s: %s.", spoken(c.Name), rounded(c.Effect.Estimate, decimalsFor(r.Rank)))
@@ -57,7 +58,7 @@ func rankSentence(rank result.Row, alt stats.Alternative) string {
 		stats.Less:     "lower tail",
 		stats.Greater:  "upper tail",
 	}
-	s := fmt.Sprintf("Against %s, %s (%s)", phrase.Counted(rank.N, "random direction"), pValue(rank.P), sides[alt])
+	s := fmt.Sprintf("Against %s, %s (%s)", phrase.Counted(rank.N, "random direction"), pValue(rank), sides[alt])
 	if rank.Notes.Has("few_nulls") {
 		s += "; so few cannot give a significant p"
 	}

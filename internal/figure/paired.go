@@ -24,11 +24,11 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 	means.Label, means.Level = phrase.Capital(armsLabel(r.Spec.Outcome)), r.Level
 	diffs.Label, diffs.Points[0].Series = "Difference in "+armsLabel(r.Spec.Outcome), contrast(r.Diff.Term)
 	f := meansAndDifferences(means, diffs, "Paired difference", groups[0].By, groups[0].Values)
-	facts := sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff.P))
+	facts := sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff))
 	if len(r.More) > 0 {
 		facts = sentenceOf(size(r.Means[0].N) + " items in the reference arm")
 	}
-	f.Caption = phrase.Joined(" ", facts, f.Caption)
+	f.Caption = phrase.Joined(" ", f.Caption, facts)
 	return f
 }
 
@@ -46,7 +46,7 @@ func differences(groups []analysis.Group[*analysis.PairedResult]) Summary {
 		s = byArm(groups, "", func(r *analysis.PairedResult) []result.Row { return diffsOf(r.Comparisons()) })
 		s.Label = "Difference in " + armsLabel(r.Spec.Outcome)
 	}
-	s.Level, s.Margin, s.Rules = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}
+	s.Level, s.Margin, s.Rules, s.Change = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}, true
 	return s
 }
 

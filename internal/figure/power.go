@@ -18,7 +18,8 @@ func Power(r *analysis.PowerResult) plots.Figure {
 	if r.Spec.Binary {
 		spread = phrase.Percent(sd*sd) + " of pairs differ"
 	}
-	f := plots.Figure{ShareY: true, Caption: fmt.Sprintf("Two-sided test at α = %s; %s.", plain(1-r.Level), spread)}
+	f := plots.Figure{ShareY: true}
+	f.Caption = fmt.Sprintf("Power of a two-sided test at α = %s, where %s.", plain(1-r.Level), spread)
 	if r.MDE != nil {
 		mde, n := r.MDE.Estimate, float64(r.Spec.N)
 		atEffect := func(effect float64) (float64, error) { return did.Power(effect, sd/math.Sqrt(n), r.Level) }

@@ -33,7 +33,8 @@ func probes(layers int, models ...string) (groups []probeGroup) {
 }
 
 func TestProbeByLayer(t *testing.T) {
-	panels := drawn(t, Probe(probes(3, "small", "large")))
+	f := Probe(probes(3, "small", "large"))
+	panels := drawn(t, f)
 	if len(panels) != 2 || panels[1].Title != "large" || panels[1].Caption != "" {
 		t.Fatalf("panels %+v", panels)
 	}
@@ -42,7 +43,7 @@ func TestProbeByLayer(t *testing.T) {
 	is(t, "lower limits", series[0].Low, 0.65, 0.75, 0.85)
 	is(t, "baseline", series[1].Y, 0.55, 0.55, 0.55)
 	is(t, "null band", series[2].High, 0.6, 0.61, 0.62)
-	says(t, series[2].Name, "95th percentile", "isotropic")
+	says(t, f.Caption, "95th percentile", "isotropic")
 }
 
 func TestProbeOfFewGroups(t *testing.T) {
@@ -53,4 +54,15 @@ func TestProbeOfFewGroups(t *testing.T) {
 	is(t, "null band", []float64{p.Strips[0].Low, p.Strips[0].High}, 0.5, 0.6)
 	says(t, p.Caption, "fitted on")
 	is(t, "null bands", drawn(t, Probe(probes(2)))[0].Series[2].X, 0.6, 0.61)
+}
+
+func TestTransferHasTheFittedValueDownTheSide(t *testing.T) {
+	cells := probes(4)
+	r := &analysis.ProbeResult{Spec: analysis.ProbeSpec{Transfer: "topic"}, Level: 0.95, Transfer: &analysis.ProbeTransfer{
+		Values: []string{"law", "art"},
+		Cells:  [][]*analysis.ProbeResult{{cells[0].Result, cells[1].Result}, {cells[2].Result, cells[3].Result}},
+	}}
+	p := drawn(t, Probe([]probeGroup{{Result: r}}))[0]
+	is(t, "fitted on law", p.Heatmap.Values[0], 0.7, 0.8)
+	says(t, p.Y.Label, "Fitted on topic")
 }

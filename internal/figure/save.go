@@ -35,6 +35,16 @@ func Save(path string, f plots.Figure) error {
 	return atomicfile.WriteBytes(path, file.Bytes())
 }
 
+// SaveCaption writes a caption to path: for a .tex file as a \caption command, whose text escape makes safe.
+func SaveCaption(path, caption string, escape func(string) string) error {
+	text := strings.ReplaceAll(caption, "\u00a0", " ")
+	if strings.EqualFold(filepath.Ext(path), ".tex") {
+		tied := strings.NewReplacer(" = ", "\u00a0=\u00a0", " < ", "\u00a0<\u00a0", " ≤ ", "\u00a0≤\u00a0")
+		text = `\caption{` + escape(tied.Replace(text)) + "}"
+	}
+	return atomicfile.WriteBytes(path, []byte(text+"\n"))
+}
+
 func formatOf(path string) (plots.Format, error) {
 	format := plots.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	switch format {

@@ -13,8 +13,11 @@ import (
 // Spearman draws a scatter for each group or, for very many, ρ across them.
 func Spearman(groups []analysis.Group[*analysis.SpearmanResult]) plots.Figure {
 	if len(groups) <= mostPanels {
-		f := facets(groups, SpearmanPanel)
-		f.ShareX, f.ShareY = false, false // ranks ignore the scale, which may differ between groups
+		f := facets(groups, SpearmanPanel, func(r *analysis.SpearmanResult) string {
+			return Heading(r.Spec.Y) + " against " + spoken(r.Spec.X) + "."
+		})
+		f.ShareX = onOneAxis(f.Panels, func(s plots.Series) []float64 { return s.X })
+		f.ShareY = onOneAxis(f.Panels, func(s plots.Series) []float64 { return s.Y })
 		return f
 	}
 	r := groups[0].Result
@@ -23,10 +26,21 @@ func Spearman(groups []analysis.Group[*analysis.SpearmanResult]) plots.Figure {
 	return s.figure()
 }
 
+// onOneAxis reports whether each scatter would fill a quarter of a shared axis. Ranks ignore the scale, which
+// may differ between groups.
+func onOneAxis(panels []plots.Panel, values func(plots.Series) []float64) bool {
+	lowest, highest, narrowest := math.Inf(1), math.Inf(-1), math.Inf(1)
+	for _, p := range panels {
+		low, high := rangeOf(values(p.Series[0]))
+		lowest, highest, narrowest = min(lowest, low), max(highest, high), min(narrowest, high-low)
+	}
+	return narrowest >= (highest-lowest)/4
+}
+
 // SpearmanPanel draws the points behind a correlation.
 func SpearmanPanel(r *analysis.SpearmanResult) plots.Panel {
-	correlation := sentenceOf(stated("Spearman’s ρ", r.Rho, r.Level), pValue(r.Rho.P), size(r.Rho.N))
-	p := plots.Panel{Caption: phrase.Joined(" ", correlation, Caveat(r.Rho))}
+	correlation := sentenceOf(stated("Spearman’s ρ", r.Rho, r.Level), pValue(r.Rho), size(r.Rho.N))
+	p := plots.Panel{Caption: phrase.Joined("\n", correlation, Caveat(r.Rho))}
 	points := plots.Series{Shape: plots.Points}
 	points.X, p.X.Label = drawable(r.X, r.Spec.X)
 	points.Y, p.Y.Label = drawable(r.Y, r.Spec.Y)
@@ -41,5 +55,5 @@ func drawable(values []float64, column string) ([]float64, string) {
 			return ranks, "Rank of " + spoken(column)
 		}
 	}
-	return values, heading(column)
+	return values, Heading(column)
 }

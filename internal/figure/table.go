@@ -5,23 +5,56 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 )
 
-// A TableSpec says how to draw a table of estimates. Only X and Y are needed.
-type TableSpec struct {
-	X, Y, Low, High string   // columns
-	Series, By      []string // the columns that make lines, and panels
+// A Kind is a way to draw a table.
+type Kind string
 
-	Title, XLabel, YLabel string
-	Interval              string // what Low and High are
-	LogX, LogY            bool
-	Points                bool      // do not join the points
-	Band                  bool      // in place of bars
-	Reference             []float64 // levels to rule
-	Wide                  bool
+// The kinds. The zero value is Lines.
+const (
+	Lines        Kind = "lines"
+	Points       Kind = "points"
+	Bars         Kind = "bars"
+	Heatmap      Kind = "heatmap"
+	Distribution Kind = "distribution"
+)
+
+// A TableSpec says how to draw a table. A Heatmap needs X, Y and Value, a Distribution X, and the others X and Y.
+type TableSpec struct {
+	Kind                   Kind
+	X, Y, Value, Low, High string   // columns
+	Series, By             []string // the columns that make lines, and panels
+
+	Interval   string // what Low and High are
+	LogX, LogY bool
+	Band       bool        // in place of bars
+	Reference  []float64   // levels to rule; the first is the centre of a heatmap
+	XRange     *[2]float64 // within which a distribution's bins are chosen
+	Wide       bool
+}
+
+// Check returns a usage error for columns that the kind lacks or has no place for.
+func (s TableSpec) Check() error {
+	switch {
+	case (s.Low == "") != (s.High == ""):
+		return fault.Usage("an interval needs both --low and --high")
+	case s.Kind == Heatmap && (s.Y == "" || s.Value == "" || s.Series != nil):
+		return fault.Usage("a heatmap takes --x COL --y COL --value COL, and --by in place of --series")
+	case s.Kind != Heatmap && s.Value != "":
+		return fault.Usage("--value is the colour of a heatmap; add --kind heatmap")
+	case s.Kind == Distribution && (s.Y != "" || s.Low != ""):
+		return fault.Usage("a distribution takes the score as --x and the class as --series, and no --y or interval")
+	case s.Kind != Distribution && s.Y == "":
+		return fault.Usage("plot needs --y COL")
+	case (s.LogX || s.LogY || s.Band) && slices.Contains([]Kind{Bars, Heatmap, Distribution}, s.Kind):
+		return fault.Usage("--log-x, --log-y and --band are for lines and points, not for --kind %s", s.Kind)
+	}
+	return nil
 }
 
 // estimateColumns are the columns of sbstat's own output that hold what was found.
@@ -31,9 +64,9 @@ var estimateColumns = []string{"estimate", "se", "ci_low", "ci_high", "p", "p_ad
 // those that the spec names: because an axis is not all numbers, or is a column of sbstat's own output,
 // in which the statistic and the term say what each row is.
 func (s TableSpec) NeedsWhole(t *table.Table) bool {
-	return slices.ContainsFunc([]string{s.X, s.Y}, func(column string) bool {
+	return slices.ContainsFunc([]string{s.X, s.Y, s.Value}, func(column string) bool {
 		_, err := t.Numbers(column)
-		return err != nil || slices.Contains(estimateColumns, strings.ToLower(column))
+		return column != "" && err != nil || slices.Contains(estimateColumns, strings.ToLower(column))
 	})
 }
 
@@ -42,6 +75,8 @@ type drawing struct {
 	TableSpec
 	t         *table.Table
 	x, y      coordinate
+	values    []float64 // of a heatmap or a distribution
+	drawn     []float64 // those of the rows that are drawn
 	low, high []float64
 	gaps      []int // rows with an x and no y
 	notes     result.Notes
@@ -57,7 +92,7 @@ func Table(t *table.Table, spec TableSpec) (plots.Figure, result.Notes, error) {
 	if err != nil {
 		return plots.Figure{}, nil, err
 	}
-	f := plots.Figure{Title: d.Title, ShareX: true, ShareY: true}
+	f := plots.Figure{ShareX: true, ShareY: true}
 	if d.Wide {
 		f.Width = plots.Wide
 	}
@@ -67,22 +102,93 @@ func Table(t *table.Table, spec TableSpec) (plots.Figure, result.Notes, error) {
 				"the table holds %d statistics, so each has its own panel; to draw one, add --where statistic=%s",
 				len(statistics), statistics[0].values[0])
 			d.By = append([]string{"statistic"}, d.By...)
-			f.ShareX, f.ShareY = !d.isForest(), d.isForest()
+			f.ShareX, f.ShareY = !d.isForest() && d.Kind != Distribution, d.isForest()
 		}
 	}
 	if d.unnamed("term") && d.mixesTerms(rows) {
-		d.notes.Add("mixed_terms", "each term is drawn as a series of its own; to draw one, add --where term=TERM")
-		d.Series = append(d.Series, "term")
+		d.notes.Add("mixed_terms", "each term is drawn apart; to draw one, add --where term=TERM")
+		if d.Kind == Heatmap {
+			d.By = append(d.By, "term")
+		} else {
+			d.Series = append(d.Series, "term")
+		}
 	}
-	styles := map[string]plots.Style{}
-	for _, part := range d.split(rows, d.By...) {
-		f.Panels = append(f.Panels, d.panel(part, styles))
+	parts := d.split(rows, d.By...)
+	if len(parts) > plots.MaxPanels {
+		return f, nil, fault.Usage("--by makes %d panels, and at most %d can be read; draw fewer",
+			len(parts), plots.MaxPanels)
 	}
+	if f.Panels, err = d.panels(parts); err != nil {
+		return f, nil, err
+	}
+	for i, of := range parts {
+		f.Panels[i].Title = groupTitle(d.By, of.values)
+	}
+	keepColours(f.Panels, d.split(rows, d.Series...), d.seriesName)
+	f.Caption = d.caption(f.Panels[0])
 	return f, d.notes, nil
 }
 
+func (d *drawing) panels(parts []part) (panels []plots.Panel, err error) {
+	draw := d.panel
+	switch d.Kind {
+	case Distribution:
+		return d.distributions(parts), nil
+	case Heatmap:
+		draw = d.heatmap
+	}
+	panels = make([]plots.Panel, len(parts))
+	for i := 0; i < len(parts) && err == nil; i++ {
+		panels[i], err = draw(parts[i])
+	}
+	return panels, err
+}
+
+// keepColours gives a name one place in every panel, and one colour if there are enough.
+func keepColours(panels []plots.Panel, series []part, nameOf func([]string) string) {
+	styles := map[string]plots.Style{}
+	for i, s := range series {
+		styles[nameOf(s.values)] = plots.Blue + plots.Style(i)
+	}
+	for i := range panels {
+		p := &panels[i]
+		slices.SortStableFunc(p.Series, func(a, b plots.Series) int { return cmp.Compare(styles[a.Name], styles[b.Name]) })
+		for j, s := range p.Series {
+			if len(series) <= int(plots.Black) {
+				p.Series[j].Style = styles[s.Name]
+			}
+		}
+		if p.X.Log {
+			ruleZeros(p)
+		}
+	}
+}
+
+// caption says what is drawn, in the words of the first panel's labels.
+func (d *drawing) caption(p plots.Panel) string {
+	subject, by := p.Y.Label, []string{d.X}
+	switch {
+	case d.Kind == Distribution:
+		subject, by = "Distribution of "+spoken(d.X), nil
+	case d.Kind == Heatmap:
+		subject, by = p.Heatmap.Scale.Label, []string{d.X, d.Y}
+	case d.isForest():
+		subject, by = p.X.Label, []string{d.Y}
+	}
+	if slices.Contains(d.By, "statistic") {
+		subject = "Estimates"
+	}
+	ours := func(column string) bool { return column == "term" || column == "statistic" }
+	text := subject + byColumns(slices.DeleteFunc(slices.Concat(by, d.Series, d.By), ours))
+	if slices.ContainsFunc(p.Series, func(s plots.Series) bool { return s.Low != nil }) {
+		text += ", each with its " + phrase.Either(d.Interval == "" && d.Low != "ci_low", "interval from ", "") +
+			d.intervalName()
+	}
+	return text + "."
+}
+
 // isForest reports whether Y is text, so that the estimates run along X.
-func (d *drawing) isForest() bool { return d.y.categories != nil }
+func (d *drawing) isForest() bool { return d.y.categories != nil && d.Kind != Heatmap }
 
 // unnamed reports whether the table has a column that the spec does not use.
 func (d *drawing) unnamed(column string) bool {
@@ -90,33 +196,31 @@ func (d *drawing) unnamed(column string) bool {
 	return slices.Contains(d.t.Names(), column) && !slices.Contains(named, column)
 }
 
-// panel draws one part's series. styles holds the colours that earlier panels gave out, and gains this one's.
-func (d *drawing) panel(of part, styles map[string]plots.Style) plots.Panel {
+// panel draws one part's series.
+func (d *drawing) panel(of part) (plots.Panel, error) {
 	p := plots.Panel{
-		Title: groupName(d.By, of.values),
-		X:     plots.Axis{Label: cmp.Or(d.XLabel, d.X), Log: d.LogX, Categories: d.x.categories},
-		Y:     plots.Axis{Label: cmp.Or(d.YLabel, d.Y), Log: d.LogY, Categories: d.y.categories},
+		X: plots.Axis{Label: Heading(d.X), Categories: d.x.categories},
+		Y: plots.Axis{Label: Heading(d.Y), Categories: d.y.categories},
 	}
-	d.explain(&p, of.rows)
+	var levels []float64
+	if d.isForest() {
+		p.X, levels = d.measure(d.X, of.rows)
+	} else {
+		p.Y, levels = d.measure(d.Y, of.rows)
+	}
+	p.X.Log, p.Y.Log = d.LogX, d.LogY
+	for _, level := range levels {
+		p.Rules = append(p.Rules, plots.Rule{At: level, Vertical: d.isForest()})
+	}
 	for _, part := range d.split(of.rows, d.Series...) {
-		s := d.series(part.rows)
-		s.Name = d.seriesName(part.values)
-		// A name keeps its colour from panel to panel, for as long as there are colours.
-		if _, seen := styles[s.Name]; !seen {
-			styles[s.Name] = plots.Blue + plots.Style(len(styles))
+		s, err := d.series(part.rows)
+		if err != nil {
+			return p, err
 		}
-		s.Style = styles[s.Name]
+		s.Name = d.seriesName(part.values)
 		p.Series = append(p.Series, s)
 	}
-	if slices.ContainsFunc(p.Series, func(s plots.Series) bool { return s.Style > plots.Black }) {
-		for i := range p.Series {
-			p.Series[i].Style = plots.AutoStyle
-		}
-	}
-	if d.LogX {
-		ruleZeros(&p)
-	}
-	return p
+	return p, nil
 }
 
 // seriesName passes over an empty term, which in sbstat's output means that none applies.
@@ -140,30 +244,31 @@ func (d *drawing) mixesTerms(rows []int) bool {
 
 // neutral is the value of a statistic at which there is nothing to find.
 var neutral = map[string]float64{
-	"auroc": 0.5, "baseline": 0.5, "phi": 1,
-	"auroc_diff": 0, "diff": 0, "did": 0, "swing": 0, "trend": 0, "rho": 0, "kappa": 0, "phi_gap": 0,
+	"auroc": 0.5, "baseline": 0.5, "phi": 1, "trend": 0, "rho": 0, "kappa": 0, "ac1": 0, "phi_gap": 0,
+	"trigger": 0, "carry": 0, "restoring": 0, "inducing": 0,
 }
 
-// explain adds the reference lines, and names the axis of an estimate after its statistic.
-func (d *drawing) explain(p *plots.Panel, rows []int) {
-	axis, column, label := &p.Y, d.Y, d.YLabel
-	if d.isForest() {
-		axis, column, label = &p.X, d.X, d.XLabel
-	}
-	levels := d.Reference
+// changes are the statistics that are a difference of two levels, and so neutral at 0.
+var changes = []string{"diff", "auroc_diff", "did", "swing", "control_diff", "gap", "marker_effect"}
+
+// measure returns the axis for a column of values, and the levels to mark on it. An estimate is named
+// after its statistic.
+func (d *drawing) measure(column string, rows []int) (plots.Axis, []float64) {
+	name := column
 	if column == "estimate" && slices.Contains(d.t.Names(), "statistic") {
 		if statistics := d.split(rows, "statistic"); len(statistics) == 1 {
-			name := statistics[0].values[0]
-			axis.Label = cmp.Or(label, heading(name), column)
-			if name == "null_rank" { // the rank is in p
-				axis.Label = cmp.Or(label, "Real direction’s value")
-			}
-			if level, known := neutral[name]; known && levels == nil && !axis.Log {
-				levels = []float64{level}
-			}
+			name = cmp.Or(statistics[0].values[0], column)
 		}
 	}
-	for _, level := range levels {
-		p.Rules = append(p.Rules, plots.Rule{At: level, Vertical: d.isForest()})
+	key := strings.ToLower(name)
+	axis := plots.Axis{Label: Heading(name), Difference: slices.Contains(changes, key)}
+	if name == "null_rank" { // the rank is in p
+		axis.Label = "Real direction’s value"
 	}
+	level, known := neutral[key]
+	known = (known || axis.Difference) && (name != column || d.Kind == Heatmap)
+	if known && d.Reference == nil && !(d.isForest() && d.LogX || d.LogY) {
+		return axis, []float64{level}
+	}
+	return axis, d.Reference
 }

@@ -37,7 +37,7 @@ func TestRowsWithOneXAreNotJoined(t *testing.T) {
 	if s := plotted(t, text, TableSpec{X: "x", Y: "y"}, "repeated_x")[0].Series[0]; s.Shape != plots.Points {
 		t.Error("the points are joined")
 	}
-	plotted(t, text, TableSpec{X: "x", Y: "y", Points: true}, "")
+	plotted(t, text, TableSpec{X: "x", Y: "y", Kind: Points}, "")
 	plotted(t, text, TableSpec{X: "x", Y: "y", Series: []string{"arm"}}, "")
 }
 
@@ -61,7 +61,7 @@ func TestTextMakesCategories(t *testing.T) {
 func TestZeroOnALogAxisIsALevel(t *testing.T) {
 	p := plotted(t, "sigma,y 0,.8 .01,.7 .1,.3", TableSpec{X: "sigma", Y: "y", LogX: true}, "")[0]
 	is(t, "level", []float64{p.Rules[0].At}, 0.8)
-	says(t, p.Rules[0].Name, "sigma = 0")
+	says(t, p.Rules[0].Name, "σ = 0")
 }
 
 func TestAnEmptyEstimateBreaksItsOwnLine(t *testing.T) {

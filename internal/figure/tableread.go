@@ -25,8 +25,9 @@ func (d *drawing) read() (rows []int, err error) {
 	if d.t.Len() == 0 {
 		return nil, errors.New("there are no rows to draw; check the input and --where")
 	}
-	if err := d.readCoordinates(); err != nil {
-		return nil, err
+	estimates := slices.Contains([]string{d.X, d.Y, d.Value}, "estimate") && (d.Kind == Bars || d.Kind == Heatmap)
+	if estimates && d.Low == "" && d.unnamed("ci_low") && d.unnamed("ci_high") {
+		d.Low, d.High = "ci_low", "ci_high"
 	}
 	if d.Low != "" {
 		if d.low, err = d.t.Numbers(d.Low); err != nil {
@@ -35,6 +36,22 @@ func (d *drawing) read() (rows []int, err error) {
 		if d.high, err = d.t.Numbers(d.High); err != nil {
 			return nil, err
 		}
+	}
+	switch d.Kind {
+	case Distribution:
+		return d.readScores()
+	case Heatmap:
+		rows, err = d.readCells()
+		d.drawn = table.Pick(d.values, rows)
+		return rows, err
+	}
+	return d.readPoints()
+}
+
+// readPoints reads the columns of lines, points or bars.
+func (d *drawing) readPoints() (rows []int, err error) {
+	if err := d.readCoordinates(); err != nil {
+		return nil, err
 	}
 	var bare, outside []int
 	for i := range d.t.Len() {
@@ -79,6 +96,9 @@ func (d *drawing) read() (rows []int, err error) {
 	}
 	d.x.keep(rows)
 	d.y.keep(rows)
+	if d.Kind == Bars && !d.isForest() {
+		d.x = d.levels(d.X, rows, false)
+	}
 	return rows, nil
 }
 
@@ -97,7 +117,7 @@ func (d *drawing) readCoordinates() error {
 		}
 	case xErr != nil:
 		d.x, someNumbers = d.categorise(d.X)
-		if someNumbers {
+		if someNumbers && d.Kind != Bars {
 			d.notes.Add("text_x", "%q mixes numbers and text, so its values are evenly spaced categories (%v)",
 				d.X, xErr)
 		}
@@ -209,14 +229,12 @@ func isNumber(cell string) bool { return !math.IsNaN(numberIn(cell)) }
 
 // resolve respells the spec's columns as the table has them.
 func (d *drawing) resolve() error {
-	if (d.Low == "") != (d.High == "") {
-		return fault.Usage("an interval needs both --low and --high")
+	if err := d.Check(); err != nil {
+		return err
 	}
 	d.Series, d.By = slices.Clone(d.Series), slices.Clone(d.By)
-	columns := []*string{&d.X, &d.Y}
-	if d.Low != "" {
-		columns = append(columns, &d.Low, &d.High)
-	}
+	columns := []*string{&d.X, &d.Y, &d.Value, &d.Low, &d.High}
+	columns = slices.DeleteFunc(columns, func(column *string) bool { return *column == "" })
 	for _, list := range [][]string{d.Series, d.By} {
 		for i := range list {
 			columns = append(columns, &list[i])

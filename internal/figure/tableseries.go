@@ -7,17 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 )
 
 // series draws rows as one line, or as points where a line would suggest an order that they do not have.
-func (d *drawing) series(rows []int) plots.Series {
+func (d *drawing) series(rows []int) (plots.Series, error) {
 	s := plots.Series{X: table.Pick(d.x.values, rows), Y: table.Pick(d.y.values, rows), Band: d.Band}
 	if d.low != nil && slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(d.low[i] + d.high[i]) }) {
 		s.Low, s.High, s.IntervalName = table.Pick(d.low, rows), table.Pick(d.high, rows), d.intervalName()
 	}
-	if d.Points || d.x.categories != nil {
+	if d.Kind == Points || d.x.categories != nil {
 		s.Shape = plots.Points
 	}
 	places := d.x.values
@@ -25,17 +26,24 @@ func (d *drawing) series(rows []int) plots.Series {
 		places = d.y.values
 	}
 	a, b, found := repeated(places, rows)
-	if found && !d.Points {
+	if d.Kind == Bars {
+		s.Shape = plots.Bars
+		if found {
+			return s, d.errRepeated(a, b, "bar", phrase.Either(d.isForest(), d.Y, d.X))
+		}
+		return s, nil
+	}
+	if found && d.Kind != Points {
 		s.Shape, s.Band = plots.Points, false
 		if !d.notes.Has("repeated_x") {
-			d.notes.Add("repeated_x", "%s and %s share a place and a series, so the points are not joined%s",
-				d.t.Place(a), d.t.Place(b), d.remedy(a, b))
+			d.notes.Add("repeated_x", "%s and %s share a place and a series, so the points are not joined%s; "+
+				"add --kind points if a scatter is meant", d.t.Place(a), d.t.Place(b), d.remedy(a, b))
 		}
 	}
 	if s.Shape != plots.Points {
 		d.breakAtGaps(&s, rows[0])
 	}
-	return s
+	return s, nil
 }
 
 // breakAtGaps keeps a line from bridging an empty estimate of the series that has the given row.
@@ -65,15 +73,15 @@ func (d *drawing) intervalName() string {
 
 // remedy names the columns, estimates aside, that tell two rows apart.
 func (d *drawing) remedy(a, b int) string {
-	drawn := []string{d.X, d.Y, d.Low, d.High, "verdict", "method", "code", "note"}
+	drawn := []string{d.X, d.Y, d.Value, d.Low, d.High, "verdict", "method", "code", "note"}
 	differ := slices.DeleteFunc(d.t.Differing(a, b), func(name string) bool {
 		return slices.Contains(drawn, name) || slices.Contains(estimateColumns, name)
 	})
 	if len(differ) == 0 {
-		return "; add --points if a scatter is meant"
+		return ""
 	}
-	return fmt.Sprintf("; they differ in %s: name that in --series, --by or --where, "+
-		"or add --points if a scatter is meant", table.List(differ, 5))
+	return fmt.Sprintf("; they differ in %s: name that in %s--by or --where",
+		table.List(differ, 5), phrase.Either(d.Kind == Heatmap, "", "--series, "))
 }
 
 // ruleZeros turns the points at 0, which a log axis cannot hold, into levels.

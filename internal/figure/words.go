@@ -87,12 +87,15 @@ func statedTo(decimals int, name string, r result.Row, level float64) string {
 // sentenceOf lists figures, and leaves the case of the first as it is.
 func sentenceOf(parts ...string) string { return phrase.Joined(", ", parts...) + "." }
 
-// pValue is empty if there is no p.
-func pValue(p float64) string {
-	if math.IsNaN(p) {
+// pValue is empty if the row has no p.
+func pValue(r result.Row) string {
+	if math.IsNaN(r.P) {
 		return ""
 	}
-	return phrase.UnbrokenP(p)
+	if r.PBound {
+		return strings.Replace(phrase.UnbrokenP(r.P), "=", "≤", 1)
+	}
+	return phrase.UnbrokenP(r.P)
 }
 
 func size(n float64) string { return phrase.Unbroken("n = " + count(n)) }
@@ -124,12 +127,34 @@ func spoken(name string) string {
 	return phrase.Joined(" ", words...)
 }
 
-// heading is spoken for the start of a label.
-func heading(name string) string {
+// Heading is a name in words, for the start of a label.
+func Heading(name string) string {
 	if len(name) > 1 && name == strings.ToLower(name) {
 		return phrase.Capital(spoken(name))
 	}
 	return name
+}
+
+// byColumns writes " by layer, model and task", or nothing for no columns.
+func byColumns(columns []string) string {
+	var names []string
+	for _, column := range columns {
+		names = append(names, spoken(column))
+	}
+	if n := len(names); n > 1 {
+		return " by " + strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	} else if n == 1 {
+		return " by " + names[0]
+	}
+	return ""
+}
+
+// withIntervals ends a caption's first sentence.
+func withIntervals(level float64) string { return ", with " + phrase.Interval(level) + "s." }
+
+// typeset gives prose a printer's apostrophes, and keeps "p = 0.2" on one line.
+func typeset(text string) string {
+	return strings.NewReplacer("'", "’", " = ", phrase.Unbroken(" = ")).Replace(text)
 }
 
 // signed sets the minus sign of a cell that is a number.

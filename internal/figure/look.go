@@ -1,0 +1,113 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/plots"
+)
+
+// A Look is what an author changes in any figure. Its zero value changes nothing.
+type Look struct {
+	Title   string
+	X, Y    AxisLook
+	Value   AxisLook // the colour bar of a heatmap
+	Size    plots.Size
+	Percent bool
+}
+
+// An AxisLook replaces an axis's label and range, where it has them.
+type AxisLook struct {
+	Label string
+	Range *[2]float64 // in the data's units, whatever Percent is
+}
+
+// Apply returns the figure with the look and the new names. Where panels show different quantities, an
+// axis's look goes to the first of them that has a scale, and to those like it.
+func (l Look) Apply(f plots.Figure, names *Renamer) (plots.Figure, error) {
+	f = rewritten(f, names.Label, names.Prose)
+	f.Size = l.Size
+	if l.Title != "" {
+		f.Title = l.Title
+	}
+	var xs, ys, scales []*plots.Axis
+	for i := range f.Panels {
+		p := &f.Panels[i]
+		xs, ys = append(xs, &p.X), append(ys, &p.Y)
+		if p.Heatmap != nil {
+			scales = append(scales, &p.Heatmap.Scale)
+		}
+		if l.Percent {
+			showPercent(p)
+		}
+	}
+	for _, axis := range []struct {
+		name string
+		look AxisLook
+		all  []*plots.Axis
+	}{{"x", l.X, xs}, {"y", l.Y, ys}, {"value", l.Value, scales}} {
+		if axis.look == (AxisLook{}) || len(axis.all) == 0 {
+			continue
+		}
+		first := *axis.all[max(slices.IndexFunc(axis.all, func(a *plots.Axis) bool { return a.Categories == nil }), 0)]
+		if axis.look.Range != nil && first.Categories != nil {
+			return f, fault.Usage("--%s-range needs a scale, but that axis lists categories; choose them with --where",
+				axis.name)
+		}
+		for _, a := range axis.all {
+			if a.Label == first.Label {
+				axis.look.apply(a)
+			}
+		}
+		// A caption starts with the name of what is drawn.
+		if rest, starts := strings.CutPrefix(f.Caption, first.Label); starts && first.Label != "" {
+			f.Caption = phrase.Either(axis.look.Label == "", first.Label, axis.look.Label) + rest
+		}
+	}
+	if slices.ContainsFunc(f.Panels, cutsPoints) {
+		f.Caption = phrase.Joined(" ", f.Caption, "Some values lie beyond the axes and are not shown.")
+	}
+	return f, nil
+}
+
+func (l AxisLook) apply(a *plots.Axis) {
+	if l.Label != "" {
+		a.Label = l.Label
+	}
+	if l.Range != nil && a.Categories == nil {
+		a.Range = l.Range
+	}
+}
+
+// showPercent marks the axes on which a panel has its measure.
+func showPercent(p *plots.Panel) {
+	isArea := func(s plots.Series) bool { return s.Shape == plots.Area }
+	switch {
+	case p.Counts != nil:
+	case p.Heatmap != nil:
+		p.Heatmap.Scale.Percent = true
+	case p.Square:
+		p.X.Percent, p.Y.Percent = true, true
+	case p.Y.Categories != nil || p.Histogram != nil || slices.ContainsFunc(p.Series, isArea):
+		p.X.Percent = true
+		if p.RowNotes != nil {
+			writeEstimates(p)
+		}
+	default:
+		p.Y.Percent = true
+	}
+}
+
+// cutsPoints reports whether a range hides some of a panel's data. An interval that runs to the edge shows that itself.
+func cutsPoints(p plots.Panel) bool {
+	beyond := func(a plots.Axis, values []float64) bool {
+		return a.Range != nil && slices.ContainsFunc(values, func(v float64) bool {
+			return !math.IsNaN(v) && (v < a.Range[0] || v > a.Range[1])
+		})
+	}
+	return beyond(p.X, p.Histogram) ||
+		slices.ContainsFunc(p.Series, func(s plots.Series) bool { return beyond(p.X, s.X) || beyond(p.Y, s.Y) })
+}
