@@ -2,58 +2,154 @@ package figure
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/plots"
-	"github.com/sbstat/sbstat/stats"
 )
 
-// Dose draws each group's dose response and verdict or, for very many, the swing across them.
-func Dose(groups []analysis.Group[*analysis.DoseResult]) plots.Figure {
-	if len(groups) > mostPanels {
-		return swings(groups).figure()
+// A doseGroup is the sweep of one layer, or of one value of --by.
+type doseGroup = analysis.Group[*analysis.DoseResult]
+
+// Dose draws each group's change from dose 0 or, for many groups, an overview of them.
+func Dose(groups []doseGroup) plots.Figure {
+	const mostLayers = 6
+	if len(groups) > mostLayers {
+		if s := swings(groups); len(groups) > mostPanels || s.onOneScale() {
+			return doseOverview(groups, s)
+		}
 	}
-	f := facets(groups, DosePanel, func(*analysis.DoseResult) string { return "" })
-	if len(groups) == 1 && len(groups[0].By) == 0 {
-		f.Panels[0].Title = "Verdict: " + groups[0].Result.Verdict.Verdict
+	f := facets(groups, ChangePanel, func(r *analysis.DoseResult) string {
+		text := changeCaption(r) + withIntervals(r.Level)
+		if len(r.NullChanges) > 0 {
+			text += " Grey bars span the random directions."
+		}
+		return text + " The swing is the change from the lowest dose to the highest."
+	})
+	if len(groups) == 1 {
+		f.Panels[0].Caption = changeFacts(groups[0].Result, typeset(phrase.Sentence(groups[0].Result.Reasons.Found...)))
 	}
-	if len(groups) > 4 {
-		f.Columns = 3 // the verdicts need the width
+	for _, g := range groups {
+		if g.Result.Base != groups[0].Result.Base {
+			f.Caption += " Where a sweep has no dose 0, changes are from its lowest dose."
+			break
+		}
 	}
 	return f
 }
 
-// DosePanel draws the mean at each dose with its band, and the random directions' range at the two
-// ends. The title is the verdict, and the caption its reasons.
+func changeLabel(r *analysis.DoseResult) string { return "Change in " + outcomeLabel(r.Spec.Outcome) }
+
+// changeCaption says what a change is, as the start of a sentence.
+func changeCaption(r *analysis.DoseResult) string {
+	return changeLabel(r) + " from dose " + plain(r.Base) + phrase.Either(r.Spec.Size.Given(), "", ", paired by item")
+}
+
+// ChangePanel draws each dose's change from dose 0 with its paired interval, against the range of the
+// random directions' changes at the two ends. The caption gives the swing and the verdict.
+func ChangePanel(r *analysis.DoseResult) plots.Panel {
+	changes := slices.Clone(r.Changes)
+	for i, c := range changes {
+		if c.At == r.Base { // nothing differs from itself
+			changes[i].Low, changes[i].High = 0, 0
+		}
+	}
+	response := Estimates(phrase.Either(r.Spec.Direction.Value == "", "mean change", realName(r.Spec.Direction)),
+		changes, r.Level)
+	response.Band, response.Style = true, plots.Blue
+	p := plots.Panel{
+		X:       plots.Axis{Label: doseLabel(r.Spec.Dose)},
+		Y:       plots.Axis{Label: changeLabel(r), Difference: true},
+		Series:  []plots.Series{response},
+		Rules:   []plots.Rule{{At: 0}},
+		Caption: changeFacts(r, ""),
+	}
+	ends := [2]float64{changes[0].At, changes[len(changes)-1].At}
+	if len(r.NullChanges) > 0 {
+		null := plots.Series{Name: nullRangeName, Style: plots.Grey}
+		for end, dose := range ends {
+			if low, high := rangeAt(r.NullChanges, end); dose != r.Base {
+				null.X, null.Low, null.High = append(null.X, dose), append(null.Low, low), append(null.High, high)
+			}
+		}
+		p.Series = append(p.Series, null)
+	}
+	for i, c := range r.Controls {
+		if i == 0 || len(r.Controls) <= mostControls {
+			name := phrase.Either(len(r.Controls) <= mostControls, "control: "+spoken(c.Name), "control directions")
+			p.Series = append(p.Series, plots.Series{Name: name, Shape: plots.Points})
+		}
+		for end, dose := range ends {
+			if s := &p.Series[len(p.Series)-1]; dose != r.Base {
+				s.X, s.Y = append(s.X, dose), append(s.Y, c.Changes[end])
+			}
+		}
+	}
+	return p
+}
+
+// mostControls is the number of named controls beyond which they share a marker.
+const mostControls = 4
+
+// rangeAt returns the range of the directions' values at the lowest dose, for end 0, or at the highest.
+func rangeAt(directions [][2]float64, end int) (low, high float64) {
+	values := make([]float64, len(directions))
+	for i, ends := range directions {
+		values[i] = ends[end]
+	}
+	return rangeOf(values)
+}
+
+// changeFacts is a sweep's caption: the level that it starts from, its swing, its verdict and all that limits it.
+func changeFacts(r *analysis.DoseResult, reasons string) string {
+	var level string
+	for _, mean := range r.Means {
+		if mean.At == r.Base && !math.IsNaN(mean.Estimate) {
+			level = phrase.Capital(outcomeLabel(r.Spec.Outcome)) + " at dose " + plain(r.Base) + " is " +
+				rounded(mean.Estimate, decimalsFor(mean)) + "."
+		}
+	}
+	against := ""
+	if len(r.NullChanges) > 0 {
+		against = pValue(r.NullRank) + " against " + phrase.Counted(len(r.NullChanges), "random direction")
+	}
+	swing := phrase.Joined(", ", stated("Swing", r.Swing, r.Level), size(r.Swing.N), against) + ": " + r.Verdict.Verdict + "."
+	lines := []string{level, swing, reasons, Caveat(append([]result.Row{r.Swing}, r.Changes...)...)}
+	for _, note := range reservations(r, reasons != "") {
+		lines = append(lines, typeset(phrase.Sentence(note.Finding)))
+	}
+	return phrase.Joined("\n", lines...)
+}
+
+// reservations returns the verdict's notes that found something, but for what its reasons say if those are given.
+func reservations(r *analysis.DoseResult, withReasons bool) result.Notes {
+	said := map[analysis.Obstacle]result.Code{analysis.NoChange: "no_change", analysis.NoBaseline: "no_baseline"}
+	return slices.DeleteFunc(slices.Clone(r.Verdict.Notes), func(note result.Note) bool {
+		return note.Finding == "" || withReasons && note.Code == said[r.Refutation.Obstacle]
+	})
+}
+
+// DosePanel draws the mean at each dose with its own interval, and the random directions' range at the two
+// ends. It suits a comparison of levels, as between arms; ChangePanel shows the effect.
 func DosePanel(r *analysis.DoseResult) plots.Panel {
 	response := Estimates(realName(r.Spec.Direction), r.Means, r.Level)
 	response.Band, response.IntervalName = true, response.IntervalName+" of each mean"
 	p := plots.Panel{
-		Title:  r.Verdict.Verdict,
 		X:      plots.Axis{Label: doseLabel(r.Spec.Dose)},
 		Y:      plots.Axis{Label: phrase.Capital(outcomeLabel(r.Spec.Outcome))},
 		Series: []plots.Series{response},
-		Caption: phrase.Joined("\n",
-			typeset(phrase.Sentence(r.Reasons.Found...)),
-			sentenceOf(stated("Swing", r.Swing, r.Level), size(r.Swing.N)),
-			Caveat(append([]result.Row{r.Swing}, r.Means...)...), reservations(r)),
 	}
 	if len(r.NullEnds) > 0 {
-		null := plots.Series{Name: "range of " + phrase.Counted(len(r.NullEnds), "random direction"), Style: plots.Grey}
+		null := plots.Series{Name: nullRangeName, Style: plots.Grey}
 		for end, dose := range []float64{r.Means[0].At, r.Means[len(r.Means)-1].At} {
-			means := make([]float64, len(r.NullEnds))
-			for i, ends := range r.NullEnds {
-				means[i] = ends[end]
-			}
-			low, high := rangeOf(means)
+			low, high := rangeAt(r.NullEnds, end)
 			null.X, null.Low, null.High = append(null.X, dose), append(null.Low, low), append(null.High, high)
 		}
 		p.Series = append(p.Series, null)
 	}
-	p.Series = append(p.Series, controls(r)...)
 	for _, mean := range r.Means {
 		if mean.At == 0 && !math.IsNaN(mean.Estimate) {
 			p.Rules = []plots.Rule{{Name: "level at dose 0", At: mean.Estimate}}
@@ -70,58 +166,4 @@ func doseLabel(column string) string {
 		return "Dose"
 	}
 	return "Dose (" + column + ")"
-}
-
-// swings holds the swing of at least one group, marked by its verdict, against the margin and the
-// range of the random directions' swings.
-func swings(groups []analysis.Group[*analysis.DoseResult]) Summary {
-	styles := map[string]plots.Style{
-		analysis.Supported:    plots.Blue,
-		analysis.Refuted:      plots.Orange,
-		analysis.Inconclusive: plots.Black,
-	}
-	s := summarise(groups, func(r *analysis.DoseResult) Point {
-		p := Point{Series: r.Verdict.Verdict, Style: styles[r.Verdict.Verdict], Row: r.Swing}
-		for _, ends := range r.NullEnds {
-			p.Null = append(p.Null, ends[1]-ends[0])
-		}
-		return p
-	})
-	r := groups[0].Result
-	margin := r.Spec.Margin
-	if r.Spec.Expect == stats.Less {
-		margin = -margin
-	}
-	s.Label, s.Level, s.Apart = "Swing in "+outcomeLabel(r.Spec.Outcome), r.Level, true
-	s.Rules = []plots.Rule{{At: 0}, {Name: "margin, " + plain(margin), At: margin}}
-	return s
-}
-
-// controls marks each named control's mean at the two ends. More than a few would bury the response,
-// and are left to the table.
-func controls(r *analysis.DoseResult) (series []plots.Series) {
-	const most = 4
-	if len(r.Controls) > most {
-		return nil
-	}
-	ends := []float64{r.Means[0].At, r.Means[len(r.Means)-1].At}
-	for _, c := range r.Controls {
-		name := "control: " + spoken(c.Name)
-		series = append(series, plots.Series{Name: name, X: ends, Y: c.Ends[:], Shape: plots.Points})
-	}
-	return series
-}
-
-// reservations states what the verdict's notes found, without their advice and without what the
-// reasons say already.
-func reservations(r *analysis.DoseResult) string {
-	noteOf := map[analysis.Obstacle]result.Code{analysis.NoChange: "no_change", analysis.NoBaseline: "no_baseline"}
-	said := noteOf[r.Refutation.Obstacle]
-	var found []string
-	for _, note := range r.Verdict.Notes {
-		if note.Code != said {
-			found = append(found, phrase.Sentence(note.Finding))
-		}
-	}
-	return typeset(phrase.Joined(" ", found...))
 }

@@ -236,14 +236,30 @@ func TestNull(t *testing.T) {
 	says(t, p.Caption, "3 random directions", "p = 0.50", "cannot give a significant p", "not drawn: 1")
 }
 
-func TestDose(t *testing.T) {
-	p := drawn(t, Dose(doses(t, 1)))[0]
-	is(t, "response", slices.Concat(p.Series[0].X, p.Series[0].Y), -1, 0, 1, 1, 0.5, 0)
-	is(t, "null", slices.Concat(p.Series[1].X, p.Series[1].Low, p.Series[1].High), -1, 1, 0.5, 0, 1, 1)
-	says(t, p.Title+p.Caption, "Verdict: inconclusive", "Swing = −1.000", "few random directions")
+func TestDoseDrawsThePairedChange(t *testing.T) {
+	groups := doses(t, 1)
+	f := Dose(groups)
+	p := drawn(t, f)[0]
+	change, r := p.Series[0], groups[0].Result
+	is(t, "change", slices.Concat(change.X, change.Y), -1, 0, 1, 0.5, 0, -0.5)
+	is(t, "upper limits", change.High, r.Changes[0].High, 0, r.Changes[2].High)
+	is(t, "null", slices.Concat(p.Series[1].X, p.Series[1].Low, p.Series[1].High), -1, 1, 0, -0.5, 0.5, 0.5)
+	says(t, f.CaptionText(), "from dose 0, paired by item", "at dose 0 is 0.500", "inconclusive", "Swing = −1.000", "few random directions")
+}
 
-	swings := drawn(t, Dose(doses(t, 13)))[0]
+func TestManyLayersGetAnOverview(t *testing.T) {
+	groups := doses(t, 7)
+	groups[6].Values = []string{"30"}
+	panels := drawn(t, Dose(groups))
+	heat, swings := panels[0], panels[1]
+	says(t, fmt.Sprint(heat.X.Categories, heat.Y.Categories), "[1 2 3 4 5 6 30] [1 −1]")
+	is(t, "changes", []float64{heat.Heatmap.Values[0][6], heat.Heatmap.Values[1][6]}, -0.5, 0.5)
+	is(t, "places", swings.Series[0].X, 0, 1, 2, 3, 4, 5, 6)
 	is(t, "null swings and margin", []float64{swings.Series[1].Low[0], swings.Series[1].High[0], swings.Rules[1].At}, -0.5, 0, -0.05)
+
+	groups[6].Result = new(*groups[0].Result)
+	groups[6].Result.Verdict.Notes.Advise("odd", "something is odd", "mend it")
+	says(t, Dose(groups).CaptionText(), "In layer 30, something is odd.")
 }
 
 func TestMeanHasTheArmsAboveTheirDifferences(t *testing.T) {
