@@ -1,7 +1,7 @@
 """One call: arguments become a command line, and the program's output becomes the result."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,8 +34,8 @@ def call(
 ) -> Any:
     """Runs a command. Of its arguments, some may be repeated, some name files, and one may name a figure."""
     given = {name: value for name, value in arguments.items() if value is not None and value is not False}
-    form = given.get("format")
-    if form in _tables.FRAMES:
+    form = given.get("format", "pandas")
+    if "format" in arguments and form in _tables.FRAMES:
         given["format"] = "csv"
     with TemporaryDirectory(prefix="sbstat-") as folder:
         scratch = Scratch(folder)
@@ -81,15 +81,14 @@ def texts(name: str, value: Any, repeated: bool) -> list[str]:
 
 
 def text(name: str, value: Any) -> str:
-    if isinstance(value, list | tuple | range):
-        return ",".join(text(name, item).replace(",", r"\,") for item in value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, str | Real) or getattr(value, "shape", None) == ():
         return str(value)
-    raise UsageError(
-        f"`{name}` is a {type(value).__name__}; give text, a number or a list of them, and a column by its name"
-    )
+    kind = type(value).__name__
+    if not isinstance(value, Iterable) or kind in ("DataFrame", "Series", "set", "frozenset"):  # a set has no order
+        raise UsageError(f"`{name}` takes no {kind}; give text, a number or a list of them, and a column by its name")
+    return ",".join(text(name, item).replace(",", r"\,") for item in value)
 
 
 class Scratch:
@@ -117,7 +116,7 @@ class Scratch:
             raise UsageError(f"`{name}` is a list of rows or numbers; make a DataFrame or a numpy array of it")
         return [path for number, value in enumerate(values, 1) for path in self.paths(f"{name}{number}", value)]
 
-    def result(self, output: Path, form: str | None) -> Any:
+    def result(self, output: Path, form: str) -> Any:
         printed = output.read_bytes()
         if not printed:
             return None

@@ -27,7 +27,7 @@ def write(value: Any, file: Path) -> pa.Table | None:
             value = value.detach().cpu()
             value = value.float() if str(value.dtype) == "torch.bfloat16" else value
         with file.open("wb") as stream:
-            np.save(stream, np.asarray(value), allow_pickle=False)
+            np.save(stream, np.asarray(value))
         return None
     if isinstance(value, pd.DataFrame):
         table = _from_pandas(value)
@@ -37,7 +37,7 @@ def write(value: Any, file: Path) -> pa.Table | None:
         table = pa.table(value)
     else:
         raise UsageError(
-            f"`{file.name}` is a {type(value).__name__}; give a path, a pandas, polars or Arrow table, or an array"
+            f"`{file.name}` takes no {type(value).__name__}; give a path, a pandas, polars or Arrow table, or an array"
         )
     with pa.ipc.new_stream(str(file), table.schema) as writer:
         writer.write_table(table, max_chunksize=1 << 16)  # the program reads batches in parallel
@@ -50,13 +50,17 @@ def _from_pandas(frame: pd.DataFrame) -> pa.Table:
     names, columns = [], []
     for name, values in [*((name, frame.index.get_level_values(name)) for name in levels), *frame.items()]:
         column = None
-        with suppress(pa.ArrowException, OverflowError):
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
             column = pa.array(values, from_pandas=True)
         if column is None or isinstance(_value_type(column.type), pa.ExtensionType):  # such as pd.cut's intervals
-            column = pa.array(values.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+            column = pa.array(values.astype(object).map(_utf8, na_action="ignore"), pa.string(), from_pandas=True)
         names.append(".".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name))
         columns.append(column)
     return pa.table(columns, names=names)
+
+
+def _utf8(value: Any) -> bytes:
+    return str(value).encode(errors="backslashreplace")  # a reply that was cut short may end in half a character
 
 
 def _value_type(kind: pa.DataType) -> pa.DataType:
@@ -73,9 +77,7 @@ def read(file: Path, given: Mapping[str, pa.Table]) -> pa.Table:
         pyarrow.csv.ParseOptions(newlines_in_values=True),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
     )
-    # The program puts a ' before text that a spreadsheet would take for a formula, or that already starts so.
-    columns = [pc.replace_substring_regex(column, r"^'('*[-=+@\t\r])", r"\1") for column in cells.columns]
-    names = [column[0].as_py() for column in columns]
+    names = [_unguarded(column[:1])[0].as_py() for column in cells.columns]
 
     sources: dict[str, pa.ChunkedArray] = {}
     for stem, table in reversed(list(given.items())):
@@ -84,7 +86,13 @@ def read(file: Path, given: Mapping[str, pa.Table]) -> pa.Table:
             sources |= dict.fromkeys([name, f"by.{name}", f"{stem}.{name}"], column)
     if ESTIMATES.keys() <= set(names):
         sources |= {name: pa.nulls(1, kind) for name, kind in ESTIMATES.items()}
-    return pa.table([_typed(c[1:], sources.get(name)) for name, c in zip(names, columns, strict=True)], names=names)
+    columns = [_typed(_unguarded(cells[place][1:]), sources.get(name)) for place, name in enumerate(names)]
+    return pa.table(columns, names=names)
+
+
+def _unguarded(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Takes off the ' that the program puts before a spreadsheet's formula, or before text that is so guarded."""
+    return pc.replace_substring_regex(text, r"^'('*[-=+@\t\r])", r"\1")
 
 
 def _typed(text: pa.ChunkedArray, source: pa.ChunkedArray | None) -> pa.ChunkedArray:

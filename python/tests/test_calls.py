@@ -38,8 +38,8 @@ def test_each_argument_has_a_hint_and_help(name):
 
 def test_lists_and_dicts_stand_for_the_command_lines_text():
     frame = pd.DataFrame({"a,b": ["x,y", "x,y", "x,y", "z"], "k": [1, 1, 2, 1], "y": [-1, -3, -50, -70]})
-    for where in ([r"a,b=x\,y", "k=1"], {"a,b": ["x,y"], "k": np.int64(1)}, [{"a,b": ("x,y",)}, "k<2"]):
-        rows = sbstat.mean(frame, outcome="low", let={"low": "min(y, -2)"}, where=where, by=["a,b"], against=-1.5)
+    for where in ([r"a,b=x\,y", "k=1"], {"a,b": ["x,y"], "k": np.int64(1)}, [{"a,b": np.array(["x,y"])}, "k<2"]):
+        rows = sbstat.mean(frame, outcome="low", let={"low": "min(y, -2)"}, where=where, by=frame.columns[:1], against=-1.5)
         assert rows[["a,b", "estimate", "n"]].values.tolist()[0] == ["x,y", -2.5, 2]
 
 
@@ -75,17 +75,18 @@ def test_a_sound_call_says_nothing(arms, capsys):
         ({"where": "task=x"}, sbstat.DataError, "^data: `where` keeps none"),
         ({"outcome": "task"}, sbstat.DataError, "^data: row 1"),
         ({"outcome": "corect"}, sbstat.Error, "correct"),
-        ({"outcome": pd.Series([1])}, sbstat.UsageError, "`outcome` is a Series; .* by its name"),
+        ({"outcome": pd.Series([1])}, sbstat.UsageError, "`outcome` takes no Series; .* by its name"),
+        ({"arm": {"arm": {"honest", "sandbag"}}}, sbstat.UsageError, "`arm` takes no set"),
         ({"data": None}, sbstat.UsageError, "mean needs `data`"),
         ({"data": []}, sbstat.UsageError, "mean needs `data`"),
         ({"data": [{"correct": 1}]}, sbstat.UsageError, "make a DataFrame"),
-        ({"data": pl.LazyFrame()}, sbstat.UsageError, "`data` is a LazyFrame"),
-        ({"data": pd.Series([1])}, sbstat.UsageError, "`data` is a Series"),
+        ({"data": pl.LazyFrame()}, sbstat.UsageError, "`data` takes no LazyFrame"),
+        ({"data": pd.Series([1])}, sbstat.UsageError, "`data` takes no Series"),
         ({"data": "absent.csv"}, sbstat.DataError, "absent.csv"),
         ({"plot": True}, sbstat.UsageError, 'plot="figure.pdf"'),
     ],
 )
-def test_a_failure_speaks_of_the_arguments_and_leaves_nothing(arguments, kind, message, arms, monkeypatch, capsys):
+def test_a_failure_speaks_of_the_arguments_and_leaves_nothing(arguments, kind, message, arms, monkeypatch):
     os.mkdir("scratch")
     monkeypatch.setattr(tempfile, "tempdir", os.path.abspath("scratch"))
     with pytest.raises(kind, match=message) as failure:

@@ -31,7 +31,7 @@ def assert_same(rows, expected):
         lambda frame: frame.set_index(["task", "item"]),
         lambda frame: frame.set_index("item", drop=False),
         lambda frame: frame.astype({"arm": "category", "correct": bool}),
-        lambda frame: frame.assign(unused=[{"a": 1}, 2**70, "text", object()] * (len(frame) // 4)),
+        lambda frame: frame.assign(unused=[{"a": 1}, 2**70, "\ud800", object()] * (len(frame) // 4)),
         lambda frame: frame.to_dict("list"),
         lambda frame: [frame[:100], frame[100:]],
         lambda frame: pl.read_csv("examples/arms.csv"),
@@ -66,7 +66,9 @@ def test_any_text_survives_a_command_that_prints_its_input():
     draw = random.Random(1)
     texts = ["".join(draw.choices("'-=+@\t\r\n\", 07.aNA\\é", k=draw.randrange(5))) for _ in range(3000)]
     frame = pd.DataFrame({"-text": texts, "ids": "007", "digits": "12", "gap": "NA", "answer": "A", "key": "A"})
-    assert sbstat.score(frame, answer="answer", key="key")[frame.columns].to_dict("list") == frame.to_dict("list")
+    frame["mixed"] = ["007", "NA", "45%"] * 1000
+    for rows in (sbstat.score(frame, answer="answer", key="key"), sbstat.table(frame)):
+        assert rows[frame.columns].to_dict("list") == frame.to_dict("list")
 
 
 def test_columns_keep_their_types():
