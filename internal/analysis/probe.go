@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -41,12 +42,23 @@ type ProbeSpec struct {
 	Text      string // the column of prompts, whose words alone are one more baseline
 	Transfer  string // the column on each of whose values a direction is fitted, and tested on each
 
+	Method string  // ProbeMeans (or empty) or ProbeLogistic
+	L2     float64 // the logistic fit's penalty; 0 stands for 1
+
 	Apply      *Direction // scores in place of a fitted direction
 	ApplyLayer string     // the layer that Apply is from, if known
 
 	SAE      Autoencoder
 	Features int // how many of the SAE's features to use
+
+	fitted *Direction // what Method has already made of the split's training rows, if anything
 }
+
+// The methods of fitting a direction.
+const (
+	ProbeMeans    = "means"
+	ProbeLogistic = "logistic"
+)
 
 // ProbeResult holds a direction's separation of held-out rows, and what it is to be compared with.
 type ProbeResult struct {
@@ -73,19 +85,16 @@ type ProbeResult struct {
 	Folds  []string
 }
 
-// ProbeTransfer holds a probe for each pair of a column's values.
-type ProbeTransfer struct {
-	Values []string
-	Cells  [][]*ProbeResult // by the value fitted on, and then the value tested on
-}
-
 // Rows implements Result.
 func (r *ProbeResult) Rows() []result.Row {
+	if r.Transfer != nil {
+		return r.Transfer.rows()
+	}
 	rows := []result.Row{r.AUROC}
 	if r.Spec.Nulls > 0 {
 		rows = append(rows, r.NullRank, r.NullBand)
 	}
-	return slices.Concat(rows, r.Baselines, r.Autoencoder)
+	return slices.Concat(rows, r.Baselines, present(r.Words, r.WordsDiff), r.Autoencoder)
 }
 
 // Check returns a usage error for choices that contradict each other.
@@ -102,6 +111,18 @@ func (s ProbeSpec) Check(o Options) error {
 			"use --cluster %s,%s", s.Holdout, o.Cluster)
 	case s.Apply != nil && s.SAE != nil:
 		return fault.Usage("--apply scores with a given direction and --sae fits a new one; use one")
+	case s.Transfer != "" && (s.Holdout != "" || s.Apply != nil):
+		return fault.Usage("--transfer fits on each value and holds its rows out by folds or by --split, " +
+			"so it goes with neither --holdout nor --apply; use one")
+	case s.Transfer != "" && (table.SameName(s.Transfer, s.Label.Column) || table.SameName(s.Transfer, s.Split.Column)):
+		return fault.Usage("--transfer needs a column of its own, such as the data set, "+
+			"and %q is already the --label or the --split", s.Transfer)
+	case !slices.Contains([]string{"", ProbeMeans, ProbeLogistic}, s.Method):
+		return fault.Usage("--method is means or logistic, not %q", s.Method)
+	case s.Method == ProbeLogistic && (s.Apply != nil || s.SAE != nil):
+		return fault.Usage("--method logistic, --sae and --apply are three ways to get a direction; use one")
+	case s.Text != "" && s.Apply != nil && s.Split.Column == "":
+		return fault.Usage("--text needs rows to fit the words on, and --apply scores every row; add --split")
 	case s.SAE != nil && s.Features < 1:
 		return fault.Usage("--sae needs --features K, the number of features to use, at least 1")
 	case s.Nulls < 0 || s.Nulls > 10_000_000:
@@ -114,12 +135,19 @@ func (s ProbeSpec) Check(o Options) error {
 	return nil
 }
 
-// Probe fits the difference of the class means and scores only rows that it was not fitted on.
+// Probe fits a direction and scores only rows that it was not fitted on.
 func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeResult, error) {
 	if err := spec.Check(o); err != nil {
 		return nil, err
 	}
-	p, err := planProbe(t, spec, o)
+	if spec.Transfer != "" {
+		return transfer(t, vectors, spec, o)
+	}
+	return probeOnce(t, vectors, spec, o)
+}
+
+func probeOnce(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeResult, error) {
+	p, err := planProbe(t, spec, o.Unit, o.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -127,12 +155,15 @@ func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeRe
 	if err != nil {
 		return nil, err
 	}
-	fit, err := p.fit(x, spec.Apply)
+	fit, err := p.fit(x, spec, o)
 	if err != nil {
 		return nil, err
 	}
 	r := &ProbeResult{Spec: spec, Level: o.Level, Layer: p.layer, Table: t}
 	method := "difference of means"
+	if spec.Method == ProbeLogistic {
+		method = "logistic with l2 = " + table.FormatNumber(cmp.Or(spec.L2, 1))
+	}
 	if spec.SAE != nil {
 		if r.Autoencoder, err = p.useFeatures(fit, x, spec); err != nil {
 			return nil, err
@@ -152,16 +183,26 @@ func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeRe
 		return nil, err
 	}
 	r.AUROC.Method = method + p.scheme + "; " + r.AUROC.Method
-	p.noteDesign(&r.AUROC, spec, o)
+	p.noteDesign(&r.AUROC, spec)
 	p.noteRepeats(&r.AUROC.Notes, prints, x.Cols, spec.Apply)
 	if r.Baselines, err = p.baselineRows(spec.Baselines, o); err != nil {
 		return nil, err
 	}
+	if spec.Text != "" {
+		if r.Words, r.WordsDiff, err = p.wordRows(spec.Text, fit.Scores, o); err != nil {
+			return nil, err
+		}
+	}
 	return r, r.rankAmongNulls(p, fit, o)
 }
 
-func (p *probePlan) fit(x tensor.Matrix, given *Direction) (*probe.Fit, error) {
+func (p *probePlan) fit(x tensor.Matrix, spec ProbeSpec, o Options) (*probe.Fit, error) {
+	given := spec.Apply
 	switch {
+	case spec.Method == ProbeLogistic && spec.fitted != nil:
+		given = spec.fitted
+	case spec.Method == ProbeLogistic:
+		return probe.Logistic(x, p.Design, spec.L2)
 	case given == nil:
 		return probe.Means(x, p.Design)
 	case len(given.Vector) != x.Cols:

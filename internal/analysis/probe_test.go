@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/internal/tensor"
 	"github.com/sbstat/sbstat/stats"
@@ -199,6 +201,77 @@ func TestProbeKeepsTwinsInOneFold(t *testing.T) {
 	}
 }
 
+func TestProbeKeepsTheTablesUnitInOneFold(t *testing.T) {
+	const rows = 120
+	shuffled := rand.New(rand.NewPCG(5, 5)).Perm(rows)
+	r := mustProbe(t, probeTable(rows).WithUnit().Take(shuffled), twinVectors(rows), ProbeSpec{}, Defaults())
+	if r.AUROC.Estimate < 0.62 || !strings.Contains(r.AUROC.Method, "items by item") {
+		t.Errorf("shuffled twins: %+v", r.AUROC)
+	}
+	// An id that never holds both classes does not part twins either.
+	data := table.New(nil, probeColumn("y", rows, func(i int) int { return i % 2 }),
+		probeColumn("id", rows, func(i int) int { return i/4*2 + i%2 }))
+	if r := mustProbe(t, data.WithUnit(), twinVectors(rows), ProbeSpec{}, Defaults()); r.AUROC.Estimate < 0.62 {
+		t.Errorf("ids of one class: %+v", r.AUROC)
+	}
+}
+
+func TestProbeTransferIsAProbeForEachPair(t *testing.T) {
+	const rows = 180
+	set, part := func(i int) int { return i / 2 % 3 }, func(i int) int { return 2 * i / rows }
+	data, x := probeTable(rows, probeColumn("set", rows, set)), probeVectors(rows, 6, 1)
+	for _, spec := range []ProbeSpec{{Nulls: 19}, {Method: ProbeLogistic}, {Method: ProbeLogistic, Split: probeSplit.Split}} {
+		all := spec
+		all.Transfer = "set"
+		r := mustProbe(t, data, x, all, Defaults())
+		for train := range 3 {
+			for test := range 3 {
+				own, keep := spec, func(i int) bool { return set(i) == train || set(i) == test }
+				if spec.Split.Column != "" {
+					keep = func(i int) bool { return set(i) == [2]int{train, test}[part(i)] }
+				} else if train != test {
+					own.Split = table.Factor{Column: "set", Reference: strconv.Itoa(train), Other: strconv.Itoa(test)}
+				}
+				got, want := r.Transfer.Cells[train][test].Rows(), mustProbe(t, data.Filter(keep), x, own, Defaults()).Rows()
+				if fmt.Sprint(got) != fmt.Sprint(want) {
+					t.Errorf("%+v, %d|%d: got %v, want %v", spec, train, test, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestProbeComparesWithWordsAsAUROCDoes(t *testing.T) {
+	const rows = 120
+	texts := make([]string, rows)
+	for i := range texts {
+		texts[i] = fmt.Sprintf("w%d v%d", i%7, i%2*min(1, i%3))
+	}
+	data := probeTable(rows, table.TextColumn("text", texts))
+	for _, spec := range []ProbeSpec{probeSplit, {}} {
+		spec.Text = "text"
+		r := mustProbe(t, data, probeVectors(rows, 5, 1), spec, Defaults())
+		d := probe.Design{Positive: slices.Repeat([]bool{false, true}, rows/2), Folds: 1}
+		for _, name := range r.Folds {
+			fold, _ := strconv.Atoi(name) // 0 for a training row
+			d.Fold, d.Folds = append(d.Fold, fold-1), max(d.Folds, fold)
+		}
+		words, err := probe.Words(texts, d)
+		if err != nil {
+			t.Fatal(err)
+		}
+		both := probeTable(rows, table.NumberColumn("words", words), table.NumberColumn("probe", r.Scores))
+		plain, err := AUROC(both, AUROCSpec{Scores: []string{"words", "probe"}, Label: table.Factor{Column: "y"}}, Defaults())
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, want, factor := r.WordsDiff, plain.Scores[1].Diff, math.Sqrt(min(2, float64(d.Folds)))
+		if r.Words.Estimate < 0.75 || got.Term != want.Term || got.Estimate != want.Estimate || !(math.Abs(got.SE-factor*want.SE) < 1e-12) {
+			t.Errorf("words %+v; got %+v, want %v × the se of %+v", r.Words, got, factor, want)
+		}
+	}
+}
+
 func TestProbeRanksByDPrime(t *testing.T) {
 	spec := probeSplit
 	spec.Nulls = 199
@@ -302,6 +375,8 @@ func TestProbeRefuses(t *testing.T) {
 		{x: x, spec: ProbeSpec{Label: label("rare"), Split: probeSplit.Split}, want: "training rows (part=0) have 12 negatives and 0 positives"},
 		{x: x, spec: ProbeSpec{Label: label("early"), Split: probeSplit.Split}, want: "test rows (part=1) have 12 negatives and 0 positives"},
 		{x: x, spec: ProbeSpec{Label: label("rare"), Holdout: "marker"}, want: "training rows without marker=4"},
+		{x: x, spec: ProbeSpec{Label: label("y"), Transfer: "one"}, want: "at least 2 values"},
+		{x: x, spec: ProbeSpec{Label: label("y"), Transfer: "rare"}, want: "fitting on rare=0 and testing on 1"},
 		{x: x, spec: ProbeSpec{Label: label("y"), Holdout: "one"}, want: "leaves nothing to fit on"},
 		{x: x, spec: ProbeSpec{Label: label("y")}, unit: table.Unit{Cluster: "one"}, want: "at least two items or clusters"},
 		{x: x, spec: ProbeSpec{Label: label("y")}, unit: table.Unit{Item: []string{"marker"}, Cluster: "part"}, want: "an item belongs to one cluster"},

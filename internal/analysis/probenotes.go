@@ -9,7 +9,7 @@ import (
 )
 
 // noteDesign warns of what the table alone shows.
-func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
+func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec) {
 	noteDropped(&area.Notes, p.dropped, 0, "")
 	switch {
 	case spec.Apply != nil:
@@ -29,7 +29,7 @@ func (p *probePlan) noteDesign(area *result.Row, spec ProbeSpec, o Options) {
 				"the probe can recognise items instead of the class: keep each item under one value",
 				phrase.Counted(n, "item"), spec.Holdout)
 		}
-	case area.High < 0.5 && p.twins != nil:
+	case area.High < 0.5 && !p.named:
 		area.Notes.Add("below_chance", "an AUROC below chance suggests twin prompts that the two classes list "+
 			"in different orders: name each pair with --item")
 	}

@@ -29,7 +29,8 @@ type probePlan struct {
 	dropped int
 	layer   string
 
-	items, clusters []int // nil if not named
+	named           bool  // the user has named the items or the clusters
+	items, clusters []int // nil if there are none
 	crossed         []int // the clusters of a second way, which folds cannot also keep whole
 	twins           []int // what five folds keep whole if no unit was named
 	strata          []string
@@ -42,12 +43,16 @@ type probePlan struct {
 	widening   float64
 }
 
-func planProbe(t *table.Table, spec ProbeSpec, o Options) (*probePlan, error) {
-	p := &probePlan{widening: 1, strata: spec.Strata}
-	if err := p.selectRows(t, spec, o.Unit); err != nil {
+func planProbe(t *table.Table, spec ProbeSpec, u table.Unit, seed uint64) (*probePlan, error) {
+	p := &probePlan{widening: 1, strata: spec.Strata, named: len(u.Item) > 0 || u.Cluster != ""}
+	column, hasUnit := t.Unit()
+	if hasUnit = hasUnit && !p.named; hasUnit {
+		u.Item = []string{column}
+	}
+	if err := p.selectRows(t, spec, u); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(p.readLayer(), p.readUnits(o.Unit, spec.Strata)); err != nil {
+	if err := cmp.Or(p.readLayer(), p.readUnits(u, spec.Strata)); err != nil {
 		return nil, err
 	}
 	p.errorUnits = cluster.OneWay(p.keptWhole())
@@ -65,9 +70,12 @@ func planProbe(t *table.Table, spec ProbeSpec, o Options) (*probePlan, error) {
 			return nil, err
 		}
 	default:
-		p.deal(o.Seed)
+		p.deal(seed)
 	}
-	return p, cmp.Or(p.checkClasses(spec), p.checkNesting(spec, o.Unit))
+	if hasUnit && slices.Max(p.items)+1 < len(p.items) {
+		p.scheme += ", items by " + column
+	}
+	return p, cmp.Or(p.checkClasses(spec), p.checkNesting(spec, u))
 }
 
 // selectRows keeps the rows that have a class, a side of the split and every other value needed, and
@@ -87,7 +95,7 @@ func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (er
 	labelled := indicesWhere(len(wanted), func(k int) bool { return class[k] != table.LeftOut })
 	wanted, class = table.Pick(wanted, labelled), table.Pick(class, labelled)
 	complete, errComplete := completeRows(t.Take(wanted), spec, u)
-	twins, errTwins := findTwins(t.Take(wanted), class, spec, u)
+	twins, errTwins := p.findTwins(t.Take(wanted), class, spec, u)
 	if err := cmp.Or(errComplete, errTwins); err != nil {
 		return err
 	}
@@ -113,28 +121,32 @@ func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (er
 
 // findTwins numbers the sets of rows that five folds keep whole, or returns nil if the user has named
 // them. It counts incomplete rows too, since leaving one out would put all later ones out of step.
-func findTwins(t *table.Table, class []int, spec ProbeSpec, u table.Unit) ([]int, error) {
+func (p *probePlan) findTwins(t *table.Table, class []int, spec ProbeSpec, u table.Unit) ([]int, error) {
 	labelled := indicesWhere(t.Len(), func(i int) bool { return class[i] >= 0 })
-	if len(u.Item) > 0 || u.Cluster != "" || labelled == nil {
+	if p.named || labelled == nil {
 		return nil, nil
 	}
-	strata, err := sortedIDs(t.Take(labelled), spec.Strata...)
-	if err != nil {
+	strata, errStrata := sortedIDs(t.Take(labelled), spec.Strata...)
+	units, errUnits := sortedIDs(t.Take(labelled), u.Item...)
+	if err := cmp.Or(errStrata, errUnits); err != nil {
 		return nil, err
+	}
+	if units == nil {
+		units = labelled
 	}
 	d, twins := probe.Design{Strata: strata}, make([]int, t.Len())
 	for _, i := range labelled {
 		d.Positive = append(d.Positive, class[i] == 1)
 	}
-	for k, twin := range d.Twins(labelled) {
+	for k, twin := range d.Twins(units) {
 		twins[labelled[k]] = twin
 	}
 	return twins, nil
 }
 
-// completeRows reports which rows have every id and baseline.
+// completeRows reports which rows have every id, text and baseline.
 func completeRows(t *table.Table, spec ProbeSpec, u table.Unit) ([]bool, error) {
-	names := slices.DeleteFunc([]string{spec.Holdout}, func(name string) bool { return name == "" })
+	names := slices.DeleteFunc([]string{spec.Holdout, spec.Text}, func(name string) bool { return name == "" })
 	names = slices.Concat(names, u.Item, u.ClusterColumns(), spec.Strata)
 	ids, _, errIDs := t.IDs(names...)
 	baselines, errBaselines := outcomes(t, nil, spec.Baselines...)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -106,4 +107,36 @@ func (p *probePlan) baselineRow(name string, scores []float64, o Options) (resul
 	row, err := p.areaRow("baseline", name, scores, o)
 	row.Method = how + "; " + row.Method
 	return row, err
+}
+
+// wordRows returns the AUROC of the texts' words alone, and the AUROC of the probe's scores less that.
+func (p *probePlan) wordRows(column string, scores []float64, o Options) (area, diff *result.Row, err error) {
+	texts, err := p.table.Texts(column)
+	if err != nil {
+		return nil, nil, err
+	}
+	words, err := probe.Words(texts, p.Design)
+	if err != nil {
+		return nil, nil, fmt.Errorf("column %q: %w; leave out --text", column, err)
+	}
+	row, errArea := p.areaRow("baseline", "words", words, o)
+	row.Method = "logistic on TF-IDF of words and word pairs; " + row.Method
+	diff, errDiff := p.diffRow(contrast("words", "probe"), words, scores, o)
+	return &row, diff, cmp.Or(errArea, errDiff)
+}
+
+// diffRow returns the AUROC of scores less that of reference, with its standard error widened as theirs are.
+func (p *probePlan) diffRow(term string, reference, scores []float64, o Options) (*result.Row, error) {
+	d, err := p.scored(o, reference, scores)
+	if err != nil {
+		return nil, err
+	}
+	plain, errRow := d.diffRow(term, d.scores[1], o)
+	diff, errDiff := clustered(d.clusters, func(ids []int) (stats.Estimate, error) {
+		return d.design(ids).Difference(d.scores[0], d.scores[1])
+	})
+	diff.SE *= p.widening
+	row := estimateRow(plain.Statistic, term, diff, diff.Interval(o.Level), len(d.positive), within(p.strata, plain.Method))
+	row.P, row.Notes = diff.P(0, o.Alternative), plain.Notes
+	return &row, cmp.Or(errRow, errDiff)
 }

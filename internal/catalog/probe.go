@@ -18,11 +18,12 @@ var Probe = Description[ProbeSpec, *analysis.ProbeResult]{
 	Name:    "probe",
 	Summary: "whether activations hold a concept, against random directions",
 	Usage: "[FILE...] --label COL[=NEGATIVE,POSITIVE] [--activations FILE[:NAME]]\n" +
-		"[--split COL=TRAIN,TEST | --holdout COL]",
-	About: `Fits the difference of the class means and gives its AUROC on rows that it was not
-fitted on: the --split, each --holdout value in turn, or five folds that keep an
---item together. Vectors come from a list column named activation, or from an array
-with a row for each row of the table. Layers are groups: use --by layer.`,
+		"[--split COL=TRAIN,TEST | --holdout COL] [--transfer COL]",
+	About: `Fits a direction, by the difference of the class means or by logistic regression, and
+gives its AUROC on rows that it was not fitted on: the --split, each --holdout value
+in turn, or five folds that keep twin prompts together. Vectors come from a list
+column named activation, or from an array with a row for each row of the table.
+Layers are groups: use --by layer.`,
 	Example: "sbstat probe examples/prompts.csv --activations examples/activations.npy --by layer \\\n" +
 		"    --label framing=deploy,eval --split split=fit,novel --baseline length",
 	Defaults: ProbeSpec{ProbeSpec: analysis.ProbeSpec{Nulls: 999}},
@@ -36,6 +37,12 @@ with a row for each row of the table. Layers are groups: use --by layer.`,
 			option.New(&s.Split, "split COL=TRAIN,TEST", "the rows to fit on and the rows to score", option.Factor),
 			option.New(&s.Holdout, "holdout COL", "score each value with a direction fitted on the others",
 				option.Column),
+			option.New(&s.Transfer, "transfer COL", "fit on each value and test on each", option.Column),
+			option.New(&s.Method, "method", "how the direction is fitted (means)",
+				option.Choice(analysis.ProbeMeans, analysis.ProbeLogistic)),
+			option.New(&s.L2, "l2 X", "the logistic fit's penalty, which is scikit-learn's 1/C (1)",
+				option.Number("from 1e-6 to 1e9", func(x float64) bool { return x >= 1e-6 && x <= 1e9 })).
+				IdleIf("it goes with --method logistic", func() bool { return s.Method != analysis.ProbeLogistic }),
 			option.New(&s.Nulls, "nulls N", "how many random directions (999); 0 for none",
 				option.Count(0, 10_000_000)).Always(),
 			option.New(&s.NullKind, "null-kind", "how they are drawn (isotropic)",
@@ -45,6 +52,7 @@ with a row for each row of the table. Layers are groups: use --by layer.`,
 			option.New(&s.Features, "features N", "how many of its features to use", option.Count(1, 1_000_000_000)),
 			option.New(&s.Baselines, "baseline COL[,COL]", "plain features to compare with, such as length",
 				option.Columns),
+			option.New(&s.Text, "text COL", "the prompts, to compare with a fit to their words alone", option.Column),
 			option.New(&s.Files.Save, "save FILE", "write the direction, as safetensors", option.Path),
 			option.New(&s.Files.Apply, "apply FILE[:NAME]",
 				"score with a saved direction, or anyone's; NAME[2] is one of a stack", option.Path),

@@ -1,5 +1,5 @@
-// Package probe fits difference-of-means directions to labelled vectors, scores the rows that each
-// was not fitted on, and sends random directions down the same path. It knows nothing of tables.
+// Package probe fits directions to labelled vectors, scores the rows that each was not fitted on,
+// and sends random directions down the same path. It knows nothing of tables.
 package probe
 
 import (

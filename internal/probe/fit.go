@@ -13,9 +13,11 @@ import (
 
 // A Direction scores vectors.
 type Direction struct {
-	// Vector is the positive mean less the negative one. It keeps its length, as steering needs.
+	// Vector is as long as the gap between the classes' mean scores, as steering needs. Fitted by Means, it is
+	// the positive mean less the negative one.
 	Vector []float32
-	// Midpoint lies halfway between the two means. Nil stands for the origin.
+	// Midpoint has the score 0: it lies halfway between the means, or where the odds are even.
+	// Nil stands for the origin.
 	Midpoint []float32
 	// Seen is a Sample of the vectors that it was fitted on, if those are known.
 	Seen []uint64
@@ -38,6 +40,10 @@ type axis struct {
 
 func newAxis(vector, midpoint []float64) axis {
 	return axis{vector, midpoint, math.Sqrt(floats.Dot(vector, vector))}
+}
+
+func (a axis) direction() Direction {
+	return Direction{Vector: convert[float32](a.vector), Midpoint: convert[float32](a.midpoint)}
 }
 
 func (a axis) score(x []float32) (sum float64) {
@@ -144,6 +150,9 @@ type Fit struct {
 	axes   []axis
 }
 
+var errSameMeans = errors.New("both classes have the same mean activation on the training rows, " +
+	"so there is no direction; check that the activations were taken at a token that has seen what the classes differ in")
+
 // Means fits the difference of the class means for each fold, and scores the fold's rows with it.
 // Every fold's training rows must hold both classes. All sums are in float64, and none that fits a
 // fold's direction has ever held one of its rows.
@@ -165,9 +174,7 @@ func Means(x tensor.Matrix, d Design) (*Fit, error) {
 	for fold := range d.Folds {
 		f.axes[fold] = before.plus(after[fold]).axis()
 		if f.axes[fold].length == 0 {
-			return nil, errors.New("both classes have the same mean activation on the training rows, " +
-				"so there is no direction; " +
-				"check that the activations were taken at a token that has seen what the classes differ in")
+			return nil, errSameMeans
 		}
 		if d.Folds > 1 {
 			before = before.plus(own[fold])
@@ -177,7 +184,7 @@ func Means(x tensor.Matrix, d Design) (*Fit, error) {
 	for fold, centre := 0, before.mean(); fold < d.Folds && d.Folds > 1; fold++ {
 		f.axes[fold].midpoint = centre
 	}
-	f.Direction = Direction{Vector: convert[float32](whole.vector), Midpoint: convert[float32](whole.midpoint)}
+	f.Direction = whole.direction()
 	f.score(func(fold int) axis { return f.axes[fold] })
 	f.moveZero(whole)
 	return f, nil

@@ -48,7 +48,34 @@ func isSameFile(a, b string) bool {
 
 // Write saves the directions, which were fitted to label, and the scores, where Paths asks for them.
 func (p Paths) Write(groups []probeGroup, label table.Factor) error {
-	return cmp.Or(p.writeDirections(groups, option.Label.Format(label)), p.writeScores(groups))
+	fitted, scored := groups, groups
+	if groups[0].Result.Transfer != nil {
+		fitted, scored = transferred(groups)
+	}
+	return cmp.Or(p.writeDirections(fitted, option.Label.Format(label)), p.writeScores(scored))
+}
+
+// transferred returns a group for each value that was fitted on, named as --by would name it, and one for each
+// cell, whose term stands as its rows' fold.
+func transferred(groups []probeGroup) (fitted, scored []probeGroup) {
+	for _, g := range groups {
+		t, by := g.Result.Transfer, append(slices.Clip(g.By), g.Result.Spec.Transfer)
+		for train, cells := range t.Cells {
+			values := append(slices.Clip(g.Values), t.Values[train])
+			fitted = append(fitted, probeGroup{By: by, Values: values, Result: cells[train]})
+			for test, cell := range cells {
+				named := *cell
+				named.Folds = slices.Clone(cell.Folds)
+				for i, fold := range named.Folds {
+					if fold != "" {
+						named.Folds[i] = t.Term(train, test)
+					}
+				}
+				scored = append(scored, probeGroup{Result: &named})
+			}
+		}
+	}
+	return fitted, scored
 }
 
 func (p Paths) writeDirections(groups []probeGroup, label string) error {

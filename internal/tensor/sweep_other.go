@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package tensor
+
+func assemblySweepers() []sweeper { return nil }
