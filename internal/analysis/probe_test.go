@@ -266,7 +266,7 @@ func TestProbeComparesWithWordsAsAUROCDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, want, factor := r.WordsDiff, plain.Scores[1].Diff, math.Sqrt(min(2, float64(d.Folds)))
-		if r.Words.Estimate < 0.75 || got.Term != want.Term || got.Estimate != want.Estimate || !(math.Abs(got.SE-factor*want.SE) < 1e-12) {
+		if r.Words.Low < 0.5 || r.Words.Estimate != plain.Scores[0].AUROC.Estimate || got.Term != want.Term || got.Estimate != want.Estimate || !(math.Abs(got.SE-factor*want.SE) < 1e-12) {
 			t.Errorf("words %+v; got %+v, want %v × the se of %+v", r.Words, got, factor, want)
 		}
 	}
