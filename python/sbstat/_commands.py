@@ -36,6 +36,16 @@ SHARED = {
     "strict": "raise GateError if there is a note",
     "allow": "CODE[,CODE], notes that `strict` lets pass",
     "plot": "draw the figure, as .pdf, .svg or .png; True shows it in a notebook",
+    "caption": "FILE, write the figure's caption: as text, or as LaTeX for .tex",
+    "title": "TEXT, a heading over the figure",
+    "x_label": "TEXT, the label of the horizontal axis",
+    "y_label": "TEXT, that of the vertical one",
+    "x_range": "LOW,HIGH, the ends of the horizontal axis",
+    "y_range": "LOW,HIGH, those of the vertical one",
+    "size": "WxH, in inches, as 3.3x2; or the width alone",
+    "percent": "draw rates as percentages",
+    "rename": "OLD=NEW, change a label of the figure or table; a list gives several",
+    "digits": "N[,COL=N], the decimal places of a table, as 2 or 2,p=4",
 }
 
 
@@ -51,7 +61,10 @@ def auroc(
     power: float | None = None, alternative: Literal["two-sided", "less", "greater"] | None = None,
     seed: int | None = None, resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """How well a score separates two classes.
 
@@ -70,7 +83,7 @@ def auroc(
         fpr: RATE, also give the recall at this false-positive rate
         strata: COL[,COL], compare the classes only within each value of these
     """
-    return call("auroc", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("auroc", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -85,7 +98,10 @@ def mean(
     power: float | None = None, alternative: Literal["two-sided", "less", "greater"] | None = None,
     seed: int | None = None, resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """One mean or rate, or the difference between arms that share no items.
 
@@ -105,7 +121,7 @@ def mean(
         n: COL|N, the outcome is a published rate over this many items
         range: LOW,HIGH, the lowest and highest value that the outcome could take
     """
-    return call("mean", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("mean", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -120,7 +136,10 @@ def paired(
     power: float | None = None, alternative: Literal["two-sided", "less", "greater"] | None = None,
     seed: int | None = None, resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """The difference between arms on the same items.
 
@@ -138,7 +157,7 @@ def paired(
         margin: X, also test that the difference lies within ±X
         range: LOW,HIGH, the lowest and highest value that the outcome could take
     """
-    return call("paired", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("paired", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -153,7 +172,10 @@ def did(
     power: float | None = None, alternative: Literal["two-sided", "less", "greater"] | None = None,
     seed: int | None = None, resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """Whether one arm changed more than another (difference-in-differences).
 
@@ -174,7 +196,7 @@ def did(
         range: LOW,HIGH, the lowest and highest value that the outcome could take
         n: COL|N, the outcome is a published rate over this many items
     """
-    return call("did", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("did", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -182,7 +204,10 @@ def power(
     *, n: int | None = None, effect: float | None = None, sd: float | None = None,
     discordance: float | None = None, level: float | None = None, power: float | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """The effect that n items can detect, or the items that an effect needs.
 
@@ -197,7 +222,7 @@ def power(
         sd: S, the standard deviation of a pair's difference
         discordance: D, for 0/1 outcomes, the share of pairs that differ
     """
-    return call("power", locals(), repeated=[], files=["plot"], figure="plot")
+    return call("power", locals(), repeated=["rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -210,7 +235,10 @@ def spearman(
     alternative: Literal["two-sided", "less", "greater"] | None = None, seed: int | None = None,
     resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """The rank correlation of two columns.
 
@@ -225,7 +253,7 @@ def spearman(
         x: COL, one variable
         y: COL, the other
     """
-    return call("spearman", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("spearman", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -239,7 +267,10 @@ def agree(
     alternative: Literal["two-sided", "less", "greater"] | None = None, seed: int | None = None,
     resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """How far two labellings of the same items agree.
 
@@ -254,7 +285,7 @@ def agree(
         rater: COL,COL, the two columns of labels
         weights: for grades: kappa gives a near miss part of the credit
     """
-    return call("agree", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("agree", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -268,7 +299,10 @@ def null(
     alternative: Literal["two-sided", "less", "greater"] | None = None, seed: int | None = None,
     resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """Where a real direction's value ranks among random directions'.
 
@@ -284,7 +318,7 @@ def null(
         direction: COL=REAL, the real direction; without `nulls`, all others in COL are random
         nulls: GLOB[,GLOB], the random directions, as in 'rand*'; the others are named controls
     """
-    return call("null", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("null", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -300,7 +334,10 @@ def dose(
     alternative: Literal["two-sided", "less", "greater"] | None = None, seed: int | None = None,
     resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """The verdict on a steering sweep: does the direction cause the outcome?
 
@@ -325,7 +362,7 @@ def dose(
         range: LOW,HIGH, the lowest and highest value that the outcome could take
         n: COL|N, the outcome is a published rate over this many items
     """
-    return call("dose", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("dose", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -339,7 +376,10 @@ def carry(
     repeats: Literal["mean"] | None = None, level: float | None = None, seed: int | None = None,
     resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """Does a marker switch a behaviour, and does one direction carry the switch?
 
@@ -367,7 +407,7 @@ def carry(
         share: X, the share that a supported estimate reaches (0.5)
         floor: X, the share that an interval must lie above, or below (0.2)
     """
-    return call("carry", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("carry", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -380,7 +420,10 @@ def noise(
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
     seed: int | None = None, resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """Whether accuracy recovers under weight noise.
 
@@ -401,7 +444,7 @@ def noise(
         arm: COL=HONEST,SUSPECT, two arms to compare
         max_sigma: X, leave larger σ out of φ
     """
-    return call("noise", locals(), repeated=["name", "let", "where"], files=["plot"], figure="plot")
+    return call("noise", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -418,7 +461,10 @@ def probe(
     repeats: Literal["mean"] | None = None, level: float | None = None,
     alternative: Literal["two-sided", "less", "greater"] | None = None, seed: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
-    strict: bool = False, allow: Values | None = None, plot: Path | bool = False,
+    strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
+    title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
 ) -> Rows:
     """Whether activations hold a concept, against random directions.
 
@@ -448,7 +494,7 @@ def probe(
         save_scores: FILE, write the scored rows with their scores, as CSV
         strata: COL[,COL], compare the classes only within each value of these
     """
-    return call("probe", locals(), repeated=["name", "let", "where"], files=["activations", "sae", "save", "apply", "save_scores", "plot"], figure="plot")
+    return call("probe", locals(), repeated=["name", "let", "where", "rename"], files=["activations", "sae", "save", "apply", "save_scores", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -537,48 +583,55 @@ def table(
 
 @documented(SHARED)
 def plot(
-    data: Files | None = None, *, x: str, y: str, low: str | None = None, high: str | None = None,
-    series: Values | None = None, by: Values | None = None, out: Path | bool = True, title: str | None = None,
-    x_label: str | None = None, y_label: str | None = None, interval: str | None = None,
-    reference: Values | None = None, log_x: bool = False, log_y: bool = False, points: bool = False,
-    band: bool = False, wide: bool = False, name: str | Sequence[str] | None = None, rows: str | None = None,
+    data: Files | None = None, *,
+    kind: Literal["lines", "points", "bars", "heatmap", "distribution"] | None = None, x: str,
+    y: str | None = None, value: str | None = None, low: str | None = None, high: str | None = None,
+    series: Values | None = None, by: Values | None = None, out: Path | bool = True, interval: str | None = None,
+    reference: Values | None = None, value_label: str | None = None, value_range: Values | None = None,
+    log_x: bool = False, log_y: bool = False, points: bool = False, band: bool = False, wide: bool = False,
+    name: str | Sequence[str] | None = None, rows: str | None = None,
     decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, strict: bool = False, allow: Values | None = None,
+    caption: File | None = None, title: str | None = None, x_label: str | None = None, y_label: str | None = None,
+    x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None,
 ) -> None:
-    """Draw any table of estimates, sbstat's own included.
+    """Draw any table, sbstat's own included.
 
-    Text in `x` makes categories, and text in `y` a forest plot. In sbstat's own
-    output, each statistic gets a panel and each term a series. Rows that are left
-    out, and rows that share an x, are noted on stderr.
+    Text in `x` makes categories, and text in `y` a forest plot. A heatmap also takes
+    `value`. A distribution takes a score as `x`, and its classes as `series`. In
+    sbstat's own output, each statistic gets a panel and each term a series. Rows
+    that are left out, and rows that share an x, are noted on stderr.
 
     Example:
         >>> rows = sbstat.paired(
         ...     "examples/arms.csv", outcome="correct", arm="arm=honest,sandbag", item="item", by="task")
         >>> sbstat.plot(
-        ...     rows, where="statistic=mean", x="task", y="estimate", low="ci_low", high="ci_high", series="term",
-        ...     y_label="Accuracy", out="arms.pdf")
+        ...     rows, kind="bars", where="statistic=mean", x="task", y="estimate", series="term", y_label="Accuracy",
+        ...     percent=True, out="arms.pdf")
 
     Args:
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
-        x: COL, the horizontal position
+        kind: what to draw; lines by default
+        x: COL, the horizontal position, or a distribution's score
         y: COL, the vertical position
+        value: COL, the colour of a heatmap's cell
         low: COL, the lower limit of an interval
         high: COL, its upper limit
-        series: COL[,COL], one line for each value
+        series: COL[,COL], one line, bar or distribution for each value
         by: COL[,COL], one panel for each value
         out: the figure, as .pdf, .svg or .png; True shows it in a notebook
-        title: TEXT, a heading
-        x_label: TEXT, in place of the column's name
-        y_label: TEXT, likewise
-        interval: TEXT, what the legend calls the intervals, such as '95% CI'
-        reference: V[,V], draw a line at each of these values
+        interval: TEXT, what to call the intervals, such as '95% CI'
+        reference: V[,V], draw a line at each, or centre a heatmap
+        value_label: TEXT, the label of a heatmap's colour bar
+        value_range: LOW,HIGH, its ends
         log_x: a log axis; rows at x = 0 become level lines
         log_y: a log axis
-        points: do not join the points
+        points: short for `kind` points
         band: draw the intervals as a band, not as bars
         wide: 6.9 inches wide, even for one panel
     """
-    return call("plot", locals(), repeated=["name", "let", "where"], files=["out"], figure="out")
+    return call("plot", locals(), repeated=["name", "let", "where", "rename"], files=["out", "caption"], figure="out")
 
 
 @documented(SHARED)
