@@ -22,6 +22,7 @@ type common struct {
 
 	fileNames     []string // --name
 	rows, decimal string
+	joins, on     []string
 	lets          []shape.Let
 	asRead        bool // printed rows show the numbers that were read, not their spelling
 
@@ -48,7 +49,7 @@ func (c *common) inputFlags() option.Set {
 	flags := option.Set{
 		option.Repeated(&c.fileNames, "name PATTERN", "columns from paths, as '*_coef{alpha}.csv'; repeatable",
 			option.Text),
-		option.New(&c.rows, "rows PATH", "which tables of a nested file or workbook, as 'results.{alpha}'",
+		option.New(&c.rows, "rows PATH", "which tables of a file that has several, as 'results.{alpha}'",
 			option.Text),
 		option.New(&c.decimal, "decimal", "the decimal mark, where a file leaves it in doubt",
 			option.Choice("point", "comma")),
@@ -58,5 +59,9 @@ func (c *common) inputFlags() option.Set {
 	}
 	let := option.Repeated(&c.lets, "let NAME=EXPR", "add a column, as in 'high=score >= 50'; repeatable",
 		option.Kind[shape.Let]{Parse: shape.ParseLet, Format: shape.Let.String})
+	flags = append(flags,
+		option.Repeated(&c.joins, "join FILE", "add the columns of each row's partner in a file; repeatable", option.Path),
+		option.Repeated(&c.on, "on COL[,COL]", "what partners share; once, or for each --join", option.Text).With("join"),
+	)
 	return append(flags, let.IdleIf("no flag names the column that it makes", func() bool { return c.used.idleLet }))
 }

@@ -21,6 +21,7 @@ type columns struct {
 	all     bool
 
 	mayBeEmpty bool // a table without rows is no error
+	asItIs     bool // nor are rows that would be counted twice
 	// optional is read if the input has it. A flag that names it makes it needed, unless attach adds it.
 	optional     string
 	addsOptional bool
@@ -43,11 +44,16 @@ func (c *common) withTable(paths []string, need columns, work func(*table.Table)
 		return err
 	}
 	defer func() { _ = c.files.Close() }() // they were only read
+	read, err := c.joined(c.source(need), paths)
+	if err != nil {
+		return err
+	}
 	flags := slices.Concat(c.flags, c.Flags())
-	shaped, err := shape.Read(c.source(need), c.shapeSpec(flags, need))
+	read = withOptional(read, need)
+	shaped, err := shape.Read(read, c.shapeSpec(flags, need))
 	if column, found := commaColumn(err, c.ClusterColumns()); found {
 		c.Cluster, c.Crossed = column, ""
-		shaped, err = shape.Read(c.source(need), c.shapeSpec(flags, need))
+		shaped, err = shape.Read(read, c.shapeSpec(flags, need))
 	}
 	if err != nil {
 		return err
@@ -68,7 +74,13 @@ func (c *common) withTable(paths []string, need columns, work func(*table.Table)
 	c.used.reshaped = shaped.Made
 	rename(flags, shaped.Columns)
 	c.labels = shape.ShortLabels(t, slices.Concat(slices.Concat(shaped.Columns[:len(c.flags)]...), c.By))
-	if err := t.CheckDoubts(cellColumns(flags, need, t)); err != nil {
+	for _, name := range c.By {
+		if first, other, found := t.Respelt(name); found {
+			c.notes.Add("respelt", "%s=%q and %q are one group: if they differ, tell them apart with --let",
+				name, first, other)
+		}
+	}
+	if err := cmp.Or(t.CheckSummaries(c.By), t.CheckCopies(cellColumns(flags, need, t))); err != nil && !need.asItIs {
 		return err
 	}
 	return work(t)
@@ -141,28 +153,60 @@ func (c *common) hasRates() bool {
 	return n != nil && n.IsSet()
 }
 
-// source reads the columns that shaping asks for, and the optional one if the input has it.
-func (c *common) source(need columns) shape.Source {
+// source reads the files that the command is given.
+func (c *common) source(need columns) input.Reader {
 	return func(r input.Request) (*table.Table, error) {
-		r.Rows, r.Decimal = c.rows, c.decimal
+		r.Rows, r.Decimal, r.FindSummaries = c.rows, c.decimal, !need.asItIs
 		r.Progress = func(done, total int64) { c.meter.Set("reading", float64(done)/float64(total)) }
+		return c.files.Table(r)
+	}
+}
+
+// joined adds the files of --join to what read reads. They are closed with the command's own.
+func (c *common) joined(read input.Reader, paths []string) (input.Reader, error) {
+	if len(c.on) > 1 && len(c.on) != len(c.joins) {
+		return nil, fault.Usage("give --on once for all of --join, or once for each")
+	}
+	for i, path := range c.joins {
+		if path == "-" && (len(paths) == 0 || slices.Contains(paths, path)) {
+			return nil, fault.Usage("stdin (-) holds the table, and cannot be joined to it too")
+		}
+		files, err := c.files.OpenBeside(path, c.stdin)
+		if err != nil {
+			return nil, err
+		}
+		join := input.Join{Path: path, Read: func(r input.Request) (*table.Table, error) {
+			r.Decimal = c.decimal
+			return files.Table(r)
+		}}
+		if c.on != nil {
+			join.On = option.Split(c.on[min(i, len(c.on)-1)])
+		}
+		read = join.To(read)
+	}
+	return read, nil
+}
+
+// withOptional also reads the optional column if the input has it, and attaches what the command adds.
+func withOptional(read input.Reader, need columns) input.Reader {
+	return func(r input.Request) (*table.Table, error) {
 		named := r.Names(need.optional)
-		if need.addsOptional || !named {
-			r.Optional = need.optional
+		if need.optional != "" && (need.addsOptional || !named) {
+			r.Optional = []string{need.optional}
 		}
 		if need.optional != "" && !named {
 			r.Columns = append(slices.Clip(r.Columns), input.Want{Name: need.optional})
 		}
-		read, err := c.files.Table(r)
+		t, err := read(r)
 		if err != nil || need.attach == nil {
-			return read, err
+			return t, err
 		}
-		t, err := need.attach(read)
+		attached, err := need.attach(t)
 		if err != nil {
 			return nil, err
 		}
-		t.Reading = read.Reading
-		return t, nil
+		attached.Reading = t.Reading
+		return attached, nil
 	}
 }
 

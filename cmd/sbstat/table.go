@@ -10,10 +10,12 @@ func tableCommand(con console) command {
 	c := newCommon(con, "table")
 	c.asRead = true
 	var outcome []string
+	var describe bool
 	c.flags = option.Set{
 		option.New(&outcome, "outcome COL", "show what an analysis makes of 'acc_{alpha}' or COL=V[,V]",
 			option.Outcomes).
 			IdleIf("it names a column as it is", func() bool { return !c.used.reshaped }),
+		option.New(&describe, "describe", "list each column's kind, missing cells and commonest values", option.Switch),
 	}
 	return command{
 		name:    c.name,
@@ -24,7 +26,11 @@ func tableCommand(con console) command {
 		flags:   c.flags,
 		common:  c.tableFlags(),
 		run: func(files []string) error {
-			return c.withTable(files, columns{all: true, mayBeEmpty: true}, func(t *table.Table) error {
+			need := columns{all: true, mayBeEmpty: true, asItIs: describe}
+			return c.withTable(files, need, func(t *table.Table) error {
+				if describe {
+					t, c.asRead = t.Describe(), false
+				}
 				return c.printTable(&analysis.Annotated{Table: t})
 			})
 		},

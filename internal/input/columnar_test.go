@@ -145,7 +145,7 @@ func TestColumnarRefusals(t *testing.T) {
 		{"a stream cut between batches", stream[:len(stream)-8], "!no end marker"},
 		{"two streams", stream + stream, "!more data follows"},
 		{"Feather 1", "FEA1\x00\x00\x00\x00", "!write_feather"},
-		{"an array", "\x93NUMPY\x01\x00", "!--activations"},
+		{"an array", "\x93NUMPY\x01\x00", "!the .npy header does not fit"},
 		{"encrypted", "PARE\x00\x00\x00\x00PARE", "!encrypted"},
 		{"a wrong checksum", string(checksummed), "!checksum"},
 		{"a few nulls", nullStream(t, arrow.Null, 2), "x /  / "},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // A Digest identifies the bytes of one input, before any decompression.
@@ -17,8 +18,12 @@ type Digest struct {
 
 // Digests hashes each input as it was given.
 func (f *Files) Digests() ([]Digest, error) {
-	digests := make([]Digest, len(f.sources))
-	for i, src := range f.sources {
+	sources := slices.Clone(f.sources)
+	for _, other := range f.beside {
+		sources = append(sources, other.sources...)
+	}
+	digests := make([]Digest, len(sources))
+	for i, src := range sources {
 		sum, err := sha256Of(io.NewSectionReader(src.Given, 0, src.Given.Size()))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", src.Name, err)

@@ -60,10 +60,10 @@ func TestIdenticalFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := got.CheckDoubts(strings.Fields(c.apart)); !strings.Contains(fmt.Sprint(err), c.want) {
+		if err := got.CheckCopies(strings.Fields(c.apart)); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %s", c.paths, err, c.want)
 		}
-		if err := got.Take([]int{0, 1}).CheckDoubts(nil); err != nil {
+		if err := got.Take([]int{0, 1}).CheckCopies(nil); err != nil {
 			t.Errorf("%s: the rows of one file gave %v", c.paths, err)
 		}
 	}

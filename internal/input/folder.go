@@ -15,6 +15,7 @@ import (
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input/ascii"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/pattern"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -75,10 +76,15 @@ func withoutCaches(paths []string) []string {
 
 // keepMatching leaves out the files that --name does not match, and counts those that could be tables.
 func (f *Files) keepMatching(folder string, names []string) (kept []string, err error) {
-	var skipped []string
+	var skipped, companions []string
+	var matches [][]string
 	for _, name := range names {
-		if _, ok := f.names.match(filepath.Join(folder, name)); ok {
-			kept = append(kept, name)
+		if columns, ok := f.names.match(filepath.Join(folder, name)); ok {
+			var values []string
+			for _, c := range columns {
+				values = append(values, c.Value)
+			}
+			kept, matches = append(kept, name), append(matches, values)
 		} else if !isSideFile(path.Base(name)) {
 			skipped = append(skipped, name)
 		}
@@ -86,6 +92,9 @@ func (f *Files) keepMatching(folder string, names []string) (kept []string, err 
 	if kept == nil {
 		return nil, fault.Usage("no file matches %s, which must cover the end of a path from a / on; "+
 			"the files are %s", f.names, cmp.Or(table.List(skipped, 10), "none"))
+	}
+	if kept, companions = pattern.Apart(kept, matches); companions != nil {
+		f.notes = append(f.notes, CompanionNote(f.names[0].String(), companions)...)
 	}
 	if skipped != nil {
 		f.notes.Add("skipped_files", "skipped %d of the %d files in %s (%s): if they belong, "+

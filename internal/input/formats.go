@@ -7,14 +7,14 @@ import (
 	"github.com/sbstat/sbstat/internal/input/delimited"
 	"github.com/sbstat/sbstat/internal/input/inspect"
 	"github.com/sbstat/sbstat/internal/input/jsontable"
-	"github.com/sbstat/sbstat/internal/input/ndarray"
+	"github.com/sbstat/sbstat/internal/input/markdown"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/input/xlsx"
 )
 
 // A format is one kind of file. A new one is a package, and a line in formats.
 type format struct {
-	// sniff reports whether src is of this format. No two formats may claim the same file.
+	// sniff reports whether src is of this format. The first that claims a file reads it.
 	sniff func(src *source.Source) bool
 	// read fills the columns that q picks, and records every row in q.Places. Its errors name src.
 	read func(src *source.Source, q *source.Query) (*source.Part, error)
@@ -25,8 +25,9 @@ type format struct {
 var formats = []format{
 	{sniffColumnar, readColumnar, nil},
 	{inspect.Sniff, inspect.Read, nil},
+	{markdown.Sniff, markdown.Read, []string{"rows", "decimal"}},
 	{jsontable.Sniff, jsontable.Read, []string{"rows"}},
-	{sniffArray, refuseArray, nil},
+	{sniffArray, readArrayTable, []string{"rows"}},
 	{xlsx.Sniff, xlsx.Read, []string{"rows", "decimal"}},
 }
 
@@ -62,11 +63,4 @@ func readDelimited(src *source.Source, q *source.Query) (*source.Part, error) {
 		return nil, fmt.Errorf("%s: %w", src.Name, err)
 	}
 	return delimited.Read(src, q)
-}
-
-func sniffArray(src *source.Source) bool { return ndarray.Sniff(src.Head) }
-
-func refuseArray(src *source.Source, _ *source.Query) (*source.Part, error) {
-	return nil, fmt.Errorf("%s: this is an array file, not a table; "+
-		"give it to probe with --activations, beside a table of its rows", src.Name)
 }

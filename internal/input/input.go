@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input/ndarray"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/pattern"
 	"github.com/sbstat/sbstat/internal/result"
@@ -30,10 +31,12 @@ type Files struct {
 	names   namePatterns
 	notes   result.Notes // on the files that were skipped
 	spooler source.Spooler
+	beside  []*Files // see OpenBeside
 }
 
-// Open opens the files at paths. No paths, or "-", is stdin, and a folder stands for its shards. names
-// are the patterns of --name, which pick a folder's files and make columns of their paths.
+// Open opens the files at paths. No paths, or "-", is stdin, a folder stands for its shards, and FILE:NAME
+// for one table of a file. names are the patterns of --name, which pick a folder's files and make
+// columns of their paths.
 func Open(paths []string, stdin io.Reader, names ...string) (_ *Files, err error) {
 	if len(paths) == 0 {
 		paths = []string{"-"}
@@ -51,11 +54,21 @@ func Open(paths []string, stdin io.Reader, names ...string) (_ *Files, err error
 	return f, nil
 }
 
+// OpenBeside opens a table of its own, which is closed with f and has its place among f's digests.
+func (f *Files) OpenBeside(path string, stdin io.Reader) (*Files, error) {
+	other, err := Open([]string{path}, stdin)
+	if err == nil {
+		f.beside = append(f.beside, other)
+	}
+	return other, err
+}
+
 func (f *Files) open(path string, stdin io.Reader) error {
 	if path == "-" {
 		return f.openStdin(stdin)
 	}
-	shards, err := f.shardsAt(path)
+	place, pick := ndarray.SplitName(path)
+	shards, err := f.shardsAt(place)
 	if err != nil {
 		return err
 	}
@@ -64,9 +77,12 @@ func (f *Files) open(path string, stdin io.Reader) error {
 		if err != nil {
 			return fmt.Errorf("%s: cannot be opened: %w", s.path, errors.Unwrap(err))
 		}
-		src := &source.Source{Name: s.path, Typed: path, Constants: s.constants}
+		src := &source.Source{Name: s.path, Typed: path, Pick: pick, Constants: s.constants}
 		if err := src.LoadFile(file, &f.spooler); err != nil {
 			return fmt.Errorf("%s: %w", src.Name, err)
+		}
+		if pick != "" && !slices.Contains(formatOf(src).flags, "rows") {
+			return fault.Usage("%s holds one table, which has no name; leave out %q", src.Name, path[len(place):])
 		}
 		f.sources = append(f.sources, src)
 	}
@@ -93,6 +109,10 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 	if req.Decimal != "" && req.Decimal != "point" && req.Decimal != "comma" {
 		return nil, fault.Usage("--decimal is point or comma, not %q", req.Decimal)
 	}
+	if err := f.refuseSummaryFile(); err != nil && req.FindSummaries {
+		return nil, err
+	}
+	req = req.Indexed()
 	q := &source.Query{Request: req, Places: &table.Places{}, Patterned: f.names != nil || pattern.Has(req.Rows)}
 	parts, err := f.readParts(*q)
 	if err != nil {
@@ -115,15 +135,14 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 	t.Sample, t.HasOwnIDs = sampleOf(parts), distinct
 	t.Notes, t.Unused = slices.Concat(f.notes, partialNotes(parts), barrenNotes(parts)), f.unusedFlags()
 	t.Header, _ = union(parts)
+	if i := slices.IndexFunc(parts, func(p *source.Part) bool { return p.Companions != nil }); i >= 0 {
+		t.Notes = append(t.Notes, CompanionNote(req.Rows, parts[i].Companions)...)
+	}
 	if hasFile && !f.several && len(f.sources) > 1 {
 		t.Notes.Add("pooled_folder", "file is the folder %s for all its %d files, which are pooled: "+
 			"to tell them apart, add --name '{file}' or name the files", f.sources[0].Typed, len(f.sources))
 	}
-	t.Whole = func() (*table.Table, error) {
-		whole := req
-		whole.All, whole.SameRows, whole.Progress = true, req.SameRows || !req.All, nil
-		return f.Table(whole)
-	}
+	t.Whole = func() (*table.Table, error) { return f.Table(req.Whole()) }
 	return t, nil
 }
 
@@ -146,9 +165,9 @@ func (f *Files) readParts(q source.Query) ([]*source.Part, error) {
 		}
 		p.Source, p.Rows, parts[i] = piece.Source, q.Places.Len()-before, p
 		q.Advance(done + piece.Size - q.Done.Load())
-		if summary, found := findSummary(p, q); found {
-			summary.Record = q.Places.Len() - 1
-			q.AddSummaries(summary)
+		for _, summary := range findSummaries(p, q) {
+			summary.Record += before
+			q.Places.Doubts.Summaries = append(q.Places.Doubts.Summaries, summary)
 		}
 	}
 	q.Places.Doubts.Copies, err = findCopies(pieces, parts)
@@ -193,4 +212,20 @@ func barrenNotes(parts []*source.Part) (notes result.Notes) {
 }
 
 // Close releases the inputs and any temporary files.
-func (f *Files) Close() error { return f.spooler.Close() }
+func (f *Files) Close() error {
+	err := f.spooler.Close()
+	for _, other := range f.beside {
+		err = errors.Join(err, other.Close())
+	}
+	return err
+}
+
+// CompanionNote says which of a pattern's matches were left out, as pattern.Companions tells them.
+func CompanionNote(pattern string, names []string) (notes result.Notes) {
+	notes.Add("left_out", "%q also matches %s, left out as figures about the others: "+
+		"if they are data like those, rename them", pattern, table.List(names, 3))
+	return notes
+}
+
+// CheckMemory refuses rows of so many bytes each if the process has no memory to analyse them.
+func CheckMemory(rows int, each int64) error { return source.CheckMemory(rows, each) }

@@ -15,11 +15,12 @@ func readText(content string, req Request) (*table.Table, error) {
 		return nil, err
 	}
 	defer func() { _ = files.Close() }()
+	req.FindSummaries = true
 	t, err := files.Table(req)
 	if err != nil {
 		return nil, err
 	}
-	return t, t.CheckDoubts(nil)
+	return t, t.CheckSummaries(nil)
 }
 
 // sketch writes a table on one line, as "a|b / 1|2".

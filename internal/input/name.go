@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -86,6 +87,7 @@ type piece struct {
 // pieces returns the sources, with each workbook once for each sheet that a pattern in --rows matches.
 func (f *Files) pieces(rows string) (pieces []piece, err error) {
 	for _, src := range f.sources {
+		rows := cmp.Or(src.Pick, rows)
 		if !pattern.Has(rows) || !xlsx.Sniff(src) {
 			pieces = append(pieces, piece{src, rows})
 			continue

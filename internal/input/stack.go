@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/table"
@@ -16,8 +15,9 @@ func (f *Files) stack(parts []*source.Part, req Request) ([]*table.Column, error
 		return f.stackWanted(parts, req)
 	}
 	names, positions := union(parts)
+	index, optional := table.NewIndex(names), table.NewIndex(req.Optional)
 	for _, want := range req.Columns {
-		if i, err := table.Resolve(names, want.Name); err == nil && i < 0 && !mayLack(req, want) {
+		if index.Alike(want.Name) == nil && optional.Alike(want.Name) == nil {
 			return nil, f.unknownColumn(parts, want.Name, req)
 		}
 	}
@@ -42,20 +42,26 @@ func (f *Files) stack(parts []*source.Part, req Request) ([]*table.Column, error
 func (f *Files) stackWanted(parts []*source.Part, req Request) ([]*table.Column, error) {
 	var columns []*table.Column
 	var uneven error // it yields to a column that no file has, whose remedy may leave out the odd file too
+	optional, headers := table.NewIndex(req.Optional), make([]table.Index, len(parts))
+	for i, p := range parts {
+		if headers[i] = headers[max(i-1, 0)]; i == 0 || !slices.Equal(p.Header, parts[i-1].Header) {
+			headers[i] = table.NewIndex(p.Header)
+		}
+	}
 	for _, want := range req.Columns {
 		var pieces []*table.Column
-		var lacking *source.Part
-		for _, p := range parts {
-			switch k, err := table.Resolve(p.Header, want.Name); {
+		var lacking []*source.Part
+		for i, p := range parts {
+			switch k, err := headers[i].Resolve(want.Name); {
 			case err != nil:
 				return nil, fmt.Errorf("%s: %w", p.Source.Name, err)
 			case k >= 0:
 				pieces = append(pieces, p.Columns[k])
-			case lacking == nil && p.Rows > 0:
-				lacking = p
+			case p.Rows > 0:
+				lacking = append(lacking, p)
 			}
 		}
-		if len(pieces) == 0 && mayLack(req, want) {
+		if len(pieces) == 0 && optional.Alike(want.Name) != nil {
 			continue
 		}
 		if len(pieces) == 0 {
@@ -66,18 +72,16 @@ func (f *Files) stackWanted(parts []*source.Part, req Request) ([]*table.Column,
 			return nil, f.unknownColumn(parts, want.Name, req)
 		}
 		if lacking != nil && uneven == nil {
-			uneven = fmt.Errorf("%s: no column %q, which the other files have; rename it, or leave the file out, "+
-				"as --name does in a folder. Its columns are %s",
-				lacking.Source.Name, want.Name, table.List(lacking.Header, 60))
+			isOdd := func(src *source.Source) bool {
+				return slices.ContainsFunc(lacking, func(p *source.Part) bool { return p.Source.Given == src.Given })
+			}
+			uneven = fmt.Errorf("%s: no column %q, which the other files have; its columns are %s. Rename one, or %s",
+				lacking[0].Source.Name, want.Name, table.List(lacking[0].Header, 60), f.howToLeaveOut(isOdd))
 		}
 		columns = append(columns, join(want.Name, pieces))
 	}
 	return columns, uneven
 }
-
-func mayLack(r Request, w Want) bool { return r.Optional != "" && table.SameName(w.Name, r.Optional) }
-
-func looseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // join stacks pieces under a name. They may be pieces of another spelling's column too, so it
 // leaves them as they are.
@@ -107,10 +111,10 @@ func union(parts []*source.Part) (names []string, positions []map[int]int) {
 			if _, ok := exact[name]; ok {
 				continue
 			}
-			i, ok := loose[looseName(name)]
+			i, ok := loose[table.LooseName(name)]
 			if _, taken := position[i]; !ok || taken {
 				i, names = len(names), append(names, name)
-				exact[name], loose[looseName(name)] = i, i
+				exact[name], loose[table.LooseName(name)] = i, i
 			}
 			position[i] = k
 		}

@@ -9,7 +9,7 @@ import (
 
 // A token is a number, a word or any other character.
 var (
-	token       = regexp.MustCompile(`\d+(\.\d+)?|\pL+|(?s:.)`)
+	token       = regexp.MustCompile(`\d+(\.\d+)?([eE][-+]?\d+)?|\pL+|(?s:.)`)
 	signedToken = regexp.MustCompile(`-?` + token.String())
 )
 

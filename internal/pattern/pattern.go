@@ -5,7 +5,9 @@
 // Where a text can be split in several ways, a * takes as much as it can, and then the earlier name
 // does. So *_{dose} and {model}_{dose} both find the dose 2 in llama_8b_2, and {arm}_* finds the arm
 // base in base_run_1. But a name keeps a number whole if it can: coef{dose}.* finds 0.5 in coef0.5.csv,
-// and *-{dose} finds -1 in run--1.
+// and *-{dose} finds -1 in run--1 and 1e-3 in run-1e-3.
+//
+// A pattern's own words match in any case, unless a name would then begin or end inside a word.
 package pattern
 
 import (
@@ -15,19 +17,28 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Pattern is safe for concurrent use.
 type Pattern struct {
 	text        string
 	names       []string
-	whole, tail *regexp.Regexp
+	whole, tail [2]*regexp.Regexp // in the pattern's own case, and in any
 }
 
 var wildcard = regexp.MustCompile(`\*+|\{[^{}*/]+\}`)
 
 // A stride is what a name grows by while a later * competes with it.
-const stride = `(?:-?\d+(?:\.\d+)?(?:e-?\d+)?|\pL+|` + "\x00)"
+const stride = `(?:-?\d[\d\x01-\x05]*|\pL+|` + "\x00)"
+
+var (
+	number = regexp.MustCompile(`\d+(\.\d+)?[eE][-+]?\d+|\d+\.\d+`)
+	hider  = strings.NewReplacer(".", "\x01", "e", "\x02", "E", "\x03", "-", "\x04", "+", "\x05")
+)
+
+// masked hides the marks inside numbers, at which a text must not be split if it can be elsewhere.
+func masked(text string) string { return number.ReplaceAllStringFunc(text, hider.Replace) }
 
 // Has reports whether text holds a {name} or a *, and so matches more than itself.
 func Has(text string) bool { return wildcard.MatchString(text) }
@@ -42,7 +53,7 @@ func Parse(text string) (*Pattern, error) {
 		if end > 0 && at[0] == end && found[0] == '{' {
 			return nil, fmt.Errorf("nothing shows where %s begins; put the text just before it in the pattern", found)
 		}
-		source.WriteString(regexp.QuoteMeta(text[end:at[0]]))
+		source.WriteString(literal(text[end:at[0]]))
 		end = at[1]
 		unsigned := ""
 		if strings.HasPrefix(text[end:], "-{") { // of two hyphens, the second is a minus
@@ -64,15 +75,24 @@ func Parse(text string) (*Pattern, error) {
 			source.WriteString("(" + unsigned + "\x00+)")
 		}
 	}
-	source.WriteString(regexp.QuoteMeta(text[end:]) + "$")
+	source.WriteString(literal(text[end:]) + "$")
 
-	var err error
-	p.whole, err = regexp.Compile("^" + strings.ReplaceAll(source.String(), "\x00", "(?s:.)"))
-	if err != nil {
-		return nil, err
+	for i, flags := range []string{"", "(?i)"} {
+		var err error
+		p.whole[i], err = regexp.Compile(flags + "^" + strings.ReplaceAll(source.String(), "\x00", "(?s:.)"))
+		if err == nil {
+			p.tail[i], err = regexp.Compile(flags + "(?:^|/)" + strings.ReplaceAll(source.String(), "\x00", "[^/]"))
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	p.tail, err = regexp.Compile("(?:^|/)" + strings.ReplaceAll(source.String(), "\x00", "[^/]"))
-	return p, err
+	return p, nil
+}
+
+// literal returns the expression for a pattern's own text, whether or not the numbers in it are masked.
+func literal(text string) string {
+	return "(?:" + regexp.QuoteMeta(text) + "|" + regexp.QuoteMeta(masked(text)) + ")"
 }
 
 // String returns the pattern as it was written.
@@ -96,10 +116,25 @@ func (p *Pattern) MatchPath(path string) (values []string, ok bool) {
 	return match(p.tail, filepath.ToSlash(path))
 }
 
-func match(re *regexp.Regexp, text string) ([]string, bool) {
-	found := re.FindStringSubmatch(text)
-	if found == nil {
-		return nil, false
+func match(cases [2]*regexp.Regexp, text string) (values []string, ok bool) {
+	splitsWord := func(at int) bool {
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[at:])
+		return unicode.IsLetter(before) && unicode.IsLetter(after)
 	}
-	return found[1:], true
+	for i, re := range cases {
+		at := re.FindStringSubmatchIndex(masked(text))
+		if at == nil {
+			at = re.FindStringSubmatchIndex(text)
+		}
+		if at == nil || i > 0 && slices.ContainsFunc(at[2:], splitsWord) {
+			continue
+		}
+		values = make([]string, 0, len(at)/2-1)
+		for k := 2; k < len(at); k += 2 {
+			values = append(values, text[at[k]:at[k+1]])
+		}
+		return values, true
+	}
+	return nil, false
 }

@@ -18,6 +18,13 @@ func TestMatch(t *testing.T) {
 		{"coef{dose}*", "coef-12_b.csv", "-12", "-12"},
 		{"{arm}*", "base1", "base", "base"},
 		{"{rate}-*", "1e-3-run", "1e-3", "1e-3"},
+		{"*-{dose}.csv", "run-1e-3.csv", "1e-3", "1e-3"},
+		{"{model}-{dose}", "gpt-2--2.5E-04", "gpt-2|-2.5E-04", "gpt-2|-2.5E-04"},
+		{"*.{dose}.csv", "run.0.5.csv", "0.5", "0.5"},
+		{"m-3.1-*-{dose}", "m-3.1-a-1e-3", "1e-3", "1e-3"},
+		{"{layer}.{head}", "3.7", "3|7", "3|7"},
+		{"acc_{seed}", "Acc_1", "1", "1"},
+		{"Q{k}", "question", none, none},
 		{"*-{dose}", "a-run--1", "-1", "-1"},
 		{"{model}-{dose}", "gpt-2--1", "gpt-2|-1", "gpt-2|-1"},
 		{"{model}-{dose}", "gpt-2-1", "gpt-2|1", "gpt-2|1"},
@@ -49,6 +56,29 @@ func TestAmbiguousPatternsAreRefused(t *testing.T) {
 	for _, text := range []string{"{a}{b}", "*{a}.csv", "{a}_{a}", "x{ }", "\xff{a}"} {
 		if _, err := Parse(text); err == nil {
 			t.Errorf("%q was accepted", text)
+		}
+	}
+}
+
+func TestCompanions(t *testing.T) {
+	for values, want := range map[string]string{
+		"0 0_std 1 1_std 10":  "0 1 10",
+		"0.5 0.5sd 1e-3 1":    "0.5 1e-3 1",
+		"0 std_0 mean base":   "0 base",
+		"7b 13b mean last 1a": "7b 13b mean last 1a",
+	} {
+		var matches [][]string
+		for value := range strings.FieldsSeq(values) {
+			matches = append(matches, []string{value})
+		}
+		var kept []string
+		for i, isCompanion := range Companions(matches) {
+			if !isCompanion {
+				kept = append(kept, matches[i][0])
+			}
+		}
+		if got := strings.Join(kept, " "); got != want {
+			t.Errorf("of %s, %s are kept; want %s", values, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -12,53 +13,9 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/checker"
 	"github.com/expr-lang/expr/compiler"
-	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/optimizer"
 	"github.com/expr-lang/expr/vm"
-	"github.com/expr-lang/expr/vm/runtime"
-
-	"github.com/sbstat/sbstat/internal/table"
 )
-
-// newConfig returns the library's settings, with the functions that it lacks or does not bound.
-func newConfig() *conf.Config {
-	config := conf.CreateNew()
-	config.MaxNodes = mostNodes
-	config.ShortCircuit = false // a && b is missing if either is, whichever comes first
-	for name, f := range map[string]func(float64) float64{"log": math.Log, "exp": math.Exp, "sqrt": math.Sqrt} {
-		apply := func(args ...any) (any, error) { return f(runtime.ToFloat64(args[0])), nil }
-		expr.Function(name, apply, new(func(any) float64))(config)
-	}
-	expr.Function("%", remainder, new(func(any, any) float64))(config)
-	expr.Function("==", equal, new(func(any, any) bool))(config)
-	expr.Function("replace", replace, new(func(string, string, string) string))(config)
-	return config
-}
-
-// remainder stands in for %, which the library defines for integers alone.
-func remainder(args ...any) (any, error) {
-	return math.Mod(runtime.ToFloat64(args[0]), runtime.ToFloat64(args[1])), nil
-}
-
-// equal stands in for == where a side's type shows only as it runs, as after ??. The library would call
-// the text "1" and the number 1 unequal, and true and 1 too.
-func equal(args ...any) (any, error) {
-	_, leftIsText := args[0].(string)
-	_, rightIsText := args[1].(string)
-	if leftIsText && rightIsText || args[0] == nil || args[1] == nil {
-		return args[0] == args[1], nil
-	}
-	return table.MatchKey(table.Format(args[0])) == table.MatchKey(table.Format(args[1])), nil
-}
-
-// replace stands in for the library's, which would make text of any length.
-func replace(args ...any) (any, error) {
-	text, old, substitute := args[0].(string), args[1].(string), args[2].(string)
-	if strings.Count(text, old)*(len(substitute)-len(old)) > max(0, mostText-len(text)) {
-		return nil, fmt.Errorf("replace would make more than %d bytes of text", mostText)
-	}
-	return strings.ReplaceAll(text, old, substitute), nil
-}
 
 // compile returns a program that reads the columns at the cursor. Each column's name becomes a call, so
 // that a missing cell counts only if it is read: not in the branch that a conditional does not take.
@@ -79,9 +36,14 @@ func compile(expression string, columns map[string]*values, at *cursor) (*vm.Pro
 	}
 	expr.Function("suspend", at.suspend, new(func() bool))(s.config)
 	expr.Function("resume", at.resume, new(func(bool, any) any))(s.config)
+	expr.Function("defined", at.defined, new(func(float64) float64))(s.config)
+	expr.Function("any defined", at.defined, new(func(any) any))(s.config)
 	ast.Walk(&s.tree.Node, visitor(allowMissing))
+	ast.Walk(&s.tree.Node, visitor(adaptText))
 	_, _ = checker.Check(s.tree, s.config) // for the types; adaptArithmetic may mend what it objects to
 	ast.Walk(&s.tree.Node, visitor(adaptArithmetic))
+	_, _ = checker.Check(s.tree, s.config)
+	ast.Walk(&s.tree.Node, visitor(noticeUndefined))
 	if _, err := checker.Check(s.tree, s.config); err != nil {
 		for _, m := range s.mentions {
 			v := columns[m.name]
@@ -161,13 +123,64 @@ func adaptArithmetic(slot *ast.Node) {
 		truthAsNumber(&n.Left)
 		truthAsNumber(&n.Right)
 	}
-	isUntyped := n.Left.Type().Kind() == reflect.Interface || n.Right.Type().Kind() == reflect.Interface
+	untyped := func(side ast.Node) bool { return side.Type().Kind() == reflect.Interface }
+	isUntyped := untyped(n.Left) || untyped(n.Right)
+	list, isList := n.Right.(*ast.ArrayNode)
 	switch {
+	case n.Operator == "in" && isList && (untyped(n.Left) || slices.ContainsFunc(list.Nodes, untyped)):
+		ast.Patch(slot, call("in", n.Left, n.Right))
 	case n.Operator == "%" || n.Operator == "==" && isUntyped:
 		ast.Patch(slot, call(n.Operator, n.Left, n.Right))
 	case n.Operator == "!=" && isUntyped:
 		ast.Patch(slot, &ast.UnaryNode{Operator: "!", Node: call("==", n.Left, n.Right)})
 	}
+}
+
+// noticeUndefined makes a number that is none, such as 0/0, count as a missing cell does.
+func noticeUndefined(slot *ast.Node) {
+	name, _ := called(*slot)
+	if n, ok := (*slot).(*ast.BinaryNode); ok {
+		name = n.Operator
+	}
+	if !slices.Contains(arithmetic, name) && !slices.Contains(numberFunctions, name) {
+		return
+	}
+	if kind := (*slot).Type().Kind(); kind == reflect.Float64 {
+		ast.Patch(slot, call("defined", *slot))
+	} else if kind == reflect.Interface {
+		ast.Patch(slot, call("any defined", *slot))
+	}
+}
+
+// adaptText has slices count characters, and lets the text "true" equal any spelling of the truth.
+func adaptText(slot *ast.Node) {
+	switch n := (*slot).(type) {
+	case *ast.SliceNode:
+		var start, end ast.Node = &ast.IntegerNode{}, &ast.IntegerNode{Value: math.MaxInt}
+		ast.Patch(slot, call("slice", n.Node, cmp.Or(n.From, start), cmp.Or(n.To, end)))
+	case *ast.MemberNode:
+		if _, isKey := n.Property.(*ast.StringNode); !isKey {
+			ast.Patch(slot, call("element", n.Node, n.Property))
+		}
+	case *ast.BinaryNode:
+		sides := []*ast.Node{&n.Left, &n.Right}
+		if list, ok := n.Right.(*ast.ArrayNode); ok {
+			sides = sides[:1]
+			for i := range list.Nodes {
+				sides = append(sides, &list.Nodes[i])
+			}
+		}
+		if slices.Contains(equalities, n.Operator) && slices.ContainsFunc(sides, isTruthInQuotes) {
+			for _, side := range sides {
+				ast.Patch(side, call("truth", *side))
+			}
+		}
+	}
+}
+
+func isTruthInQuotes(slot *ast.Node) bool {
+	text, ok := (*slot).(*ast.StringNode)
+	return ok && (strings.EqualFold(text.Value, "true") || strings.EqualFold(text.Value, "false"))
 }
 
 func truthAsNumber(slot *ast.Node) {

@@ -8,15 +8,17 @@ import (
 
 	"github.com/sbstat/sbstat/internal/option"
 	"github.com/sbstat/sbstat/internal/pattern"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
 // An indicator is COL=V[,V]: 1 where the column has one of the values, and 0 where it has another.
-// Without values, it is the column itself.
+// COL!=V[,V] is its opposite. Without values, it is the column itself.
 type indicator struct {
 	flag, column string
 	values       []string
+	opposite     bool
 }
 
 // name is that of the indicator's own column, which leaves the other as it was.
@@ -24,7 +26,7 @@ func (in indicator) name() string {
 	if in.values == nil {
 		return in.column
 	}
-	return in.column + "=" + strings.Join(in.values, ",")
+	return in.column + phrase.Either(in.opposite, "!=", "=") + strings.Join(in.values, ",")
 }
 
 // terms reads a flag's names, which were split at commas. After COL=V, a name is one more value unless it
@@ -42,7 +44,11 @@ func terms(role Role, known []string) (all []indicator) {
 		case at < 0 || !role.Numeric || has(known, part):
 			all = append(all, indicator{flag: role.Flag, column: part})
 		default:
-			all = append(all, indicator{role.Flag, part[:at], []string{strings.TrimSpace(part[at+1:])}})
+			column, opposite := part[:at], false
+			if !has(known, column) {
+				column, opposite = strings.CutSuffix(column, "!")
+			}
+			all = append(all, indicator{role.Flag, column, []string{strings.TrimSpace(part[at+1:])}, opposite})
 		}
 	}
 	return all
@@ -71,10 +77,10 @@ func (in indicator) apply(t *table.Table) (*table.Table, error) {
 	}
 	matches, ofLevel := table.MatchLabels(levels, in.values...), make([]float64, len(levels))
 	for l, match := range matches {
-		if match >= 0 {
-			ofLevel[l] = 1
-		} else if match == table.Missing || table.IsMissingLabel(levels[l]) {
+		if match == table.Missing || match < 0 && table.IsMissingLabel(levels[l]) {
 			ofLevel[l] = math.NaN()
+		} else if (match >= 0) != in.opposite {
+			ofLevel[l] = 1
 		}
 	}
 	var notes result.Notes

@@ -21,14 +21,23 @@ import (
 // A Let is a column that an expression makes from the others of its row.
 type Let struct {
 	Name, Expression string
+	source           string // as the library is given it
 	operands         []operand
 }
 
 // An operand is a column that an expression uses.
 type operand struct {
-	name string
-	use  table.Use // Number if it seems to be used as one, and otherwise Text
-	at   file.Location
+	name    string
+	context context
+	at      file.Location
+}
+
+// use says how the column is best read, given whether the result is needed as text.
+func (o operand) use(textResult bool) table.Use {
+	if o.context == asNumber || o.context == ordered || o.context == passed && !textResult {
+		return table.Number
+	}
+	return table.Text
 }
 
 // ParseLet reads NAME=EXPR, and finds the mistakes that need no data.
@@ -40,16 +49,13 @@ func ParseLet(text string) (Let, error) {
 	if nameless || let.Expression == "" {
 		return Let{}, errors.New("write it as NAME=EXPR, as in 'high=score >= 50'")
 	}
-	s, err := parse(let.Expression)
+	let.source = withPatternEscapes(let.Expression)
+	s, err := parse(let.source)
 	if err != nil {
 		return Let{}, fmt.Errorf("%w\nthe manual's page on shaping has the language", err)
 	}
 	for _, m := range s.mentions {
-		use := table.Text
-		if m.context == asNumber || m.context == ordered {
-			use = table.Number
-		}
-		let.operands = append(let.operands, operand{m.name, use, (*m.slot).Location()})
+		let.operands = append(let.operands, operand{m.name, m.context, (*m.slot).Location()})
 	}
 	return let, nil
 }
@@ -77,7 +83,7 @@ func (let Let) unknown(e *table.UnknownColumnError, all []Let) error {
 		advice = "did you mean " + inExpression(nearest) + "?"
 	}
 	i := slices.IndexFunc(let.operands, func(o operand) bool { return table.SameName(o.name, e.Name) })
-	return let.mistake(mistakeAt(let.Expression, let.operands[i].at,
+	return let.mistake(mistakeAt(let.source, let.operands[i].at,
 		"no column %q (%s); the columns are %s", e.Name, advice, table.List(columns, 60)))
 }
 
@@ -126,7 +132,7 @@ func (let Let) evaluate(t *table.Table) (*table.Column, error) {
 // piece computes the rows from start to end, as numbers for as long as the results are.
 func (let Let) piece(t *table.Table, columns map[string]*values, start, end int) (*table.Column, error) {
 	at := &cursor{}
-	program, err := compile(let.Expression, columns, at)
+	program, err := compile(let.source, columns, at)
 	if err != nil {
 		return nil, let.mistake(err)
 	}
@@ -170,6 +176,10 @@ func appendResult(column *table.Column, result any) (*table.Column, error) {
 	case string:
 		column = column.AsText()
 		column.Add(result)
+		column.MarkText()
+	case written:
+		column = column.AsText()
+		column.Add(string(result))
 	default:
 		return nil, errors.New("a cell holds one number, text or truth value, not a list or a map; " +
 			"pick one, as with [0]")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/pattern"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -16,9 +17,10 @@ const mostCells = 250_000_000
 // A lengthening turns wide into long. Each row becomes one for each set of values that the patterns' names
 // take, such as alpha = 0, 1 and 2 for acc_{alpha} and n_{alpha}.
 type lengthening struct {
-	header   []string
-	families []*family
-	keys     [][]string // those sets, in the order of the first pattern's names
+	header     []string
+	families   []*family
+	keys       [][]string // those sets, in the order of the first pattern's names
+	companions []string   // the columns that match, and are left out
 }
 
 // A family is the columns that one pattern matches.
@@ -92,11 +94,9 @@ func (l *lengthening) match(candidates []string) error {
 	members := make([]map[int]string, len(l.families))
 	for i, f := range l.families {
 		members[i] = map[int]string{}
-		for _, column := range candidates {
-			key, ok := f.keyOf(column, l.names())
-			if !ok {
-				continue
-			}
+		columns, keys := l.matching(f, candidates)
+		for c, column := range columns {
+			key := keys[c]
 			joined := strings.Join(key, "\x00")
 			if _, seen := positions[joined]; !seen {
 				positions[joined] = len(l.keys)
@@ -121,6 +121,25 @@ func (l *lengthening) match(candidates []string) error {
 	return nil
 }
 
+// matching returns the candidates that belong to a family, and their keys.
+func (l *lengthening) matching(f *family, candidates []string) (columns []string, keys [][]string) {
+	var found []string
+	var matches [][]string
+	for _, column := range candidates {
+		if key, ok := f.keyOf(column, l.names()); ok {
+			found, matches = append(found, column), append(matches, key)
+		}
+	}
+	for i, isCompanion := range pattern.Companions(matches) {
+		if isCompanion {
+			l.companions = append(l.companions, found[i])
+		} else {
+			columns, keys = append(columns, found[i]), append(keys, matches[i])
+		}
+	}
+	return columns, keys
+}
+
 // keyOf returns the values that a column of the family gives to the names.
 func (f *family) keyOf(column string, names []string) (key []string, ok bool) {
 	values, ok := f.pattern.Match(strings.TrimSpace(column))
@@ -142,6 +161,9 @@ func (l *lengthening) apply(wide *table.Table, keep func(column string) bool) (*
 			"narrow the pattern, or split the file",
 			l.families[0].pattern, rows, mostCells)
 	}
+	if err := input.CheckMemory(rows, 8*int64(len(narrow.Names())+len(l.made()))); err != nil {
+		return nil, fmt.Errorf("%q: %w", l.families[0].pattern, err)
+	}
 	long := narrow.Repeated(len(l.keys))
 	for n, name := range l.names() {
 		column := table.NewColumn(name, table.Text, rows)
@@ -157,5 +179,19 @@ func (l *lengthening) apply(wide *table.Table, keep func(column string) bool) (*
 		}
 		long = long.WithColumn(column)
 	}
+	members := table.NewIndex(l.members())
+	isMember := func(column string) bool { return members.Alike(column) != nil }
+	if unused := slices.DeleteFunc(slices.Clone(l.companions), isMember); len(unused) > 0 {
+		long.Notes = slices.Concat(long.Notes, input.CompanionNote(l.families[0].pattern.String(), unused))
+	}
 	return long, nil
+}
+
+// refuseMargins refuses a wide column, such as All, that sums up the others with which it would be pooled.
+func (p *plan) refuseMargins(t *table.Table) error {
+	if p.long == nil || p.All {
+		return nil
+	}
+	pooled := slices.DeleteFunc(slices.Clone(p.long.names()), func(name string) bool { return namedBy(p.Roles, name) })
+	return t.RefuseSummaries(t.Summaries(pooled, p.long.made()))
 }

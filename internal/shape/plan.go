@@ -73,24 +73,25 @@ func interpret(spec Spec, header []string) (*plan, error) {
 // wants returns the columns to read: those that a step or a flag needs, and no step before it makes.
 func (p *plan) wants() (wants []input.Want) {
 	made := map[string]table.Use{} // and how each is used
+	places := map[string]int{}     // in wants
 	need := func(name string, use table.Use) {
 		// Of two uses, the smaller serves both.
-		i := slices.IndexFunc(wants, func(w input.Want) bool { return w.Name == name })
+		i, isWanted := places[name]
 		if p.All {
 			use = table.Text
 		}
 		if earlier, isMade := made[name]; isMade {
 			made[name] = min(earlier, use)
-		} else if i >= 0 {
+		} else if isWanted {
 			wants[i].Use = min(wants[i].Use, use)
 		} else {
-			wants = append(wants, input.Want{Name: name, Use: use})
+			places[name], wants = len(wants), append(wants, input.Want{Name: name, Use: use})
 		}
 	}
 	walk := func(lets []Let) {
 		for _, let := range lets {
 			for _, operand := range let.operands {
-				need(operand.name, operand.use)
+				need(operand.name, operand.use(p.needsText(let.Name)))
 			}
 			made[let.Name] = table.Text
 		}
@@ -161,6 +162,12 @@ func (p *plan) unused() (names []string) {
 		}
 	}
 	return names
+}
+
+// needsText reports whether anything but a number may be asked of a column.
+func (p *plan) needsText(column string) bool {
+	asText := slices.DeleteFunc(slices.Clone(p.Roles), func(r Role) bool { return r.Use != table.Text })
+	return !namedBy(p.Roles, column) || namedBy(asText, column) || p.letOf(column) != nil || p.letOrWhereNames(column)
 }
 
 func namedBy(roles []Role, column string) bool {

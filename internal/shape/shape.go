@@ -40,9 +40,6 @@ type Role struct {
 	Single  bool // the flag takes one, so the commas of COL=V,V have not been split
 }
 
-// A Source reads some columns, or all of them as text. It may be called more than once.
-type Source func(input.Request) (*table.Table, error)
-
 // Shaped is a table that is ready for a command.
 type Shaped struct {
 	Table   *table.Table // its Notes include those on the shaping
@@ -54,7 +51,7 @@ type Shaped struct {
 }
 
 // Read reads a table and shapes it.
-func Read(source Source, spec Spec) (*Shaped, error) {
+func Read(source input.Reader, spec Spec) (*Shaped, error) {
 	p, t, err := planAndRead(source, spec)
 	if err != nil {
 		return nil, p.explain(err)
@@ -78,13 +75,16 @@ func Read(source Source, spec Spec) (*Shaped, error) {
 	if misses != nil {
 		misses = append(misses, whereHints(t, spec.Where)...)
 	}
+	if err := p.refuseMargins(kept); err != nil {
+		return nil, err
+	}
 	made := p.long != nil || p.indicators != nil
 	return &Shaped{Table: kept, Columns: columns, Before: t.Len(), Misses: misses, Unused: p.unused(), Made: made}, nil
 }
 
 // planAndRead first takes every name for a column's, since an exact name wins. That is also all that a
 // command without shaping pays for.
-func planAndRead(source Source, spec Spec) (*plan, *table.Table, error) {
+func planAndRead(source input.Reader, spec Spec) (*plan, *table.Table, error) {
 	literal := &plan{Spec: spec, early: spec.Lets}
 	t, err := literal.read(source)
 	if err == nil || !slices.ContainsFunc(spec.Roles, Role.mayBeShaped) {
@@ -103,7 +103,7 @@ func planAndRead(source Source, spec Spec) (*plan, *table.Table, error) {
 }
 
 // headerOf returns the input's columns, which the error of a reading that failed may already hold.
-func headerOf(source Source, failure error) ([]string, error) {
+func headerOf(source input.Reader, failure error) ([]string, error) {
 	var unknown *table.UnknownColumnError
 	if errors.As(failure, &unknown) {
 		return unknown.Columns, nil
@@ -117,7 +117,7 @@ func headerOf(source Source, failure error) ([]string, error) {
 
 // read reads what the plan needs. A column that an expression seems to use as a number is read as one,
 // which is far faster, and is read again if it turns out to be text.
-func (p *plan) read(source Source) (*table.Table, error) {
+func (p *plan) read(source input.Reader) (*table.Table, error) {
 	wants := p.wants()
 	request := input.Request{Columns: wants, All: p.All, IDs: p.ids(), IDUse: table.Key}
 	t, err := source(request)

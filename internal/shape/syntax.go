@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ var (
 	otherFunctions  = strings.Fields("string len lower upper trim trimPrefix trimSuffix hasPrefix hasSuffix " +
 		"indexOf replace split first last any all none count")
 	arithmetic = strings.Fields("+ - * / % ^ ** < <= > >=")
+	equalities = strings.Fields("== != in")
+	searches   = strings.Fields("contains startsWith endsWith matches")
 )
 
 // A context is what the surroundings of a column's name say of its use.
@@ -36,6 +39,8 @@ const (
 	asNumber
 	ordered // as a number, beside <, <=, > or >=
 	asText
+	compared // for equality, with something that may be text
+	passed   // as the result
 )
 
 // A mention is one place where an expression names a column.
@@ -75,6 +80,7 @@ func parse(expression string) (*syntax, error) {
 		}
 		noteContexts(*slot, contexts)
 	}))
+	notePassed(tree.Node, contexts)
 	s := &syntax{tree: tree, config: config}
 	ast.Walk(&tree.Node, visitor(func(slot *ast.Node) {
 		if name, ok := (*slot).(*ast.IdentifierNode); ok && !callees[name] {
@@ -84,6 +90,24 @@ func parse(expression string) (*syntax, error) {
 	return s, err
 }
 
+var (
+	quoted = regexp.MustCompile("`[^`]*`|" + `"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
+	escape = regexp.MustCompile(`\\.`)
+)
+
+// withPatternEscapes doubles the backslashes in quotes that only a regular expression has a use for. The
+// library would read \b as a backspace, and refuse \d.
+func withPatternEscapes(expression string) string {
+	return quoted.ReplaceAllStringFunc(expression, func(text string) string {
+		return escape.ReplaceAllStringFunc(text, func(pair string) string {
+			if text[0] == '`' || strings.Contains(`\"'ntruU`, pair[1:]) {
+				return pair
+			}
+			return `\` + pair
+		})
+	})
+}
+
 // joinName makes one name of $env["odd name"], and of scores.judge, which is how nested JSON names a column.
 func joinName(slot *ast.Node) {
 	member, ok := (*slot).(*ast.MemberNode)
@@ -91,8 +115,8 @@ func joinName(slot *ast.Node) {
 		return
 	}
 	owner, named := member.Node.(*ast.IdentifierNode)
-	property, quoted := member.Property.(*ast.StringNode)
-	if named && quoted {
+	property, isKey := member.Property.(*ast.StringNode)
+	if named && isKey {
 		owner.Value = strings.TrimPrefix(owner.Value+"."+property.Value, "$env.")
 		*slot = owner
 	}
@@ -135,6 +159,15 @@ func noteContexts(node ast.Node, contexts map[ast.Node]context) {
 	switch n := node.(type) {
 	case *ast.BinaryNode:
 		contexts[n.Left], contexts[n.Right] = beside(n.Operator, n.Right), beside(n.Operator, n.Left)
+		if list, ok := n.Right.(*ast.ArrayNode); ok {
+			for _, value := range list.Nodes {
+				contexts[value] = contexts[list]
+			}
+		}
+	case *ast.SliceNode:
+		contexts[n.Node], contexts[n.From], contexts[n.To] = asText, asNumber, asNumber
+	case *ast.MemberNode:
+		contexts[n.Node], contexts[n.Property] = asText, asNumber
 	case *ast.UnaryNode:
 		if slices.Contains(arithmetic, n.Operator) {
 			contexts[n.Node] = asNumber
@@ -151,15 +184,37 @@ func noteContexts(node ast.Node, contexts map[ast.Node]context) {
 	}
 }
 
+// notePassed marks the nodes whose value may be the expression's own.
+func notePassed(node ast.Node, contexts map[ast.Node]context) {
+	contexts[node] = passed
+	if n, ok := node.(*ast.ConditionalNode); ok {
+		notePassed(n.Exp1, contexts)
+		notePassed(n.Exp2, contexts)
+	} else if n, ok := node.(*ast.BinaryNode); ok && n.Operator == "??" {
+		notePassed(n.Left, contexts)
+		notePassed(n.Right, contexts)
+	}
+}
+
+// isText knows text in quotes, and what is joined to it.
+func isText(node ast.Node) bool {
+	if n, ok := node.(*ast.BinaryNode); ok && n.Operator == "+" {
+		return isText(n.Left) || isText(n.Right)
+	}
+	_, ok := node.(*ast.StringNode)
+	return ok
+}
+
 // beside returns the context of an operand whose operator and other operand are given.
 func beside(operator string, other ast.Node) context {
 	if list, ok := other.(*ast.ArrayNode); ok && len(list.Nodes) > 0 {
 		other = list.Nodes[0]
 	}
-	_, isText := other.(*ast.StringNode)
 	switch {
-	case isText:
+	case isText(other), slices.Contains(searches, operator):
 		return asText
+	case slices.Contains(equalities, operator):
+		return compared
 	case strings.ContainsAny(operator, "<>"):
 		return ordered
 	case slices.Contains(arithmetic, operator):

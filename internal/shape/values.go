@@ -14,12 +14,19 @@ import (
 type values struct {
 	numbers []float64
 
-	codes  []int32 // each row's index in the two below, which hold nil for a missing cell
-	texts  []any
-	truths []any  // nil unless every cell is true or false
-	why    string // shows the first cell that is no number
-	mixed  bool   // some of its text is numbers
+	// A column that was read as numbers has none of these.
+	codes  []int32  // each row's index in the two below
+	texts  []string // empty for a missing cell
+	truths []bool   // nil unless every cell is true or false
+	why    string   // shows the first cell that is no number
+	mixed  bool     // some of its text is numbers
+
+	storedAsText bool
+	hasLongIDs   bool // whole numbers that a float64 would round
 }
+
+// written is a cell that reads as a number, in its own spelling.
+type written string
 
 // A cursor is the row that an expression is being evaluated on.
 type cursor struct {
@@ -46,16 +53,29 @@ func (at *cursor) resume(args ...any) (any, error) {
 	return value, nil
 }
 
+// defined returns its argument, and records it as missing if it is NaN.
+func (at *cursor) defined(args ...any) (any, error) {
+	if x, isNumber := args[0].(float64); isNumber && math.IsNaN(x) {
+		at.missing = true
+	}
+	return args[0], nil
+}
+
 func valuesOf(t *table.Table, name string) (*values, error) {
+	v := &values{storedAsText: t.StoredAsText(name)}
 	numbers, notNumbers := t.Numbers(name)
 	if notNumbers == nil && slices.ContainsFunc(numbers, func(x float64) bool { return !math.IsNaN(x) }) {
-		return &values{numbers: numbers}, nil
+		v.numbers = numbers
+		v.hasLongIDs = slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= 1<<53 })
+		if !t.KeepsText(name) {
+			return v, nil
+		}
 	}
 	levels, codes, err := t.Levels(name)
 	if err != nil {
 		return nil, err
 	}
-	v := &values{codes: codes, texts: make([]any, len(levels)), truths: make([]any, len(levels))}
+	v.codes, v.texts, v.truths = codes, make([]string, len(levels)), make([]bool, len(levels))
 	odd := -1
 	for l, level := range levels {
 		if table.IsMissingLabel(level) {
@@ -68,6 +88,9 @@ func valuesOf(t *table.Table, name string) (*values, error) {
 			v.truths = nil
 		} else if v.truths != nil {
 			v.truths[l] = isTrue
+		}
+		if v.numbers != nil {
+			continue
 		}
 		_, isNumber := table.ParseNumber(level)
 		v.mixed = v.mixed || isNumber
@@ -91,7 +114,7 @@ func valuesOf(t *table.Table, name string) (*values, error) {
 
 // oncePerText wraps an evaluation that reads no other column, so that it runs once for each distinct text.
 func (v *values) oncePerText(at *cursor, run func() (any, error)) func() (any, error) {
-	if v.numbers != nil || len(v.texts) > pieceRows {
+	if v.codes == nil || len(v.texts) > pieceRows {
 		return run
 	}
 	results := make([]any, len(v.texts))
@@ -108,9 +131,29 @@ func (v *values) oncePerText(at *cursor, run func() (any, error)) func() (any, e
 // has. The cursor records a missing cell.
 func (v *values) reader(at *cursor, context context) (read func(...any) (any, error), signature any) {
 	var standIn any // lets the evaluation go on to its end, where the result is dropped
-	cell := func() any { return v.texts[v.codes[at.row]] }
+	text := func() string { return v.texts[v.codes[at.row]] }
+	cell := func() any {
+		if text() == "" {
+			return nil
+		}
+		return text()
+	}
+	keepsSpelling := v.codes != nil && (context == passed || context == compared && (v.storedAsText || v.hasLongIDs))
 	switch {
-	case v.numbers != nil:
+	case v.numbers != nil && keepsSpelling:
+		signature = new(func() any)
+		cell = func() any {
+			switch x := v.numbers[at.row]; {
+			case math.IsNaN(x):
+				return nil
+			case strings.HasSuffix(text(), "%"): // it could end up beside numbers that have no sign
+				return x
+			case v.storedAsText:
+				return text()
+			}
+			return written(text())
+		}
+	case v.numbers != nil && (context != asText || v.codes == nil):
 		standIn, signature = 1.0, new(func() float64)
 		cell = func() any {
 			if x := v.numbers[at.row]; !math.IsNaN(x) {
@@ -118,11 +161,16 @@ func (v *values) reader(at *cursor, context context) (read func(...any) (any, er
 			}
 			return nil
 		}
-	case !slices.ContainsFunc(v.texts, func(text any) bool { return text != nil }):
+	case !slices.ContainsFunc(v.texts, func(text string) bool { return text != "" }):
 		signature = new(func() any) // nothing shows what an empty column would have held
 	case v.truths != nil && context != asText:
 		standIn, signature = false, new(func() bool)
-		cell = func() any { return v.truths[v.codes[at.row]] }
+		cell = func() any {
+			if text() == "" {
+				return nil
+			}
+			return v.truths[v.codes[at.row]]
+		}
 	default:
 		standIn, signature = "0", new(func() string)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
 )
@@ -22,17 +23,23 @@ type Copy struct {
 	First, Rows int // its records
 }
 
-// A Summary is a record at the end of a file that sums up the others.
-type Summary struct {
-	Record        int
-	Column, Label string
+// CheckSummaries refuses a summary among the rows in view, unless the columns by make a group of it.
+func (t *Table) CheckSummaries(by []string) error {
+	summaries, groups := t.places.Doubts.Summaries, NewIndex(by)
+	var found []Summary
+	for i := 0; i < t.n && summaries != nil; i++ {
+		s, ok := slices.BinarySearchFunc(summaries, t.Record(i), Summary.compare)
+		if ok && groups.Alike(summaries[s].Column) == nil {
+			found = append(found, Summary{i, summaries[s].Column, summaries[s].Label})
+		}
+	}
+	return t.RefuseSummaries(found)
 }
 
-// CheckDoubts refuses a summary among the rows in view, and identical files that none of the columns
-// tells apart.
-func (t *Table) CheckDoubts(apart []string) error {
+// CheckCopies refuses identical files that none of the columns tells apart.
+func (t *Table) CheckCopies(apart []string) error {
 	doubts := t.places.Doubts
-	if len(doubts.Copies)+len(doubts.Summaries) == 0 {
+	if len(doubts.Copies) == 0 {
 		return nil
 	}
 	var columns []int
@@ -45,9 +52,6 @@ func (t *Table) CheckDoubts(apart []string) error {
 	cells, seen := map[string]string{}, make([]bool, len(doubts.Copies))
 	for i := range t.n {
 		record := t.Record(i)
-		if s, found := slices.BinarySearchFunc(doubts.Summaries, record, Summary.compare); found {
-			return t.summaryError(i, doubts.Summaries[s])
-		}
 		k := sort.Search(len(doubts.Copies), func(k int) bool { return doubts.Copies[k].First > record }) - 1
 		if k < 0 || seen[k] || record >= doubts.Copies[k].First+doubts.Copies[k].Rows {
 			continue
@@ -69,7 +73,31 @@ func (t *Table) CheckDoubts(apart []string) error {
 
 func (s Summary) compare(record int) int { return s.Record - record }
 
-func (t *Table) summaryError(i int, s Summary) error {
-	return t.Errorf(i, "the row %q looks like a summary of the others, and would be counted as one of them; "+
-		"add --where '%s!=%s', or rename it if it is data", s.Label, s.Column, s.Label)
+// RefuseSummaries returns the error for some rows in view, if there are any. Its advice leaves out all of them.
+func (t *Table) RefuseSummaries(found []Summary) error {
+	const mostLabels = 30
+	if found == nil {
+		return nil
+	}
+	var columns, conditions []string
+	labels, n := map[string][]string{}, 0
+	for _, s := range found {
+		label := strings.ReplaceAll(s.Label, ",", `\,`)
+		if labels[s.Column] == nil {
+			columns = append(columns, s.Column)
+		}
+		if n <= mostLabels && !slices.Contains(labels[s.Column], label) {
+			labels[s.Column], n = append(labels[s.Column], label), n+1
+		}
+	}
+	for _, column := range columns {
+		condition := column + "!=" + strings.Join(labels[column], ",")
+		conditions = append(conditions, "--where '"+strings.ReplaceAll(condition, "'", `'\''`)+"'")
+	}
+	advice := "add " + strings.Join(conditions, " ")
+	if n > mostLabels {
+		advice = fmt.Sprintf("remove all %d such rows from the file", len(found))
+	}
+	return t.Errorf(found[0].Record, "the row %q looks like a summary of others, and would be counted as one of them; "+
+		"%s, or rename it if it is data", found[0].Label, advice)
 }

@@ -15,13 +15,20 @@ func (t *Table) Levels(name string) (levels []string, codes []int32, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	levels, codes = t.levelsOf(c)
+	return levels, codes, nil
+}
+
+func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 	if c.use != Text {
-		texts, _ := t.Texts(name) // the column exists
-		c = TextColumn(name, texts)
-		return c.levels, c.codes, nil
+		text := NewColumn(c.Name, Text, t.n)
+		for i := range t.n {
+			text.Add(c.cell(t.Origin(i)))
+		}
+		return text.levels, text.codes
 	}
 	if t.rows == nil {
-		return c.levels, c.codes, nil
+		return c.levels, c.codes
 	}
 	codes, seen := make([]int32, t.n), newPairing(1, len(c.levels), t.n)
 	for i, row := range t.rows {
@@ -30,7 +37,7 @@ func (t *Table) Levels(name string) (levels []string, codes []int32, err error) 
 			levels = append(levels, c.levels[c.codes[row]])
 		}
 	}
-	return levels, codes, nil
+	return levels, codes
 }
 
 // A pairing numbers pairs of an id and a code from 0, in the order first seen.

@@ -176,6 +176,11 @@ func (t *Table) floats(name string, use Use) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
+	return t.floatsOf(c, use)
+}
+
+func (t *Table) floatsOf(c *Column, use Use) ([]float64, error) {
+	name := c.Name
 	if c.use != Text && t.rows == nil && len(c.bad) == 0 {
 		return c.numbers, t.checkSpellings(c, name, c.numbers)
 	}

@@ -21,11 +21,12 @@ func Decode(data []byte) []byte {
 	if wide, _ := Wide(data); wide != nil {
 		data, _ = wide.NewDecoder().Bytes(data) // it replaces what it cannot read
 	}
-	return unixLines(UTF8(bytes.TrimPrefix(data, []byte(BOM))))
+	return UTF8(Lines(data))
 }
 
-func unixLines(text []byte) []byte {
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+// Lines returns text with Unix line ends, and without UTF-8's byte-order mark.
+func Lines(text []byte) []byte {
+	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte(BOM)), []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 }
 
@@ -64,7 +65,7 @@ func opensInASCII(head []byte, low int) bool {
 func Strict(data []byte) (text []byte, badLine int) {
 	// With a mark the decoder replaces what it cannot read, and so UTF-8's own is taken off first.
 	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), bytes.TrimPrefix(data, []byte(BOM)))
-	text = unixLines(text)
+	text = Lines(text)
 	for line := range bytes.Lines(text) {
 		badLine++
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {

@@ -63,7 +63,7 @@ func numbersOf(a arrow.Array) func(i int) float64 {
 	case *array.Float64:
 		return a.Value
 	case *array.Float32:
-		return func(i int) float64 { return widen(a.Value(i)) }
+		return func(i int) float64 { return Widen(a.Value(i)) }
 	case *array.Float16:
 		return func(i int) float64 { return float64(floats.Half(a.Value(i).Uint16())) }
 	case *array.Uint64:
@@ -107,9 +107,9 @@ func asInt64[T arrow.IntType | arrow.UintType](values []T) func(i int) int64 {
 	return func(i int) int64 { return int64(values[i]) }
 }
 
-// widen returns the number that x stands for: the shortest decimal that rounds to it. A float32
+// Widen returns the number that x stands for: the shortest decimal that rounds to it. A float32
 // 0.1 is thus 0.1, as it is in a CSV copy of the file, however its column is used.
-func widen(x float32) float64 {
+func Widen(x float32) float64 {
 	exact := float64(x)
 	if size := math.Abs(exact); size >= 1e-12 && size < 1e5 {
 		// Powers of ten to 1e22 are exact, so the division rounds a decimal correctly. No two

@@ -19,8 +19,8 @@ func TestWidenIsTheShortestDecimal(t *testing.T) {
 		if x == 0x1p-12 { // 0.000244140625 lies halfway between two; numpy takes the even one
 			want = 0.00024414062
 		}
-		if got := widen(x); got != want && !math.IsNaN(want) {
-			t.Fatalf("widen(%b) = %v, want %v", x, got, want)
+		if got := Widen(x); got != want && !math.IsNaN(want) {
+			t.Fatalf("Widen(%b) = %v, want %v", x, got, want)
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -25,9 +25,9 @@ type block struct {
 	rows   int
 }
 
-// readBlock adds the ordinary rows that lie between pos and end, in a buffer that starts at from. It
+// readBlock adds the ordinary rows that lie between pos and end. It
 // stops at the first row of any other kind.
-func (c *chunk) readBlock(from int64, end int) {
+func (c *chunk) readBlock(end int) {
 	isConverted := func(piece grid.Column) bool { return piece.Notation != grid.AsWritten }
 	if c.delimiter == ' ' || slices.ContainsFunc(c.pieces, isConverted) {
 		return
@@ -41,10 +41,6 @@ func (c *chunk) readBlock(from int64, end int) {
 	}
 	for _, piece := range c.pieces {
 		b.addCells(piece.Column, piece.Cell)
-	}
-	for row := max(b.rows-grid.TailRows, 0); row < b.rows; row++ {
-		at := source.Position{Offset: from + int64(c.pos+b.start(row)), Line: c.lines + row}
-		c.last[(c.rows+row)%grid.TailRows] = at
 	}
 	c.runs = source.AddLine(c.runs, c.lines)
 	c.runs[len(c.runs)-1].N += b.rows - 1

@@ -18,7 +18,6 @@ type chunk struct {
 	pieces     []grid.Column
 	start, end int64 // the records read lie between these offsets
 	rows       int
-	last       [grid.TailRows]source.Position // of the last rows, as a ring; lines count from the chunk's start
 	runs       []source.LineRun
 	err        error // met at lines
 	scratch    [64]byte
@@ -86,11 +85,6 @@ func (c *chunk) Commit(i int) error {
 			c.src.Reserve(c.columns[k].Column, c.end)
 		}
 	}
-	for row := max(c.rows-grid.TailRows, 0); row < c.rows; row++ {
-		at := c.last[row%grid.TailRows]
-		at.Line += c.line
-		c.tail = append(c.tail[max(len(c.tail)+1-grid.TailRows, 0):], at)
-	}
 	c.q.Advance(c.end - c.start)
 	c.offset, c.line = c.end, c.line+c.lines
 	return nil
@@ -115,19 +109,19 @@ func (c *chunk) read(from, limit int64, guess bool) {
 		if c.pos >= nextBlock {
 			end := min(c.pos+blockSize, int(limit-from), len(c.buf))
 			half := (c.pos + end) / 2
-			c.readBlock(from, end)
+			c.readBlock(end)
 			if c.pos <= half { // so that no text is searched again and again
 				nextBlock = end + 1
 			}
 			continue
 		}
-		at := source.Position{Offset: from + int64(c.pos), Line: c.lines}
+		line := c.lines
 		c.err = c.next()
 		switch {
 		case c.err == nil:
-			c.err = c.addRecord(at)
+			c.err = c.addRecord(line)
 			if c.err != nil {
-				c.lines = at.Line
+				c.lines = line
 			}
 		case !errors.Is(c.err, errShortBuffer):
 		case guess && int64(len(c.buf)) > 2*source.ChunkSize:
@@ -149,7 +143,7 @@ func (c *chunk) extend(from, n int64) error {
 	return err
 }
 
-func (c *chunk) addRecord(at source.Position) error {
+func (c *chunk) addRecord(line int) error {
 	first := c.fields[0]
 	if (first.start == first.end || c.buf[first.start]-'!' >= '`'-'!') && c.isBlank() && !c.isLoneMissing() {
 		return nil
@@ -182,7 +176,7 @@ func (c *chunk) addRecord(at source.Position) error {
 		}
 		piece.AddBytes(cell)
 	}
-	c.runs, c.last[uint(c.rows)%grid.TailRows] = source.AddLine(c.runs, at.Line), at
+	c.runs = source.AddLine(c.runs, line)
 	c.rows++
 	return nil
 }

@@ -4,6 +4,7 @@ package delimited
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
@@ -25,9 +26,8 @@ type reader struct {
 	columns []grid.Column
 	body    int64 // where the first chunk starts
 
-	offset int64             // how far chunks have been committed
-	line   int               // the number of the line at offset
-	tail   []source.Position // of the last rows before it
+	offset int64 // how far chunks have been committed
+	line   int   // the number of the line at offset
 }
 
 // Read reads text that no other format claims.
@@ -37,6 +37,11 @@ func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 		return nil, err
 	}
 	l := grid.FindLayout(s.rows)
+	if below := l.Row + 1; below < len(s.rows) && grid.IsRule(s.rows[below]) { // it belongs to the header
+		s.rows, s.ends, s.lines = slices.Delete(s.rows, below, below+1), slices.Delete(s.ends, l.Row, below),
+			slices.Delete(s.lines, l.Row, below)
+		l = grid.LayoutFrom(s.rows, l.Row)
+	}
 	body := l.Repeats.Without(s.rows[l.Row+1:])
 	if l.RowNames && s.delimiter == ',' && bytes.IndexByte(src.Head, '"') < 0 && splitDecimals(body) {
 		return nil, fmt.Errorf("%s:%d: each row has one more cell than the header; "+
@@ -57,19 +62,5 @@ func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 	if err := source.InOrder(int(chunks), r.newChunk); err != nil {
 		return nil, err
 	}
-	tail, err := r.lastRows()
-	q.AddSummaries(l.Summaries(body, tail, q.Places.Len())...)
-	return p, err
-}
-
-// lastRows returns the cells of the table's last rows, unless they are enormous.
-func (r *reader) lastRows() ([][]string, error) {
-	if len(r.tail) == 0 || r.src.Size-r.tail[0].Offset > source.MaxCell {
-		return nil, nil
-	}
-	buf, err := r.src.Bytes(r.tail[0].Offset, r.src.Size-r.tail[0].Offset)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.src.Name, err)
-	}
-	return r.header.Without(takeSample(splitter{dialect: r.dialect, buf: buf, final: true}, len(buf)).rows), nil
+	return p, nil
 }

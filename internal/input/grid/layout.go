@@ -1,5 +1,5 @@
 // Package grid is what delimited text and sheets share, as both are cells in rows that people lay
-// out: where the header is, how numbers are written, and which row is a total.
+// out: where the header is, and how numbers are written.
 package grid
 
 import (
@@ -27,8 +27,11 @@ const MostTitleRows = 50
 const SampleRows = 2000
 
 // FindLayout finds the header in rows, none of which is empty.
-func FindLayout(rows [][]string) Layout {
-	l := Layout{Row: FindHeader(rows)}
+func FindLayout(rows [][]string) Layout { return LayoutFrom(rows, FindHeader(rows)) }
+
+// LayoutFrom is FindLayout where the header's row is known.
+func LayoutFrom(rows [][]string, header int) Layout {
+	l := Layout{Row: header}
 	l.Repeats = NewHeader(rows[l.Row], rows[l.Row+1:])
 	names, body := rows[l.Row], l.Repeats.Without(rows[l.Row+1:])
 	l.RowNames = HasRowNames(names, body)
@@ -95,54 +98,10 @@ func HasRowNames(header []string, body [][]string) bool {
 	return reachesEnd
 }
 
-// TailRows is how many of a table's last rows findSummary looks at.
-const TailRows = 4
-
-// findSummary returns the index in tail of a row that sums up the others, or -1. Such a row starts
-// with a word like Total that no other row has there, in tail or in the table's first rows.
-func findSummary(first, tail [][]string) int {
-	for i, row := range tail {
-		at := firstFilled(row)
-		if at < 0 || !isSummaryLabel(row[at]) || !slices.ContainsFunc(row, LooksNumeric) {
-			continue
-		}
-		namesake := func(other []string) bool {
-			return at < len(other) && other[at] == row[at] && !slices.Equal(trimRow(other), trimRow(row))
-		}
-		if len(first) > 2 && !slices.ContainsFunc(first, namesake) && !slices.ContainsFunc(tail, namesake) {
-			return i
-		}
-	}
-	return -1
-}
-
-// isSummaryLabel leaves out a lower-case sum or mean, which is more often a way of pooling, or a statistic.
-func isSummaryLabel(cell string) bool {
-	cell = strings.TrimSuffix(cell, ":")
-	switch strings.ToLower(cell) {
-	case "total", "totals", "grand total", "gesamt", "summe":
-		return true
-	case "sum", "mean", "average":
-		return cell[0] < 'a'
-	}
-	return false
-}
-
-// Summaries returns the rows of tail, the last of the records, from one that sums up the others on. Those
-// below a Mean are summaries too, such as its SD.
-func (l Layout) Summaries(first, tail [][]string, records int) (summaries []table.Summary) {
-	from := findSummary(first, tail)
-	if from < 0 {
-		return nil
-	}
-	for i, row := range tail[from:] {
-		at := firstFilled(row)
-		if column := slices.Index(l.cells, at); column >= 0 {
-			record := records - len(tail) + from + i
-			summaries = append(summaries, table.Summary{Record: record, Column: l.Header[column], Label: row[at]})
-		}
-	}
-	return summaries
+// IsRule reports whether a row is only a line that is drawn under a header, or between rows.
+func IsRule(row []string) bool {
+	return !slices.ContainsFunc(row, func(cell string) bool { return strings.Trim(cell, "-=:+─━═ ") != "" }) &&
+		slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 2 })
 }
 
 // Filled counts the cells that are not empty.

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input/source"
-	"github.com/sbstat/sbstat/internal/pattern"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -47,7 +45,7 @@ func readChosen(src *source.Source, q *source.Query, v *survey) (*source.Part, e
 // fittest returns the candidates that have the most of the named columns, or none if none has any.
 // Several are a tie, which only the user can break.
 func (v *survey) fittest(src *source.Source, q *source.Query) (best []trial) {
-	names := namedInData(src, q.Request)
+	names := q.NamedInData(src)
 	if len(names) == 0 {
 		return nil
 	}
@@ -100,50 +98,13 @@ func breakTies(tied []trial) []trial {
 	return narrow(tied, func(t trial) bool { return t.shape != keyedRows || !holders[t.Offset] })
 }
 
-// namedInData returns the request's columns, but for those that need not come from the file.
-func namedInData(src *source.Source, req source.Request) (names []string) {
-	others := append(src.GivenNames(), source.RowColumn, req.Optional)
-	for _, want := range req.Columns {
-		if !slices.ContainsFunc(others, func(other string) bool { return table.SameName(other, want.Name) }) {
-			names = append(names, want.Name)
-		}
-	}
-	return names
-}
-
 // count returns how many of the names the reader has a column for.
-func (r *reader) count(names []string) (n int) {
-	for _, name := range names {
-		refersTo := referent(name)
-		for _, slot := range r.Slots {
-			if refersTo(slot.Name) {
-				n++
-				break
-			}
-		}
+func (r *reader) count(names []string) int {
+	header := make([]string, len(r.Slots))
+	for i, slot := range r.Slots {
+		header[i] = slot.Name
 	}
-	return n
-}
-
-// referent tells the columns that a flag's name may stand for. It can be a pattern, as acc_{alpha}, or
-// go on with a condition, as reply=refusal; those are resolved once the table's columns are known.
-func referent(name string) func(column string) bool {
-	stem := name
-	if end := strings.IndexAny(name, "=<>!"); end > 0 {
-		stem = name[:end]
-	}
-	var wide *pattern.Pattern
-	if pattern.Has(stem) {
-		wide, _ = pattern.Parse(stem) // a wrong one is reported where it is used
-	}
-	return func(column string) bool {
-		if wide != nil {
-			if _, ok := wide.Match(column); ok {
-				return true
-			}
-		}
-		return table.SameName(column, name) || table.SameName(column, stem)
-	}
+	return source.Fit(names, header)
 }
 
 func listPaths(tables []candidate) string {

@@ -75,11 +75,12 @@ func (p *rowsPath) match(key string, from int) (b branch, ok bool) {
 // A walker follows a rowsPath through a file, and reads a table wherever it ends.
 type walker struct {
 	*reader
-	path     *rowsPath
-	captured []*table.Column // one for each of the path's names
-	numbers  []int32         // of each row within its table
-	ends     int             // how often the path has ended
-	barren   []string        // the matches of wildcards under which there are no rows
+	path       *rowsPath
+	captured   []*table.Column // one for each of the path's names
+	numbers    []int32         // of each row within its table
+	ends       int             // how often the path has ended
+	barren     []string        // the matches of wildcards under which there are no rows
+	companions []string
 
 	// For a message: the furthest segment that was tried, and the keys that it was tried on.
 	deepest int
@@ -116,7 +117,7 @@ func readPath(src *source.Source, q *source.Query, start source.Position) (*sour
 		return nil, err
 	}
 	p.Captured, p.Numbers = w.captured, w.numbers
-	p.Barren = w.barren
+	p.Barren, p.Companions = w.barren, w.companions
 	return p, nil
 }
 
@@ -241,7 +242,16 @@ func (w *walker) enterMatching(from int, t trail) {
 	if len(branches) > 0 && branches[0].isPlain {
 		t.above.isRow = func(key string) bool { _, ok := w.path.match(key, from); return ok }
 	}
+	matches := make([][]string, len(branches))
 	for i, b := range branches {
+		matches[i] = b.values
+	}
+	isCompanion := pattern.Companions(matches)
+	for i, b := range branches {
+		if isCompanion[i] {
+			w.companions = append(w.companions, b.key)
+			continue
+		}
 		if w.path.steps[from][0].String() == "*" {
 			t.number = i + 1
 		}

@@ -27,7 +27,7 @@ func Suggest(src *source.Source, req source.Request, absent string) string {
 	if src.Size > mostBytes || !Sniff(src) {
 		return ""
 	}
-	f := &finder{Scanner: jsonscan.At(src, source.Position{Line: 1}), names: namedInData(src, req)}
+	f := &finder{Scanner: jsonscan.At(src, source.Position{Line: 1}), names: req.NamedInData(src)}
 	f.AtEnd()
 	f.visit(nil)
 	isLines := !f.AtEnd()

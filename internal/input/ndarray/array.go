@@ -20,6 +20,7 @@ type Array struct {
 
 	path       string
 	unreadable string // what the array holds, if not floats
+	integer    string // numpy's code, if it holds integers or truths
 	typ        floats.Type
 	bigEndian  bool
 	open       func() (io.ReaderAt, error) // the stored values

@@ -128,5 +128,9 @@ func (f *File) list(data *io.SectionReader) error {
 
 // Close releases the file. Its arrays cannot be read afterwards.
 func (f *File) Close() error {
-	return errors.Join(f.whole.Close(), f.members.Close(), f.handle.Close())
+	err := errors.Join(f.whole.Close(), f.members.Close())
+	if f.handle == nil {
+		return err
+	}
+	return errors.Join(err, f.handle.Close())
 }

@@ -54,10 +54,10 @@ func (f *File) readNpyHeader(r io.Reader, size int64) (a *Array, start int64, er
 	if !a.parseNpyHeader(string(header)) {
 		return nil, 0, damaged("the .npy header is malformed")
 	}
-	if a.unreadable != "" {
+	if a.itemSize() == 0 {
 		return a, start, nil
 	}
-	need := byteCount(a.Shape, a.typ.Size())
+	need := byteCount(a.Shape, a.itemSize())
 	if need >= 0 && need < size-start {
 		return nil, 0, fmt.Errorf("%d bytes follow the array of shape %v; if several arrays were saved to one file, "+
 			"stack them or use numpy.savez", size-start-need, a.Shape)
@@ -107,6 +107,9 @@ func (a *Array) parseNpyHeader(header string) bool {
 		a.unreadable = "pickled Python objects, which are never opened"
 	default:
 		a.unreadable = fmt.Sprintf("values of type %.20q", code)
+		if integerSizes[code] > 0 {
+			a.integer = code
+		}
 	}
 	return true
 }

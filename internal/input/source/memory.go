@@ -68,3 +68,5 @@ func numberAfter(path, label string) float64 {
 	x, _ := strconv.ParseFloat(string(found[1]), 64)
 	return x
 }
+
+func CheckMemory(rows int, each int64) error { return nil }

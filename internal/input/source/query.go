@@ -13,9 +13,10 @@ type Part struct {
 	Partial string          // how a log falls short of a whole eval, to follow its name in a note
 	Sample  []string        // in a log, the columns of a sample's task and of its id
 
-	Captured []*table.Column // from the names in --rows
-	Numbers  []int32         // each row's number within its table; nil if there is one table
-	Barren   []string        // the keys and entries that --rows matches, but finds no rows under
+	Captured   []*table.Column // from the names in --rows
+	Numbers    []int32         // each row's number within its table; nil if there is one table
+	Barren     []string        // the keys and entries that --rows matches, but finds no rows under
+	Companions []string        // the keys that it matches, and pattern.Companions leaves out
 
 	Source *Source // set by the frame, as is Rows
 	Rows   int
@@ -35,8 +36,9 @@ func (q *Query) Pick(header []string, capacity int) (*Part, error) {
 		return nil, ErrTooManyColumns
 	}
 	p := &Part{Header: header, Columns: make([]*table.Column, len(header))}
+	index := table.NewIndex(header)
 	for _, want := range q.Columns {
-		i, err := table.Resolve(header, want.Name)
+		i, err := index.Resolve(want.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -54,11 +56,6 @@ func (q *Query) Pick(header []string, capacity int) (*Part, error) {
 		}
 	}
 	return p, nil
-}
-
-// AddSummaries records rows that sum up others, for the command to refuse unless it leaves them out.
-func (q *Query) AddSummaries(summaries ...table.Summary) {
-	q.Places.Doubts.Summaries = append(q.Places.Doubts.Summaries, summaries...)
 }
 
 // A Meter counts the bytes that have been read.

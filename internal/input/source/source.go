@@ -30,6 +30,7 @@ type Source struct {
 	Size int64
 	Head []byte // the first headSize bytes, or all of them
 
+	Pick      string            // in place of --rows, from FILE:NAME
 	Typed     string            // the argument that named it
 	Given     *io.SectionReader // the bytes before they were unwrapped
 	Constants []Constant        // the columns that its path gives
@@ -167,14 +168,34 @@ func (src *Source) RefuseBinary() error {
 	case ascii.HasPrefixFold(src.Text(), "<!doctype"), ascii.HasPrefixFold(src.Text(), "<html"),
 		ascii.HasPrefixFold(src.Text(), "<?xml"):
 		return errors.New("this is a web page or XML, not a table; download the raw file, or " + export)
+	case src.HasLine(`\begin{`, isLaTeXTable):
+		return errors.New("this is a LaTeX table, which is not read; " + export + ", or as Markdown")
 	case nul > 0 && utf8.Valid(src.Head[:nul]) && ascii.CountLines(src.Head[:nul]) > 0:
 		return fmt.Errorf(`line %d has a NUL byte, so the file is binary or damaged; `+
 			`if it is text, pipe it through tr -d '\0'`, 1+ascii.CountLines(src.Head[:nul]))
 	case nul >= 0, src.StartsWith("%PDF"):
 		return errors.New("this is not a table in a known format (CSV, TSV, xlsx, JSON, JSON Lines, Inspect, Arrow, " +
-			"Parquet), or it is damaged; " + export)
+			"Parquet, Markdown, numpy), or it is damaged; " + export)
 	}
 	return nil
+}
+
+// HasLine reports whether a text opens with a line that holds mark and matches, and that no quoted cell holds.
+// Replies in a table may have any line.
+func (src *Source) HasLine(mark string, matches func(line []byte) bool) bool {
+	const mostBytes = 256 << 10
+	text, err := src.Bytes(0, min(src.Size, mostBytes))
+	if err != nil || bytes.IndexByte(src.Head, 0) >= 0 || !bytes.Contains(text, []byte(mark)) {
+		return false
+	}
+	quotes, isPage := 0, slices.Contains([]string{".md", ".markdown", ".tex"}, KindOf(src.Name))
+	for line := range bytes.Lines(charset.Lines(text)) {
+		if (quotes%2 == 0 || isPage) && bytes.Contains(line, []byte(mark)) && matches(bytes.TrimSpace(line)) {
+			return true
+		}
+		quotes += bytes.Count(line, []byte(`"`)) - bytes.Count(line, []byte(`\"`)) + bytes.Count(line, []byte(`\""`))
+	}
+	return false
 }
 
 // Text returns the head without a BOM and leading white space.
@@ -201,4 +222,9 @@ func KindOf(name string) string {
 		name = strings.TrimSuffix(name, compressed)
 	}
 	return path.Ext(name)
+}
+
+func isLaTeXTable(line []byte) bool {
+	name, opens := bytes.CutPrefix(line, []byte(`\begin{`))
+	return opens && (bytes.HasPrefix(name, []byte("tab")) || bytes.HasPrefix(name, []byte("longtable")))
 }

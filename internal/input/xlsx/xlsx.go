@@ -152,7 +152,6 @@ func (w *workbook) readSheet(s sheet, file string, q *source.Query) (*source.Par
 		return nil, err
 	}
 	rows, given := 0, 0
-	var tail []sheetRow
 	err = w.eachRow(s, merges, func(row sheetRow) error {
 		if row.number <= first[l.Row].number {
 			return nil
@@ -168,13 +167,11 @@ func (w *workbook) readSheet(s sheet, file string, q *source.Query) (*source.Par
 		}
 		q.Places.AddRows(file, row.number, 1)
 		rows, given = rows+1, given+len(row.cells)
-		tail = append(tail[max(len(tail)+1-grid.TailRows, 0):], sheetRow{row.number, slices.Clone(row.cells)})
 		if err := source.CheckDensity(rows, len(columns), given); err != nil {
 			return err
 		}
 		return row.addTo(columns)
 	})
-	q.AddSummaries(l.Summaries(layOut(first[l.Row+1:], shown), layOut(tail, shown), q.Places.Len())...)
 	return p, err
 }
 
