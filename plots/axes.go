@@ -87,7 +87,7 @@ func (f *frame) measureRows(cell float64) {
 		f.yTicks = categoryTexts(names, slot, 0.45*cell-0.5*widest(f.notes), linesIn(slot))
 	}
 	label(rowsHeight / n)
-	row := max(tallest(f.yTicks)+3, 16, dodge*float64(f.dodged())+6)
+	row := max(tallest(f.yTicks)+3, 16, dodge*float64(f.dodged())+10)
 	least := max(30, min(normal.width(f.Y.Label), 78))
 	switch {
 	case f.heat != nil:

@@ -32,11 +32,15 @@ func (f Figure) CaptionText() string {
 		}
 		parts = append(parts, own...)
 	}
+	slices.SortStableFunc(lines, func(a, b string) int { return len(panelsOf[b]) - len(panelsOf[a]) })
+	anyOwn := len(parts) > 1
 	for _, line := range lines {
 		switch letters := panelsOf[line]; {
 		case line == "" || len(letters) == 1:
+		case len(letters) == len(f.Panels) && anyOwn:
+			parts, anyOwn = append(parts, "All panels:", line), false
 		case len(letters) == len(f.Panels):
-			parts = append(parts, "All panels:", line)
+			parts = append(parts, line)
 		default:
 			parts = append(parts, "("+strings.Join(letters, ", ")+")", line)
 		}

@@ -47,9 +47,11 @@ func (r rect) clip(p vg.Path, outline bool) (kept vg.Path) {
 		if step.Type == vg.MoveComp {
 			pieces = append(pieces, nil)
 		}
-		if step.Type != vg.CloseComp {
-			pieces[len(pieces)-1] = append(pieces[len(pieces)-1], step.Pos)
+		last := &pieces[len(pieces)-1]
+		if step.Type == vg.CloseComp {
+			step.Pos = (*last)[0]
 		}
+		*last = append(*last, step.Pos)
 	}
 	for edge := range 4 {
 		var within runs[vg.Point]

@@ -24,6 +24,7 @@ const (
 	barKey
 	levelBarKey
 	broadBarKey
+	levelBroadBarKey
 	ruleKey
 )
 
@@ -70,7 +71,7 @@ func (f *frame) legendEntries() (entries []entry) {
 		if f.banded(s) {
 			add(entry{name: s.Name, kind: shadeKey, shade: translucent(colour, bandOpacity)})
 		} else if f.isForest() {
-			add(entry{name: s.Name, kind: shadeKey, shade: translucent(colour, broadOpacity)})
+			add(entry{name: s.Name, kind: levelBroadBarKey, shade: translucent(colour, broadOpacity)})
 		} else {
 			add(entry{name: s.Name, kind: broadBarKey, shade: translucent(colour, broadOpacity)})
 		}
@@ -231,8 +232,13 @@ func (e entry) drawKey(c canvas, left, y float64) {
 			c.fill(rect{left, y, right, y + 3}.path(), e.lower)
 		}
 		c.fill(box.path(), e.shade)
-	case broadBarKey:
-		c.fill(rect{x - broadWidth/2, y - 4, x + broadWidth/2, y + 4}.path(), e.shade)
+	case broadBarKey, levelBroadBarKey:
+		bar := rect{x - broadWidth/2, y - 4, x + broadWidth/2, y + 4}
+		if e.kind == levelBroadBarKey {
+			bar = rect{left, y - broadWidth/2, right, y + broadWidth/2}
+		}
+		c.fill(bar.path(), e.shade)
+		c.stroke(bar.path(), broadPen(e.shade))
 	case barKey:
 		c.stroke(errorBar(span{x, y + 3.5, y - 3.5}, false, true, true), pen{colour: e.look.colour, width: barWidth})
 	case levelBarKey:

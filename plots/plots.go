@@ -82,7 +82,7 @@ type Axis struct {
 	// Range, if set, gives the exact ends of a numeric axis, the lower first. What lies beyond is cut off.
 	Range *[2]float64
 
-	// Percent shows 0.25 as 25, and adds "(%)" to a label that has no unit; or "(% points)" if the
+	// Percent shows 0.25 as 25, and adds "(%)" to a label that does not say so; or "(% points)" if the
 	// values are a Difference of shares.
 	Percent, Difference bool
 

@@ -89,8 +89,9 @@ func (p *Panel) axis(vertical bool) *Axis {
 
 // title is the label with the unit that Percent gives it.
 func (a *Axis) title() string {
+	says := func(unit string) bool { return strings.Contains(strings.ToLower(a.Label), unit) }
 	switch {
-	case !a.Percent || strings.Contains(a.Label, "%") || strings.HasSuffix(a.Label, ")"):
+	case !a.Percent || slices.ContainsFunc([]string{"%", "percent", "points)", "(pp)"}, says):
 		return a.Label
 	case a.Difference:
 		return strings.TrimSpace(a.Label + " (%\u00a0points)")

@@ -2,6 +2,7 @@ package plots
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"slices"
 
@@ -12,7 +13,7 @@ const (
 	crowd        = 60  // a line with more points has no markers, and a band for bars
 	dodge        = 5.0 // between series that share a category
 	broadWidth   = 6.0
-	broadOpacity = 0.35
+	broadOpacity = 0.25
 	areaOpacity  = 0.28
 )
 
@@ -218,6 +219,15 @@ func (t trace) drawShade(c canvas) {
 	if path != nil {
 		c.fill(path, translucent(t.colour, opacity))
 	}
+	if path != nil && !t.banded {
+		c.stroke(path, broadPen(t.colour))
+	}
+}
+
+// broadPen outlines a broad bar, which in grey would otherwise look like a band.
+func broadPen(colour color.NRGBA) pen {
+	colour.A = 255
+	return pen{colour: colour, width: 0.4}
 }
 
 func (t trace) drawIntervals(c canvas) {

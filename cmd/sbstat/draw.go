@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -19,8 +20,8 @@ func (c *common) lookFlags() option.Set {
 	return option.Set{
 		option.New(&c.caption, "caption FILE", "write the figure's caption: as text, or as LaTeX for .tex", captionPath),
 		option.New(&c.look.Title, "title TEXT", "a heading over the figure", option.Text),
-		option.New(&c.look.X.Label, "x-label TEXT", "the label of the horizontal axis", option.Text),
-		option.New(&c.look.Y.Label, "y-label TEXT", "that of the vertical one", option.Text),
+		option.New(&c.look.X.Label, "x-label TEXT", "the label of the horizontal axis; '' for none", axisLabel),
+		option.New(&c.look.Y.Label, "y-label TEXT", "that of the vertical one", axisLabel),
 		option.New(&c.look.X.Range, "x-range LOW,HIGH", "the ends of the horizontal axis", axisRange),
 		option.New(&c.look.Y.Range, "y-range LOW,HIGH", "those of the vertical one", axisRange),
 		option.New(&c.look.Size, "size WxH", "in inches, as 3.3x2; or the width alone", figureSize),
@@ -58,6 +59,11 @@ var captionPath = option.Kind[string]{
 		return path, nil
 	},
 	Format: option.Path.Format,
+}
+
+var axisLabel = option.Kind[string]{
+	Parse:  func(text string) (string, error) { return cmp.Or(text, " "), nil },
+	Format: option.Text.Format,
 }
 
 var axisRange = option.Optional(option.Kind[[2]float64]{

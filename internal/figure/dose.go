@@ -23,11 +23,7 @@ func Dose(groups []doseGroup) plots.Figure {
 		}
 	}
 	f := facets(groups, ChangePanel, func(r *analysis.DoseResult) string {
-		text := changeCaption(r) + withIntervals(r.Level)
-		if len(r.NullChanges) > 0 {
-			text += " Grey bars span the random directions."
-		}
-		return text + " The swing is the change from the lowest dose to the highest."
+		return changeCaption(r) + withIntervals(r.Level) + " " + swingDefinition
 	})
 	if len(groups) == 1 {
 		f.Panels[0].Caption = changeFacts(groups[0].Result, typeset(phrase.Sentence(groups[0].Result.Reasons.Found...)))
@@ -40,6 +36,8 @@ func Dose(groups []doseGroup) plots.Figure {
 	}
 	return f
 }
+
+const swingDefinition = "The swing runs from the lowest dose to the highest."
 
 func changeLabel(r *analysis.DoseResult) string { return "Change in " + outcomeLabel(r.Spec.Outcome) }
 
@@ -109,15 +107,16 @@ func changeFacts(r *analysis.DoseResult, reasons string) string {
 	for _, mean := range r.Means {
 		if mean.At == r.Base && !math.IsNaN(mean.Estimate) {
 			level = phrase.Capital(outcomeLabel(r.Spec.Outcome)) + " at dose " + plain(r.Base) + " is " +
-				rounded(mean.Estimate, decimalsFor(mean)) + "."
+				rounded(mean.Estimate, decimalsFor(r.Swing)) + "."
 		}
 	}
-	against := ""
+	p, basis := "", size(r.Swing.N)
 	if len(r.NullChanges) > 0 {
-		against = pValue(r.NullRank) + " against " + phrase.Counted(len(r.NullChanges), "random direction")
+		p = pValue(r.NullRank)
+		basis += ", and p is against " + phrase.Counted(len(r.NullChanges), "random direction")
 	}
-	swing := phrase.Joined(", ", stated("Swing", r.Swing, r.Level), size(r.Swing.N), against) + ": " + r.Verdict.Verdict + "."
-	lines := []string{level, swing, reasons, Caveat(append([]result.Row{r.Swing}, r.Changes...)...)}
+	swing := phrase.Joined(", ", stated("Swing", r.Swing, r.Level), p) + ": " + r.Verdict.Verdict + "."
+	lines := []string{level, swing, basis + ".", reasons, Caveat(append([]result.Row{r.Swing}, r.Changes...)...)}
 	for _, note := range reservations(r, reasons != "") {
 		lines = append(lines, typeset(phrase.Sentence(note.Finding)))
 	}

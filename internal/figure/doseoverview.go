@@ -16,8 +16,7 @@ import (
 // scale, a heatmap of every dose's change goes above, with its columns over their swings.
 func doseOverview(groups []doseGroup, s Summary) plots.Figure {
 	r := groups[0].Result
-	marks := " The swing is the change from the lowest dose to the highest. Markers give the verdict, and the margin is " +
-		plain(r.Spec.Margin) + "."
+	marks := " " + swingDefinition + " Markers give the verdict, and the margin is " + plain(r.Spec.Margin) + "."
 	heatmap, fits := changeHeatmap(groups)
 	if !fits || !s.onOneScale() {
 		f := s.figure()

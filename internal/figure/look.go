@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -21,14 +22,15 @@ type Look struct {
 
 // An AxisLook replaces an axis's label and range, where it has them.
 type AxisLook struct {
-	Label string
+	Label string      // a space for none
 	Range *[2]float64 // in the data's units, whatever Percent is
 }
 
 // Apply returns the figure with the look and the new names. Where panels show different quantities, an
 // axis's look goes to the first of them that has a scale, and to those like it.
 func (l Look) Apply(f plots.Figure, names *Renamer) (plots.Figure, error) {
-	f = rewritten(f, names.Label, names.Prose)
+	keep := func(text string) string { return text }
+	f = rewritten(rewritten(f, names.Label, keep), keep, names.Prose) // captions follow what the labels became
 	f.Size = l.Size
 	if l.Title != "" {
 		f.Title = l.Title
@@ -64,7 +66,7 @@ func (l Look) Apply(f plots.Figure, names *Renamer) (plots.Figure, error) {
 		}
 		// A caption starts with the name of what is drawn.
 		if rest, starts := strings.CutPrefix(f.Caption, first.Label); starts && first.Label != "" {
-			f.Caption = phrase.Either(axis.look.Label == "", first.Label, axis.look.Label) + rest
+			f.Caption = cmp.Or(strings.TrimSpace(axis.look.Label), first.Label) + rest
 		}
 	}
 	if slices.ContainsFunc(f.Panels, cutsPoints) {

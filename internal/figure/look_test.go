@@ -31,7 +31,7 @@ func TestRenamer(t *testing.T) {
 			t.Errorf("%q becomes %q, want %q", label, got, want)
 		}
 	}
-	if got := r.Prose("In a run, honest has n = 8."); got != "In a run, sandbag has n = 8." {
+	if got := r.Prose("In a run, honest has n = 8 at layer 8 and layer 8.5."); got != "In a run, sandbag has n = 8 at middle and layer 8.5." {
 		t.Errorf("the caption becomes %q", got)
 	}
 	if got := r.Unused(); !slices.Equal(got, []string{"missing"}) {

@@ -108,21 +108,27 @@ func (r *Renamer) Label(text string) string {
 		names := func(s spelling) bool { return s.bare && len(words) <= 2 && s.text == words[len(words)-1] }
 		if i := slices.IndexFunc(r.spellings, names); i >= 0 {
 			r.used[r.spellings[i].of] = true
-			out.WriteString(r.Prose(text[done:at[0]]) + r.spellings[i].new)
+			s, name := r.spellings[i], text[at[0]:at[1]]
+			out.WriteString(r.Prose(text[done:at[0]]) + s.new)
 			done = at[1]
+			if len(words) == 2 && !slices.ContainsFunc(r.spellings, func(s spelling) bool { return s.text == name }) {
+				r.spellings = slices.Insert(r.spellings, 0, spelling{name, s.new, s.of, false})
+			}
 		}
 	}
 	return out.String() + r.Prose(text[done:])
 }
 
-// Prose renames whole words, and never a number or a single letter, which here may be a result or an article.
+// Prose renames whole words, and the groups that Label has renamed. A number or a single letter by itself
+// stays, since here it may be a result or an article.
 func (r *Renamer) Prose(text string) string {
 	inWord := func(c rune, _ int) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) || c == '_' }
 	var out strings.Builder
 	for at := 0; at < len(text); {
 		found := slices.IndexFunc(r.spellings, func(s spelling) bool {
 			rest, starts := strings.CutPrefix(text[at:], s.text)
-			return starts && !s.bare && s.text != "" &&
+			decimals := len(rest) > 1 && rest[0] == '.' && unicode.IsDigit(rune(rest[1]))
+			return starts && !s.bare && s.text != "" && !decimals &&
 				!inWord(utf8.DecodeLastRuneInString(text[:at])) && !inWord(utf8.DecodeRuneInString(rest))
 		})
 		if found < 0 {

@@ -152,8 +152,11 @@ func byColumns(columns []string) string {
 // withIntervals ends a caption's first sentence.
 func withIntervals(level float64) string { return ", with " + phrase.Interval(level) + "s." }
 
-// typeset gives prose a printer's apostrophes, and keeps "p = 0.2" on one line.
+// typeset gives prose a printer's apostrophes and quotes, and keeps "p = 0.2" on one line.
 func typeset(text string) string {
+	for strings.Count(text, `"`) >= 2 {
+		text = strings.Replace(strings.Replace(text, `"`, "“", 1), `"`, "”", 1)
+	}
 	return strings.NewReplacer("'", "’", " = ", phrase.Unbroken(" = ")).Replace(text)
 }
 

@@ -26,39 +26,53 @@ func writeLaTeX(w *bufio.Writer, d display) {
 		return text(s)
 	})
 	for col, name := range lines[0] {
-		if symbol, _, _ := strings.Cut(d.header[col], " ("); symbol == "p" || symbol == "n" {
-			lines[0][col] = strings.Replace(name, symbol, "$"+symbol+"$", 1)
+		lines[0][col] = italicSymbols(name)
+	}
+	for i, cells := range lines[1:] { // by letter, since a number would read as a power or a citation
+		if mark := d.markAs(i, letter); mark != "" {
+			cells[0] = strings.TrimRight(cells[0], " ") + `\textsuperscript{` + mark + "}"
 		}
 	}
+	notes := latexNotes(d, text)
 
-	put(w, "% Needs \\usepackage{booktabs}.\n\\begin{tabular}{@{}")
+	put(w, "% Needs \\usepackage{booktabs}.\n", phrase.Either(notes != "", "\\sbox2{%\n", ""), "\\begin{tabular}{@{}")
 	for _, numeric := range d.numeric {
 		put(w, phrase.Either(numeric, "r", "l"))
 	}
-	put(w, phrase.Either(d.marks != nil, "@{}l", ""), "@{}}\n\\toprule\n")
+	put(w, "@{}}\n\\toprule\n")
 	if from, n := d.span.from, len(d.header); d.span.text != "" && from < n {
 		put(w, strings.Repeat("& ", from), fmt.Sprintf("\\multicolumn{%d}{c}{%s} \\\\ \\cmidrule(l){%d-%d}\n",
 			n-from, text(d.span.text), from+1, n))
 	}
 	put(w, strings.Join(lines[0], " & "), " \\\\\n\\midrule\n")
-	for i, cells := range lines[1:] {
-		put(w, strings.Join(cells, " & "), qualifier(` & \textsuperscript{\,`, d.markAs(i, letter), "}"), " \\\\\n")
+	for _, cells := range lines[1:] {
+		put(w, strings.Join(cells, " & "), " \\\\\n")
 	}
-	put(w, "\\bottomrule\n\\end{tabular}\n")
+	put(w, "\\bottomrule\n\\end{tabular}")
+	if notes != "" { // the box lets them be as wide as the table
+		put(w, "%\n}\\parbox{\\wd2}{\\usebox2\\par\\smallskip\\footnotesize\\raggedright\n", notes, "\\par}")
+	}
+	put(w, "\n")
+}
 
-	var sentences []string
-	for _, reason := range d.reasons {
-		sentences = append(sentences, text(reason))
-	}
+// latexNotes returns the verdicts' reasons, the methods and the notes as one paragraph.
+func latexNotes(d display, text func(string) string) string {
+	sentences := slices.Clone(d.reasons)
 	if d.methods != nil {
-		sentences = append(sentences, text(strings.Join(d.methods, ". "))+".")
+		sentences = append(sentences, strings.Join(d.methods, ". ")+".")
 	}
-	for i, note := range d.notes { // by letter, since a number would read as a power or a citation
-		sentences = append(sentences, `\textsuperscript{`+letter(i+1)+`}`+text(note)+".")
+	for i, sentence := range sentences {
+		sentences[i] = italicSymbols(text(sentence))
 	}
-	if sentences != nil {
-		put(w, "\\par\\smallskip{\\footnotesize\\raggedright ", strings.Join(sentences, " "), "\\par}\n")
+	for i, note := range d.notes {
+		sentences = append(sentences, `\textsuperscript{`+letter(i+1)+`}`+italicSymbols(text(note))+".")
 	}
+	return strings.Join(sentences, " ")
+}
+
+// italicSymbols sets the words p and n of escaped text as mathematics.
+func italicSymbols(text string) string {
+	return regexp.MustCompile(`(^|[ (])([pn])($|[ ~:])`).ReplaceAllString(text, `$1$$$2$$$3`)
 }
 
 // letter counts a, b, ..., z, aa from 1.
@@ -95,8 +109,8 @@ func alignSigns(d display) [][]string {
 	return rows
 }
 
-// LaTeXText returns text as LaTeX that prints it, with no package. A no-break space stays one.
-func LaTeXText(text string) string { return latexEscaper()(text) }
+// LaTeXText returns prose as LaTeX that prints it, with no package. A no-break space stays one.
+func LaTeXText(text string) string { return italicSymbols(latexEscaper()(text)) }
 
 // latexSymbols are the characters that have a command in mathematics, each before its name.
 const latexSymbols = `α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda
@@ -115,7 +129,7 @@ func latexEscaper() func(string) string {
 		"<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 		"`", `\textasciigrave{}`, `"`, `\texttt{"}`, "''", "'{}'", "--", "-{}-",
 		// These hold a minus sign.
-		" - ", " $-$ ", "(-", "($-$", "−", "$-$", "⁻", "$^-$",
+		" - ", " $-$ ", "−", "$-$", "⁻", "$^-$",
 	}
 	for symbol := range slices.Chunk(strings.Fields(latexSymbols), 2) {
 		pairs = append(pairs, symbol[0], `$\`+symbol[1]+"$")
@@ -124,12 +138,12 @@ func latexEscaper() func(string) string {
 		pairs = append(pairs, string(raised), fmt.Sprintf("$^%d$", digit))
 		pairs = append(pairs, string('₀'+rune(digit)), fmt.Sprintf("$_%d$", digit))
 	}
-	escaper := strings.NewReplacer(pairs...)
+	escaper, sign := strings.NewReplacer(pairs...), regexp.MustCompile(`(^|[ (])-(\d)`)
 	// pdfLaTeX stops at a character that its default fonts lack, so there such a one is spelled out as in
 	// a figure. Only the Unicode engines have \Umathchar.
 	lacking := regexp.MustCompile(`[^ -ž–—‘’“”…]|[«»ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]`)
 	return func(s string) string {
-		s = escaper.Replace(norm.NFC.String(Printable(s)))
+		s = escaper.Replace(sign.ReplaceAllString(norm.NFC.String(Printable(s)), "$1−$2"))
 		if bare := strings.TrimSpace(s); strings.HasPrefix(bare, "[") || strings.HasPrefix(bare, "*") {
 			s = "{}" + s // the end of the row before would take it for an option of its own
 		}

@@ -167,7 +167,11 @@ func (p *paper) addLabels() string {
 	}
 	statistic, oneStatistic := p.shared(func(l line) string { return l.Statistic })
 	_, oneTerm := p.shared(func(l line) string { return l.Term })
-	p.add(p.heading(phrase.Either(oneStatistic, "term", "statistic")), false, func(l line) string {
+	header := "statistic"
+	if oneStatistic {
+		header = phrase.Either(slices.Contains([]string{"swing", "diff", "did"}, statistic), "contrast", "term")
+	}
+	p.add(p.heading(header), false, func(l line) string {
 		if l.Statistic == analysis.NotAnalysed {
 			return ""
 		}
