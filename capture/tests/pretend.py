@@ -13,7 +13,8 @@ CPU = torch.device("cpu")
 
 def home(tensor):
     """A tensor's device is kept with its storage, which its views and parameters share."""
-    return getattr(tensor.untyped_storage(), "pretended", CPU)
+    storage = tensor.untyped_storage()
+    return getattr(storage, "pretended", storage.device)
 
 
 def put(value, device):
@@ -65,7 +66,7 @@ class Gpus(TorchFunctionMode):
 
     def _attribute(self, getter, tensor):
         name = getter.__self__.__name__
-        if name in ("device", "is_cuda", "is_cpu") and (device := home(tensor)) != CPU:
+        if name in ("device", "is_cuda", "is_cpu") and (device := home(tensor)).type == "cuda":
             return {"device": device, "is_cuda": True, "is_cpu": False}[name]
         return put(getter(tensor), home(tensor)) if name == "grad" else getter(tensor)
 

@@ -48,7 +48,9 @@ UNUSUAL = {
     | {"num_kv_shared_layers": 2, "layer_types": ["sliding_attention", "full_attention"] * 2},
 }
 RECURRENT = {
-    "jamba": _GROUPED | {"attn_layer_period": 2, "attn_layer_offset": 1, "num_experts": 1, "num_experts_per_tok": 1},
+    "jamba": _GROUPED
+    | {"attn_layer_period": 2, "attn_layer_offset": 1, "num_experts": 1, "num_experts_per_tok": 1}
+    | {"use_mamba_kernels": False},
     "recurrent_gemma": _GROUPED | {"lru_width": 32, "block_types": ["recurrent", "attention"]},
     "falcon_h1": _GROUPED | {"mamba_d_ssm": 32, "mamba_n_heads": 4, "mamba_d_state": 4, "mamba_chunk_size": 16},
 }

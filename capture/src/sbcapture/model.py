@@ -113,6 +113,9 @@ def _load_network(source: Source, dtype: str, device: torch.device, settings: Se
         raise location.cannot_load(error) from error
     if missing := sorted(report["missing_keys"]):  # transformers would fill them with random numbers
         raise CaptureError(f"{location.name} lacks {len(missing)} of its weights, such as {missing[0]}; fetch it again")
+    if source.unpacked:  # transformers 5.0 unpacks to bfloat16, whatever the dtype
+        for weight in network.parameters():
+            weight.data = weight.data.to(getattr(torch, dtype)) if weight.dtype == torch.bfloat16 else weight.data
     return network
 
 

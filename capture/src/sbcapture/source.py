@@ -56,7 +56,12 @@ class Source:
     @property
     def quantised(self) -> bool:
         """The weights stay quantised once they are loaded."""
-        return bool(getattr(self.config, "quantization_config", None)) and "quantization_config" not in self.loading
+        return bool(getattr(self.config, "quantization_config", None)) and not self.unpacked
+
+    @property
+    def unpacked(self) -> bool:
+        """Left in MXFP4, gpt-oss needs kernels from the hub, and can be neither trained nor noised."""
+        return (getattr(self.config, "quantization_config", None) or {}).get("quant_method") == "mxfp4"
 
     @property
     def loading(self) -> dict[str, Any]:
@@ -64,8 +69,7 @@ class Source:
         arguments: dict[str, Any] = {}
         if getattr(self.config.get_text_config(), "attn_logit_softcapping", None):
             arguments["attn_implementation"] = "eager"  # PyTorch's fused attention has no cap
-        if (getattr(self.config, "quantization_config", None) or {}).get("quant_method") == "mxfp4":
-            # Packed, gpt-oss needs kernels from the hub, which pass no gradient and whose weights noise cannot reach.
+        if self.unpacked:
             arguments["quantization_config"] = transformers.Mxfp4Config(dequantize=True)
         return arguments
 
