@@ -51,10 +51,12 @@ var ErrNotConverged = errors.New("the logistic fit did not converge")
 
 const (
 	defaultTolerance = 1e-6
-
-	history    = 64 // of steps; on correlated columns that saves a third of the passes that 10 would take
-	mostPasses = 20_000
+	mostPasses       = 20_000
 )
+
+// history returns how many steps the search remembers. On correlated columns 64 save a third of the passes
+// that the usual 10 would take. Each step is two vectors, so with very many columns it keeps fewer.
+func history(width int) int { return min(64, max(10, 1<<20/(width+1))) }
 
 // Fit returns the weights w and the intercept b that minimise
 //
@@ -91,7 +93,7 @@ func Fit(x Features, positive []bool, o Options) (Model, error) {
 		},
 		p.start(),
 		&optimize.Settings{GradientThreshold: aim, FuncEvaluations: mostPasses, Converger: optimize.NeverTerminate{}},
-		&optimize.LBFGS{Store: history, Linesearcher: &optimize.MoreThuente{}, GradStopThreshold: math.NaN()},
+		&optimize.LBFGS{Store: history(p.width), Linesearcher: &optimize.MoreThuente{}, GradStopThreshold: math.NaN()},
 	)
 	if found == nil {
 		return Model{}, err

@@ -21,6 +21,9 @@ const LayerColumn = "layer"
 // A Direction scores activations.
 type Direction = probe.Direction
 
+// A WordCache is shared by the probes of one table.
+type WordCache = probe.WordCache
+
 // An Autoencoder turns activations into sparse features.
 type Autoencoder interface {
 	// Encode also returns the share of the variance of x that the features explain.
@@ -50,6 +53,8 @@ type ProbeSpec struct {
 
 	SAE      Autoencoder
 	Features int // how many of the SAE's features to use
+
+	WordCache WordCache // if not nil, spares each layer a new fit to the same Text
 
 	fitted *Direction // what Method has already made of the split's training rows, if anything
 }
@@ -189,7 +194,7 @@ func probeOnce(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*Pro
 		return nil, err
 	}
 	if spec.Text != "" {
-		if r.Words, r.WordsDiff, err = p.wordRows(spec.Text, fit.Scores, o); err != nil {
+		if r.Words, r.WordsDiff, err = p.wordRows(spec, fit.Scores, o); err != nil {
 			return nil, err
 		}
 	}

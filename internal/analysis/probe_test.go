@@ -233,7 +233,7 @@ func TestProbeTransferIsAProbeForEachPair(t *testing.T) {
 					own.Split = table.Factor{Column: "set", Reference: strconv.Itoa(train), Other: strconv.Itoa(test)}
 				}
 				got, want := r.Transfer.Cells[train][test].Rows(), mustProbe(t, data.Filter(keep), x, own, Defaults()).Rows()
-				if fmt.Sprint(got) != fmt.Sprint(want) {
+				if got[0].Method, want[0].Method = "", ""; fmt.Sprint(got) != fmt.Sprint(want) {
 					t.Errorf("%+v, %d|%d: got %v, want %v", spec, train, test, got, want)
 				}
 			}

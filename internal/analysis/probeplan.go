@@ -63,6 +63,9 @@ func planProbe(t *table.Table, spec ProbeSpec, u table.Unit, seed uint64) (*prob
 	case spec.Split.Column != "":
 		p.foldNames = []string{spec.Split.Other}
 		p.scheme = fmt.Sprintf(", %s %s to %s", spec.Split.Column, spec.Split.Reference, spec.Split.Other)
+		if spec.Split.Column == spec.Transfer { // the term names the values, so that the cells share a method
+			p.scheme = ", one " + spec.Transfer + " to another"
+		}
 	case spec.Apply != nil:
 		p.foldNames = []string{"all"}
 	case spec.Holdout != "":

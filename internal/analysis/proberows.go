@@ -110,14 +110,14 @@ func (p *probePlan) baselineRow(name string, scores []float64, o Options) (resul
 }
 
 // wordRows returns the AUROC of the texts' words alone, and the AUROC of the probe's scores less that.
-func (p *probePlan) wordRows(column string, scores []float64, o Options) (area, diff *result.Row, err error) {
-	texts, err := p.table.Texts(column)
+func (p *probePlan) wordRows(spec ProbeSpec, scores []float64, o Options) (area, diff *result.Row, err error) {
+	texts, err := p.table.Texts(spec.Text)
 	if err != nil {
 		return nil, nil, err
 	}
-	words, err := probe.Words(texts, p.Design)
+	words, err := spec.WordCache.Words(texts, p.Design)
 	if err != nil {
-		return nil, nil, fmt.Errorf("column %q: %w; leave out --text", column, err)
+		return nil, nil, fmt.Errorf("column %q: %w; leave out --text", spec.Text, err)
 	}
 	row, errArea := p.areaRow("baseline", "words", words, o)
 	row.Method = "logistic on TF-IDF of words and word pairs; " + row.Method

@@ -66,6 +66,25 @@ func TestTheSameWordsTieAcrossFolds(t *testing.T) {
 	}
 }
 
+func TestWordCacheTellsTextsClassesAndFoldsApart(t *testing.T) {
+	cache, both := WordCache{}, []bool{true, false, true, false}
+	for range 2 {
+		for _, texts := range [][]string{{"a", "b", "a", "b"}, {"a", "b", "b", "a"}} {
+			for _, d := range []Design{
+				{Positive: both, Fold: []int{0, 0, 1, 1}, Folds: 2}, {Positive: both, Fold: []int{0, 1, 1, 0}, Folds: 2},
+				{Positive: []bool{true, false, false, true}, Fold: []int{0, 0, 1, 1}, Folds: 2},
+			} {
+				if got, want := must(cache.Words(texts, d)), must(Words(texts, d)); !slices.Equal(got, want) {
+					t.Errorf("%v, %+v: got %v, want %v", texts, d, got, want)
+				}
+			}
+		}
+	}
+	if len(cache) != 6 {
+		t.Errorf("%d fits are remembered", len(cache))
+	}
+}
+
 func TestWordsInOtherScripts(t *testing.T) {
 	var got []string
 	eachWord("gpt4是考试ok, नमस्ते\xffда", func(word string) { got = append(got, word) })

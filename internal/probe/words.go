@@ -2,10 +2,13 @@ package probe
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/logistic"
@@ -71,6 +74,26 @@ func eachWord(text string, use func(word string)) {
 
 var unspacedScripts = []*unicode.RangeTable{
 	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
+
+// A WordCache remembers the results of Words, since every layer of a model has the same texts and folds.
+// A nil one remembers nothing. It is not safe for concurrent use.
+type WordCache map[xxh3.Uint128][]float64
+
+// Words is the function Words. Its result must not be changed.
+func (c WordCache) Words(texts []string, d Design) ([]float64, error) {
+	hash := xxh3.New()
+	for i, text := range texts {
+		_, _ = fmt.Fprintln(hash, d.Positive[i], d.Fold[i], xxh3.HashString128(text)) // a hash takes every write
+	}
+	if scores, known := c[hash.Sum128()]; known {
+		return scores, nil
+	}
+	scores, err := Words(texts, d)
+	if c != nil && err == nil {
+		c[hash.Sum128()] = scores
+	}
+	return scores, err
 }
 
 // Words returns each scored row's log odds by its words alone, and NaN for the rows marked Train. Each fold

@@ -35,6 +35,7 @@ type Files struct {
 	source     *activations
 	directions []direction.Saved
 	sae        analysis.Autoencoder
+	words      analysis.WordCache
 }
 
 // A probeGroup is the probe of one layer, or of one value of --by.
@@ -46,7 +47,7 @@ func Open(p Paths) (*Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Files{source: source}
+	f := &Files{source: source, words: analysis.WordCache{}}
 	if p.Apply != "" {
 		f.directions, err = direction.Load(p.Apply)
 	}
@@ -95,6 +96,6 @@ func (f *Files) Probe(
 		}
 		spec.Apply, spec.ApplyLayer = &saved.Direction, saved.Layer
 	}
-	spec.SAE = f.sae
+	spec.SAE, spec.WordCache = f.sae, f.words
 	return analysis.Probe(t, f.source, spec, o)
 }
