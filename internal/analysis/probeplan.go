@@ -134,7 +134,7 @@ func (p *probePlan) findTwins(t *table.Table, class []int, spec ProbeSpec, u tab
 	if err := cmp.Or(errStrata, errUnits); err != nil {
 		return nil, err
 	}
-	if units == nil {
+	if units == nil || slices.Max(units)+1 == len(units) { // an id that never recurs says nothing
 		units = labelled
 	}
 	d, twins := probe.Design{Strata: strata}, make([]int, t.Len())
