@@ -160,7 +160,7 @@ func probeOnce(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	fit, err := p.fit(x, spec, o)
+	fit, err := p.fit(x, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +201,7 @@ func probeOnce(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*Pro
 	return r, r.rankAmongNulls(p, fit, o)
 }
 
-func (p *probePlan) fit(x tensor.Matrix, spec ProbeSpec, o Options) (*probe.Fit, error) {
+func (p *probePlan) fit(x tensor.Matrix, spec ProbeSpec) (*probe.Fit, error) {
 	given := spec.Apply
 	switch {
 	case spec.Method == ProbeLogistic && spec.fitted != nil:

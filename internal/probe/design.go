@@ -34,9 +34,10 @@ func (d Design) rows(keep func(fold int) bool) (rows []int) {
 	return rows
 }
 
-// Take returns the design of the given rows.
-func (d Design) Take(rows []int) Design {
-	return Design{Positive: pick(d.Positive, rows), Fold: pick(d.Fold, rows), Folds: d.Folds, Strata: pick(d.Strata, rows)}
+// take returns the design of the given rows.
+func (d Design) take(rows []int) Design {
+	d.Positive, d.Fold, d.Strata = pick(d.Positive, rows), pick(d.Fold, rows), pick(d.Strata, rows)
+	return d
 }
 
 // pick returns the values at the given rows, or nil if there are no values.

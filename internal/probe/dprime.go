@@ -42,6 +42,6 @@ func dPrime[F float32 | float64](scores []F, positive []bool, strata []int) floa
 // DPrime returns the d′ of the scored rows, within strata.
 func (f *Fit) DPrime() float64 {
 	rows := f.design.Scored()
-	scored := f.design.Take(rows)
+	scored := f.design.take(rows)
 	return dPrime(pick(f.Scores, rows), scored.Positive, scored.Strata)
 }

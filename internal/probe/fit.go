@@ -151,7 +151,8 @@ type Fit struct {
 }
 
 var errSameMeans = errors.New("both classes have the same mean activation on the training rows, " +
-	"so there is no direction; check that the activations were taken at a token that has seen what the classes differ in")
+	"so there is no direction; " +
+	"check that the activations were taken at a token that has seen what the classes differ in")
 
 // Means fits the difference of the class means for each fold, and scores the fold's rows with it.
 // Every fold's training rows must hold both classes. All sums are in float64, and none that fits a
