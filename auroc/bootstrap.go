@@ -5,35 +5,48 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/bootstrap"
-	"github.com/sbstat/sbstat/internal/check"
+	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/stats"
 )
 
-// Bootstrap returns the bootstrap interval of the AUROC, resampling each class separately. If clusters
-// is not nil, whole clusters are resampled, separately for those that hold only negatives, only
-// positives and both. A resample takes linear time, since the scores are sorted once. It fails as New
-// and bootstrap.Statistic do.
-func Bootstrap(scores []float64, positive []bool, clusters []int, o bootstrap.Options) (stats.Interval, error) {
-	return Design{Positive: positive, Clusters: clusters}.Bootstrap(scores, o)
-}
-
-// Bootstrap is the function Bootstrap within the design's strata. Without clusters, each class of each
-// stratum is resampled separately, except that the strata in which a class has one item are resampled whole.
+// Bootstrap returns the bootstrap interval of the AUROC. Each class of each stratum is resampled separately, except
+// that the strata in which a class has one item are resampled whole. With clusters, whole clusters are resampled,
+// separately for those that hold only negatives, only positives and both. A resample takes linear time, since the
+// scores are sorted once. It fails as Design.ROC and bootstrap.Statistic do.
 func (d Design) Bootstrap(scores []float64, o bootstrap.Options) (stats.Interval, error) {
 	r, err := d.ROC(scores)
 	if err != nil {
 		return stats.Interval{}, err
 	}
+	return r.bootstrap(o)
+}
+
+func (r *ROC) bootstrap(o bootstrap.Options) (ci stats.Interval, err error) {
+	if d, counts := r.design, sampling.Counts(r.design.Counts); counts != nil {
+		if err := counts.CheckCopies(); err != nil {
+			return ci, err
+		}
+		return Design{
+			Positive: sampling.Copies(d.Positive, counts), Strata: sampling.Copies(d.Strata, counts),
+			Clusters: sampling.Copies(d.Clusters, counts), Crossed: sampling.Copies(d.Crossed, counts),
+		}.Bootstrap(sampling.Copies(r.scores, counts), o)
+	}
+	ci.Low, ci.High, err = r.ways.Resampled(r.Value(), func(clusters []int) (low, high float64, err error) {
+		ci, err := r.resample(clusters, o)
+		return ci.Low, ci.High, err
+	})
+	return stats.Interval{Low: max(0, ci.Low), High: min(1, ci.High)}, err
+}
+
+// resample is bootstrap for one way of clustering, or none.
+func (r *ROC) resample(clusters []int, o bootstrap.Options) (stats.Interval, error) {
 	// Items are resampled stratum by stratum, in this order: the negatives, then the positives, each by score.
 	negatives, positives := r.Sizes()
 	design := bootstrap.Design{N: negatives + positives}
-	if d.Clusters == nil {
+	if clusters == nil {
 		design.Clusters, design.Strata = r.independentUnits()
 	} else {
-		if err := check.Parallel(len(scores), len(d.Clusters)); err != nil {
-			return stats.Interval{}, err
-		}
-		design.Clusters, design.Strata = r.sortedClusters(scores, d)
+		design.Clusters, design.Strata = r.sortedClusters(clusters)
 	}
 	layouts := r.layouts(design.Clusters)
 	return bootstrap.Statistic(design, func(counts []int32) float64 {
@@ -67,7 +80,7 @@ type run struct {
 func (r *ROC) layouts(units []int) (layouts []layout) {
 	start := 0
 	for _, s := range r.strata {
-		l := layout{start: start, end: start + len(s.negatives) + len(s.positives), runs: s.runs()}
+		l := layout{start: start, end: start + len(s.negatives.scores) + len(s.positives.scores), runs: s.runs()}
 		l.whole = units != nil && slices.Min(units[l.start:l.end]) == slices.Max(units[l.start:l.end])
 		layouts, start = append(layouts, l), l.end
 	}
@@ -75,10 +88,10 @@ func (r *ROC) layouts(units []int) (layouts []layout) {
 }
 
 func (s *stratum) runs() []run {
-	runs := make([]run, len(s.positives))
-	for i, score := range s.positives {
-		below, upTo := bracket(s.negatives, score)
-		runs[i] = run{uint32(len(s.negatives) + i), uint32(below), uint32(upTo)}
+	runs := make([]run, len(s.positives.scores))
+	for i, score := range s.positives.scores {
+		below, upTo := bracket(s.negatives.scores, score)
+		runs[i] = run{uint32(len(s.negatives.scores) + i), uint32(below), uint32(upTo)}
 	}
 	runs = slices.CompactFunc(runs, func(a, b run) bool { return a.below == b.below && a.upTo == b.upTo })
 	slices.Reverse(runs)
@@ -125,8 +138,8 @@ func (r *ROC) independentUnits() (units, pools []int) {
 	whole := func(s stratum) bool { return s.thin() && len(r.strata) > 1 }
 	for k, s := range r.strata {
 		first := len(units)
-		for i := range len(s.negatives) + len(s.positives) {
-			unit, pool := first+i, 2*k+count(i >= len(s.negatives))
+		for i := range len(s.negatives.scores) + len(s.positives.scores) {
+			unit, pool := first+i, 2*k+count(i >= len(s.negatives.scores))
 			if whole(s) {
 				unit, pool = first, -1
 			}
@@ -140,10 +153,10 @@ func (r *ROC) independentUnits() (units, pools []int) {
 }
 
 // sortedClusters returns each item's cluster, and which classes that cluster holds, in the order of resampling.
-func (r *ROC) sortedClusters(scores []float64, d Design) (sorted, pools []int) {
+func (r *ROC) sortedClusters(all []int) (sorted, pools []int) {
 	holds := map[int]int{}
 	for _, s := range r.strata {
-		scores, positive, clusters := pick(scores, s.items), pick(d.Positive, s.items), pick(d.Clusters, s.items)
+		scores, positive, clusters := pick(r.scores, s.items), pick(r.design.Positive, s.items), pick(all, s.items)
 		order := make([]int, len(scores))
 		for i, id := range clusters {
 			order[i] = i

@@ -2,7 +2,6 @@ package auroc
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -48,51 +47,32 @@ func (r *ROC) Curve() (fpr, tpr []float64) {
 }
 
 func (s *stratum) curve() (fpr, tpr []float64) {
-	n, m := len(s.negatives), len(s.positives)
+	negatives, positives := s.negatives.scores, s.positives.scores
+	m, n := s.sizes()
 	fpr, tpr = []float64{0}, []float64{0}
-	var last [2]int
-	for i, j := n, m; i > 0 || j > 0; {
+	var last [2]float64
+	for i, j := len(negatives), len(positives); i > 0 || j > 0; {
 		var threshold float64
-		if j == 0 || i > 0 && s.negatives[i-1] > s.positives[j-1] {
-			threshold = s.negatives[i-1]
+		if j == 0 || i > 0 && negatives[i-1] > positives[j-1] {
+			threshold = negatives[i-1]
 		} else {
-			threshold = s.positives[j-1]
+			threshold = positives[j-1]
 		}
-		var step [2]int
-		for ; i > 0 && s.negatives[i-1] == threshold; i-- {
-			step[0]++
+		step := [2]float64{s.negatives.first(i), s.positives.first(j)}
+		for i > 0 && negatives[i-1] == threshold {
+			i--
 		}
-		for ; j > 0 && s.positives[j-1] == threshold; j-- {
-			step[1]++
+		for j > 0 && positives[j-1] == threshold {
+			j--
+		}
+		step = [2]float64{step[0] - s.negatives.first(i), step[1] - s.positives.first(j)}
+		if step == [2]float64{} { // their counts are 0
+			continue
 		}
 		if len(fpr) > 1 && step[0]*last[1] == step[1]*last[0] { // no corner between the two steps
 			fpr, tpr = fpr[:len(fpr)-1], tpr[:len(tpr)-1]
 		}
-		fpr, tpr, last = append(fpr, float64(n-i)/float64(n)), append(tpr, float64(m-j)/float64(m)), step
+		fpr, tpr, last = append(fpr, (n-s.negatives.first(i))/n), append(tpr, (m-s.positives.first(j))/m), step
 	}
 	return fpr, tpr
-}
-
-// Recall returns the highest true-positive rate of any threshold whose false-positive rate is at most
-// fpr. It does not interpolate between thresholds. With strata, it is the mean of theirs, weighted as in
-// Curve. It is an error unless fpr lies in [0, 1].
-func (r *ROC) Recall(fpr float64) (float64, error) {
-	if !(fpr >= 0 && fpr <= 1) {
-		return 0, fmt.Errorf("the false-positive rate is %v; it must lie in [0, 1]", fpr)
-	}
-	recall := 0.0
-	for _, s := range r.strata {
-		recall += s.recall(fpr) * (s.pairs() / r.pairs)
-	}
-	return min(1, recall), nil
-}
-
-func (s *stratum) recall(fpr float64) float64 {
-	n := len(s.negatives)
-	allowed := int(fpr * float64(n) * (1 + 1e-12)) // 0.29 of 100 is 29, though 0.29 × 100 is just under it
-	if allowed >= n {
-		return 1
-	}
-	_, missed := bracket(s.positives, s.negatives[n-1-allowed])
-	return float64(len(s.positives)-missed) / float64(len(s.positives))
 }

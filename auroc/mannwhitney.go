@@ -10,27 +10,14 @@ import (
 	"github.com/sbstat/sbstat/stats"
 )
 
-// ChanceSE returns the standard error that the AUROC has when the score is continuous and unrelated
-// to the class: √((m + n + 1)/12mn) for classes of m and n items. With strata, their variances are
-// added, each times its squared weight.
-func (r *ROC) ChanceSE() float64 {
-	variance := 0.0
-	for _, s := range r.strata {
-		m, n := s.sizes()
-		weight := s.pairs() / r.pairs
-		variance += weight * weight * (m + n + 1) / (12 * m * n)
-	}
-	return math.Sqrt(variance)
-}
-
 // MannWhitney tests whether both classes' scores come from one distribution (Mann and Whitney 1947).
 // Greater looks for an AUROC above 0.5. With strata, the statistic is the sum of theirs, and labels are
 // exchanged only within a stratum.
 //
 // It is exact, ties included, where the smaller class's size times the number of items, summed over
 // the strata, is at most 2,000. Otherwise it is the normal approximation with corrections for ties and
-// continuity, whose p can be far too small if all but a few items have one score. The items must be
-// independent.
+// continuity, whose p can be far too small if all but a few items have one score. It takes no account of
+// clusters. It also rejects too often where the AUROC is 0.5 and the smaller class has the larger spread.
 func (r *ROC) MannWhitney(alt stats.Alternative) stats.Test {
 	var work, wins, variance float64
 	for _, s := range r.strata {
@@ -40,7 +27,7 @@ func (r *ROC) MannWhitney(alt stats.Alternative) stats.Test {
 		wins += s.wins
 		variance += m * n / 12 * max(0, all+1-s.ties/(all*(all-1)))
 	}
-	if work <= 2000 {
+	if work <= 2000 && r.design.Inflation == 1 {
 		chances := []float64{1}
 		for _, s := range r.strata {
 			chances = convolve(chances, s.chances())
@@ -48,7 +35,7 @@ func (r *ROC) MannWhitney(alt stats.Alternative) stats.Test {
 		observed := int(2 * wins)
 		return stats.Test{P: alt.P(numeric.Sum(chances[:observed+1]), numeric.Sum(chances[observed:])), Exact: true}
 	}
-	excess := wins - r.pairs/2
+	excess, variance := wins-r.pairs/2, variance*r.design.Inflation
 	atLeast := func(x float64) float64 { return numeric.UpperTail((x-0.5)/math.Sqrt(variance), math.Inf(1)) }
 	return stats.Test{P: alt.P(atLeast(-excess), atLeast(excess))}
 }
@@ -64,10 +51,11 @@ func convolve(a, b []float64) []float64 {
 
 // chances returns the probability of each number of half wins, if the labels were dealt at random.
 func (s *stratum) chances() []float64 {
-	if len(s.positives) <= len(s.negatives) {
-		return halfWins(s.positives, s.negatives)
+	negatives, positives := s.negatives.copies(), s.positives.copies()
+	if len(positives) <= len(negatives) {
+		return halfWins(positives, negatives)
 	}
-	chances := halfWins(s.negatives, s.positives)
+	chances := halfWins(negatives, positives)
 	slices.Reverse(chances)
 	return chances
 }
@@ -83,7 +71,7 @@ func halfWins(own, other []float64) []float64 {
 	}
 	ways[0][0] = 1
 	for _, score := range slices.Concat(own, other) {
-		rank := int(2 * (placement(own, score) + placement(other, score)))
+		rank := int(2 * (class{scores: own}.placement(score) + class{scores: other}.placement(score)))
 		for j := k; j > 0; j-- {
 			floats.Add(ways[j][rank:][:len(ways[j-1])], ways[j-1])
 		}

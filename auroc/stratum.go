@@ -1,65 +1,134 @@
 package auroc
 
 import (
-	"math"
+	"cmp"
+	"slices"
 	"sort"
 
 	"github.com/sbstat/sbstat/internal/parallel"
 )
 
-// A stratum holds the sorted scores of items that are compared with each other.
+// A stratum holds the scores of items that are compared with each other.
 type stratum struct {
-	negatives, positives []float64
-	items                []int   // their places among all items; nil if they are all the items
-	wins                 float64 // the pairs in which the positive scores higher, ties half
-	se                   float64 // DeLong's, of wins/pairs; NaN if a class has one item
-	ties                 float64 // Σ(t³ − t) over the groups of t equal scores
+	negatives, positives class
+	items                []int      // their places among all items; nil if they are all the items
+	wins                 float64    // the pairs in which the positive scores higher, ties half
+	variances            [2]float64 // what each class adds to DeLong's of wins/pairs; NaN if it has one item
+	ties                 float64    // Σ(t³ − t) over the groups of t equal scores
 }
 
 // newStratum sorts the scores into their classes. It counts nothing if a class is empty.
-func newStratum(scores []float64, positive []bool) stratum {
+func newStratum(scores []float64, positive []bool, counts []int) stratum {
 	var s stratum
-	s.negatives, s.positives = sortClasses(scores, positive)
+	if counts == nil {
+		s.negatives.scores, s.positives.scores = sortClasses(scores, positive)
+	} else {
+		s.negatives = countedClass(scores, counts, func(i int) bool { return !positive[i] })
+		s.positives = countedClass(scores, counts, func(i int) bool { return positive[i] })
+	}
 	if s.pairs() == 0 {
 		return s
 	}
-
-	classes := [2][]float64{s.negatives, s.positives}
-	var wins, squares, ties [2]float64
-	each(len(scores), func(c int) { wins[c], squares[c], ties[c] = place(classes[c], classes[1-c]) })
-	m, n := s.sizes()
+	classes := [2]class{s.negatives, s.positives}
+	var wins, ties [2]float64
+	bothClasses(len(scores), func(c int) {
+		var squares float64
+		wins[c], squares, ties[c] = place(classes[c], classes[1-c])
+		s.variances[c] = deLongVariance(squares, classes[c].size(), classes[1-c].size())
+	})
 	s.wins, s.ties = wins[1], ties[0]+ties[1]
-	s.se = math.Sqrt(squares[1]/(n*n)/(m*(m-1)) + squares[0]/(m*m)/(n*(n-1)))
 	return s
 }
 
-// sizes returns the numbers of positives and of negatives.
-func (s *stratum) sizes() (m, n float64) { return float64(len(s.positives)), float64(len(s.negatives)) }
+// deLongVariance takes the sum of squares of a class's wins about their mean.
+func deLongVariance(squares, own, other float64) float64 {
+	return squares / (other * other) / (own * (own - 1))
+}
 
-func (s *stratum) pairs() float64 { return float64(len(s.positives)) * float64(len(s.negatives)) }
+// sizes returns the numbers of positives and of negatives.
+func (s *stratum) sizes() (m, n float64) { return s.positives.size(), s.negatives.size() }
+
+func (s *stratum) pairs() float64 { return s.positives.size() * s.negatives.size() }
 
 // thin reports whether a class has only one item, so that the stratum cannot show how that class varies.
-func (s *stratum) thin() bool { return min(len(s.negatives), len(s.positives)) == 1 }
+func (s *stratum) thin() bool { return min(s.negatives.size(), s.positives.size()) == 1 }
 
 // pairsOf returns the number of pairs that an item of one class is in.
 func (s *stratum) pairsOf(positive bool) float64 {
 	if positive {
-		return float64(len(s.negatives))
+		return s.negatives.size()
 	}
-	return float64(len(s.positives))
+	return s.positives.size()
 }
 
 // winsOf returns in how many of an item's pairs the positive scores higher, with ties counted half.
 func (s *stratum) winsOf(score float64, positive bool) float64 {
 	if positive {
-		return placement(s.negatives, score)
+		return s.negatives.placement(score)
 	}
-	return float64(len(s.positives)) - placement(s.positives, score)
+	return s.positives.size() - s.positives.placement(score)
 }
 
-// pick returns the values of x at the places in items, or x itself if items is nil.
+// A class holds scores in rising order.
+type class struct {
+	scores  []float64
+	running []float64 // how many items the first i scores stand for; nil if that is i
+}
+
+// countedClass takes the scores that pass a test. Nil counts are all 1.
+func countedClass(scores []float64, counts []int, keep func(item int) bool) class {
+	var items []int
+	for i := range scores {
+		if keep(i) {
+			items = append(items, i)
+		}
+	}
+	slices.SortFunc(items, func(i, j int) int { return cmp.Compare(scores[i], scores[j]) })
+	var c class
+	if counts != nil {
+		c.running = make([]float64, 1, len(items)+1)
+	}
+	for k, i := range items {
+		if c.scores = append(c.scores, scores[i]); counts != nil {
+			c.running = append(c.running, c.running[k]+float64(counts[i]))
+		}
+	}
+	return c
+}
+
+// first returns how many items the first i scores stand for.
+func (c class) first(i int) float64 {
+	if c.running == nil {
+		return float64(i)
+	}
+	return c.running[i]
+}
+
+func (c class) size() float64 { return c.first(len(c.scores)) }
+
+// placement returns how many items lie below score, with ties counted half.
+func (c class) placement(score float64) float64 {
+	below, upTo := bracket(c.scores, score)
+	return (c.first(below) + c.first(upTo)) / 2
+}
+
+// above returns the share of the items that lie above score.
+func (c class) above(score float64) float64 {
+	_, upTo := bracket(c.scores, score)
+	return (c.size() - c.first(upTo)) / c.size()
+}
+
+// copies returns a score for each item.
+func (c class) copies() (scores []float64) {
+	for i, score := range c.scores {
+		scores = append(scores, slices.Repeat([]float64{score}, int(c.first(i+1)-c.first(i)))...)
+	}
+	return scores
+}
+
+// pick returns the values of x at the places in items, or x itself if either is nil.
 func pick[T any](x []T, items []int) []T {
-	if items == nil {
+	if items == nil || x == nil {
 		return x
 	}
 	picked := make([]T, len(items))
@@ -76,8 +145,8 @@ func count(b bool) int {
 	return 0
 }
 
-// each runs do for both classes, at the same time if n items are worth it.
-func each(n int, do func(class int)) {
+// bothClasses runs do for each, at the same time if n items are worth it.
+func bothClasses(n int, do func(class int)) {
 	if n < manyItems {
 		do(0)
 		do(1)
@@ -86,11 +155,12 @@ func each(n int, do func(class int)) {
 	parallel.For(2, do)
 }
 
-// place counts, for each score of own, the scores of other below it, ties half. It returns the total
-// of those counts, their sum of squares about their mean, and own's share of Σ(t³ − t).
-func place(own, other []float64) (wins, squares, ties float64) {
+// place counts, for each item of one class, the items of the other below it, ties half. It returns the total
+// of those counts, their sum of squares about their mean, and the class's share of Σ(t³ − t).
+func place(class, against class) (wins, squares, ties float64) {
+	own, other := class.scores, against.scores
 	var shift, sum float64 // counts are taken about the median one, which keeps the squares accurate
-	shift = placement(other, own[len(own)/2])
+	shift = against.placement(own[len(own)/2])
 	below := 0
 	for start, end := 0, 0; start < len(own); start = end {
 		score := own[start]
@@ -113,18 +183,12 @@ func place(own, other []float64) (wins, squares, ties float64) {
 		for upTo < len(other) && other[upTo] == score {
 			upTo++
 		}
-		k, d := float64(end-start), float64(below+upTo)/2-shift
-		tied := k + float64(upTo-below)
+		k, lower, notAbove := class.first(end)-class.first(start), against.first(below), against.first(upTo)
+		d, tied := (lower+notAbove)/2-shift, k+notAbove-lower
 		sum, squares, ties = sum+k*d, squares+k*d*d, ties+k*(tied*tied-1)
 	}
-	n := float64(len(own))
+	n := class.size()
 	return sum + n*shift, max(0, squares-sum*sum/n), ties
-}
-
-// placement returns how many of the sorted scores lie below score, with ties counted half.
-func placement(sorted []float64, score float64) float64 {
-	below, upTo := bracket(sorted, score)
-	return float64(below+upTo) / 2
 }
 
 // bracket returns how many of the sorted scores are below score, and how many are not above it.

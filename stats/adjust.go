@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -42,4 +43,14 @@ func probabilities(p []float64) error {
 		}
 	}
 	return nil
+}
+
+// order returns the indices of x from its smallest value to its largest.
+func order(x []float64) []int {
+	indices := make([]int, len(x))
+	for i := range indices {
+		indices[i] = i
+	}
+	slices.SortFunc(indices, func(i, j int) int { return cmp.Compare(x[i], x[j]) })
+	return indices
 }

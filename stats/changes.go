@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/numeric"
 )
 
@@ -38,24 +37,31 @@ func (c Changes) McNemar(alt Alternative) (Test, error) {
 	return Test{P: alt.P(atLeast(c.Losses, c.Gains), atLeast(c.Gains, c.Losses)), Exact: true}, nil
 }
 
-// Tango returns the score interval for the difference in proportions (Tango 1998). It stays within
-// [−1, 1], and keeps its coverage and a positive width when few pairs or none changed.
-func (c Changes) Tango(level float64) (Interval, error) {
-	if err := cmp.Or(c.valid(), check.Fraction("the level", level)); err != nil {
-		return Interval{}, err
+// Summary returns the difference in proportions with Tango's score interval (1998) and McNemar's exact p. The
+// interval stays within [−1, 1], and keeps its coverage and a positive width when few pairs or none changed.
+// Equivalence is tested by the same score.
+func (c Changes) Summary(o Options) (Summary, error) {
+	o, err := o.Checked()
+	if err := cmp.Or(c.valid(), err); err != nil {
+		return Summary{}, err
 	}
-	z, observed := numeric.Z(level), float64(c.Gains-c.Losses)/float64(c.N)
-	kept := func(delta float64) bool { return math.Abs(c.score(delta)) <= z }
-	return Interval{numeric.Boundary(observed, -1, kept), numeric.Boundary(observed, 1, kept)}, nil
-}
-
-// Equivalence returns the p-value of two one-sided score tests that the difference in proportions
-// lies within ±margin (Tango 1998). The margin must lie between 0 and 1.
-func (c Changes) Equivalence(margin float64) (float64, error) {
-	if err := cmp.Or(c.valid(), check.Fraction("the margin of a proportion", margin)); err != nil {
-		return 0, err
+	if o.Textbook {
+		counts := Design{Counts: []int{c.Gains, c.Losses, c.N - c.Gains - c.Losses}}
+		return Paired([]float64{0, 1, 0}, []float64{1, 0, 0}, counts, o)
 	}
-	return numeric.UpperTail(min(c.score(-margin), -c.score(margin)), math.Inf(1)), nil
+	n, changed := float64(c.N), float64(c.Gains+c.Losses)
+	value := float64(c.Gains-c.Losses) / n
+	tango := Pivot{value, math.Sqrt(max(0, changed/n-value*value) / (n - 1)), math.Inf(1), func(z float64) Interval {
+		kept := func(delta float64) bool { return math.Abs(c.score(delta)) <= z }
+		return Interval{numeric.Boundary(value, -1, kept), numeric.Boundary(value, 1, kept)}
+	}}
+	s := tango.Summary(c.N, "Tango", o.Level)
+	if o.Margin > 0 {
+		s.Equivalence = numeric.UpperTail(min(c.score(-o.Margin), -c.score(o.Margin)), math.Inf(1))
+	}
+	test, err := c.McNemar(o.Alternative)
+	s.SetTest("McNemar", test, 0, o)
+	return s, err
 }
 
 // score is Tango's statistic against a true difference of delta.

@@ -9,22 +9,26 @@ import (
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/sampling"
 )
 
 // A crossTable holds two raters' labels as categories, numbered from 0 in the labels' order.
 type crossTable struct {
 	k             int
-	first, second []int     // by item
+	first, second []int // by item
+	counts        sampling.Counts
 	cells         []float64 // the items that have categories i and j, at i×k + j
 }
 
 // crossTabulate also returns the label of each category.
-func crossTabulate[T int | float64](first, second []T) (t crossTable, labels []T, err error) {
+func crossTabulate[T int | float64](
+	first, second []T, counts sampling.Counts,
+) (t crossTable, labels []T, err error) {
 	index := map[T]int{}
 	for i := range first {
 		index[first[i]], index[second[i]] = 0, 0
 	}
-	t.k = len(index)
+	t.k, t.counts = len(index), counts
 	switch {
 	case t.k == 0:
 		return t, nil, errors.New("there are no labelled items")
@@ -42,7 +46,7 @@ func crossTabulate[T int | float64](first, second []T) (t crossTable, labels []T
 	for item := range first {
 		i, j := index[first[item]], index[second[item]]
 		t.first[item], t.second[item] = i, j
-		t.cells[i*t.k+j]++
+		t.cells[i*t.k+j] += counts.At(item)
 	}
 	return t, labels, nil
 }
@@ -156,11 +160,11 @@ func (c coefficient) withoutEach(t crossTable, whole sums, set cluster.Set) []fl
 		rest := whole
 		used = used[:0]
 		for _, item := range items {
-			i, j := t.first[item], t.second[item]
-			rest.n--
-			rest.agreed -= c.credit(i, j)
-			lostFirst[i]++
-			lostSecond[j]++
+			i, j, count := t.first[item], t.second[item], t.counts.At(item)
+			rest.n -= count
+			rest.agreed -= count * c.credit(i, j)
+			lostFirst[i] += count
+			lostSecond[j] += count
 			used = append(used, i, j)
 		}
 		slices.Sort(used)
@@ -185,18 +189,18 @@ func (c coefficient) withoutEach(t crossTable, whole sums, set cluster.Set) []fl
 	return without
 }
 
-// rareLabelDF limits the degrees of freedom where a rater gives most items one label. Only that rater's
-// other items then tell agreement from chance, and they may lie in a few clusters.
-func (t crossTable) rareLabelDF(set cluster.Set) float64 {
-	df := math.Inf(1)
+// df returns the clusters' degrees of freedom. They are fewer where a rater gives most items one label: only that
+// rater's other items then tell agreement from chance, and they may lie in a few clusters.
+func (t crossTable) df(set cluster.Set) float64 {
+	df := max(1, set.Worth(t.counts.At)-1)
 	for _, labels := range [][]int{t.first, t.second} {
-		uses := make([]int, t.k)
-		for _, label := range labels {
-			uses[label]++
+		uses := make([]float64, t.k)
+		for item, label := range labels {
+			uses[label] += t.counts.At(item)
 		}
-		if most := slices.Max(uses); 2*most > len(labels) && most < len(labels) {
+		if most, n := slices.Max(uses), numeric.Sum(uses); 2*most > n && most < n {
 			usual := slices.Index(uses, most)
-			df = min(df, set.ContrastDF(func(item int) bool { return labels[item] == usual }))
+			df = min(df, set.SidesDF(t.counts.At, func(item int) bool { return labels[item] == usual }))
 		}
 	}
 	return df

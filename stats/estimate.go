@@ -1,9 +1,9 @@
-// Package stats provides means, paired and unpaired tests, proportions, rank correlation, label
-// agreement and corrections for multiplicity.
+// Package stats estimates means, differences, shares, rates, rank correlation and agreement, and corrects for
+// multiplicity. The sbstat commands call it, so both give the same numbers.
 //
-// No function changes its arguments. Missing values are the caller's to remove: a NaN is an error.
-// Where a function takes clusters, clusters[i] is any integer that names the group of dependent
-// items that item i belongs to, and nil means that all items are independent.
+// An estimator takes slices, a [Design] and [Options], and returns a [Summary]. The zero Design and Options are
+// those of a command without flags. No function changes its arguments. A NaN is an error, except where a
+// function says that it marks an item which an arm lacks.
 package stats
 
 import (
@@ -48,6 +48,9 @@ func (a Alternative) P(atMost, atLeast float64) float64 {
 // An Interval is a two-sided confidence interval. Its limits are NaN where the data cannot give one.
 type Interval struct{ Low, High float64 }
 
+// Hull returns the shortest interval that holds both.
+func Hull(a, b Interval) Interval { return Interval{min(a.Low, b.Low), max(a.High, b.High)} }
+
 // An Estimate is a value with a standard error on DF degrees of freedom. DF is +Inf where the normal
 // distribution applies, and SE is NaN where the data cannot give one.
 type Estimate struct{ Value, SE, DF float64 }
@@ -67,8 +70,48 @@ func (e Estimate) P(null float64, alt Alternative) float64 {
 	return alt.P(numeric.UpperTail(-t, e.DF), numeric.UpperTail(t, e.DF))
 }
 
-// Equivalence returns the p-value of two one-sided t tests that the true value lies within ±margin
-// (Schuirmann 1987): the larger of the two. It is NaN unless SE is above 0.
-func (e Estimate) Equivalence(margin float64) float64 {
-	return max(e.P(-margin, Greater), e.P(margin, Less))
+// Pivot returns the estimate with the limits of its t interval.
+func (e Estimate) Pivot() Pivot {
+	return Pivot{e.Value, e.SE, e.DF, func(c float64) Interval { return Interval{e.Value - c*e.SE, e.Value + c*e.SE} }}
+}
+
+// A Pivot is an estimate whose interval need not be symmetric. Its intervals and tests all follow from Limits,
+// so they cannot disagree.
+type Pivot struct {
+	Value, SE, DF float64
+	// Limits gives the interval at a critical value c ≥ 0 of the t distribution. It never narrows as c grows.
+	Limits func(c float64) Interval
+}
+
+// Interval returns the limits at a level. Both are NaN if the data give none, or if level is not between 0 and 1.
+func (p Pivot) Interval(level float64) Interval {
+	if c := numeric.Critical(level, p.DF); !math.IsNaN(c) {
+		if ci := p.Limits(c); ci.Low < ci.High {
+			return ci
+		}
+	}
+	return Interval{math.NaN(), math.NaN()}
+}
+
+// P returns the p-value against the true value null, from the level at which a limit reaches it. It is NaN where
+// there is no interval.
+func (p Pivot) P(null float64, alt Alternative) float64 {
+	if ci := p.Limits(1); !(ci.Low < ci.High) {
+		return math.NaN()
+	}
+	critical := func(u float64) float64 { return u / (1 - u) } // which takes [0, 1) to all that c can be
+	c := critical(numeric.Boundary(0, 1-1e-15, func(u float64) bool {
+		ci := p.Limits(critical(u))
+		return null < ci.Low || null > ci.High
+	}))
+	if p.Value < null {
+		c = -c
+	}
+	return alt.P(numeric.UpperTail(-c, p.DF), numeric.UpperTail(c, p.DF))
+}
+
+// Equivalence returns the p-value of two one-sided tests that the true value lies within margin of centre
+// (Schuirmann 1987): the larger of the two.
+func (p Pivot) Equivalence(centre, margin float64) float64 {
+	return max(p.P(centre-margin, Greater), p.P(centre+margin, Less))
 }

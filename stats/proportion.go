@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/sbstat/sbstat/internal/check"
-	"github.com/sbstat/sbstat/internal/numeric"
-	"github.com/sbstat/sbstat/internal/rates"
 )
 
 // A Proportion is Successes in N independent trials. The functions that take one return an error unless
@@ -51,19 +49,6 @@ func Fisher(reference, other Proportion, alt Alternative) (Test, error) {
 	}
 	counts.mode = min(max(counts.mode, counts.least), counts.most) // rounding can carry it past an end
 	return counts.test(other.Successes, alt), nil
-}
-
-// Newcombe returns the score interval for other − reference, two independent proportions, from their
-// Wilson intervals (Newcombe 1998, method 10). It stays within [−1, 1] and never has zero width.
-func Newcombe(reference, other Proportion, level float64) (Interval, error) {
-	if err := cmp.Or(reference.valid(), other.valid(), check.Fraction("the level", level)); err != nil {
-		return Interval{}, err
-	}
-	low, high := rates.Sum{
-		{Weight: -1, K: float64(reference.Successes), N: float64(reference.N)},
-		{Weight: 1, K: float64(other.Successes), N: float64(other.N)},
-	}.Limits(numeric.Z(level))
-	return Interval{low, high}, nil
 }
 
 // unimodal is a distribution of the counts from least to most, whose probabilities fall away from mode.

@@ -28,6 +28,19 @@ type Test struct {
 	Draws int  // the number of random draws behind P, which is then at least 1/(Draws + 1); otherwise 0
 }
 
+// describe says how the p of the test of that name was found.
+func (t Test) describe(name string, alt Alternative) string {
+	if t.Exact {
+		name = "exact " + name
+	} else if t.Draws > 0 {
+		name = fmt.Sprintf("%d %s", t.Draws, name)
+	}
+	if alt != TwoSided {
+		name += ", " + alt.String()
+	}
+	return "p: " + name
+}
+
 // A tally counts statistics, centred on 0 under the null, that are as extreme as the observed one.
 type tally struct {
 	alt                 Alternative

@@ -8,36 +8,46 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/random"
 )
 
+// mostExactFlips is the number of differences up to which every pattern of signs is counted.
+const mostExactFlips = 20
+
 // SignFlip tests whether paired differences are symmetric about 0, by comparing their sum with the
-// sums under changed signs (Fisher's randomisation test). A cluster changes sign as a whole.
+// sums under changed signs (Fisher's randomisation test). If clusters is not nil, clusters[i] names item i's
+// cluster, which changes sign as a whole. Skewed differences whose mean is 0 fail it too often.
 //
 // It is exact for up to 20 differences, or clusters, that are not 0. Beyond that p is (b + 1)/(m + 1),
 // where b of m random draws are as extreme. Sums that are equal on paper count as ties, and ties as
 // extreme. The order of the differences does not matter. It fails as Mean does, and if draws.N is below 1.
 func SignFlip(differences []float64, clusters []int, alt Alternative, draws Draws) (Test, error) {
-	_, err := Mean(differences, clusters)
-	if err := cmp.Or(err, draws.valid()); err != nil {
+	if err := cmp.Or(check.Summable(differences), draws.valid()); err != nil {
 		return Test{}, err
 	}
 	units := slices.Clone(differences)
 	if clusters != nil {
-		set, _ := cluster.New(clusters, len(differences)) // Mean has checked them
+		set, err := cluster.New(clusters, len(differences))
+		if err != nil {
+			return Test{}, err
+		}
 		units = set.Sums(differences)
 	}
-	units = slices.DeleteFunc(units, func(d float64) bool { return d == 0 })
+	return flipSigns(slices.DeleteFunc(units, func(d float64) bool { return d == 0 }), alt, draws), nil
+}
+
+// flipSigns takes the units' sums, none of which is 0, and reorders them.
+func flipSigns(units []float64, alt Alternative, draws Draws) Test {
 	numeric.Sort(units)
 	count := tally{alt: alt, observed: numeric.Sum(units), tolerance: numeric.Ties * floats.Norm(units, 1)}
-	if len(units) > 20 {
-		return count.sampled(flippedSums(units, draws)), nil
+	if len(units) > mostExactFlips {
+		return count.sampled(flippedSums(units, draws))
 	}
-
-	return count.exactFlips(units), nil
+	return count.exactFlips(units)
 }
 
 // exactFlips counts every pattern of signs, by pairing each signed sum of one half of x with the sorted

@@ -10,7 +10,6 @@ import (
 	"github.com/sbstat/sbstat/internal/option"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
-	"github.com/sbstat/sbstat/stats"
 )
 
 // resamples replaces the default number of draws. A p from fewer draws is as valid, and a little less powerful.
@@ -50,18 +49,13 @@ func runner[S any, R analysis.Result](
 		}
 		check(parser.Parse(words))
 		check(flags.Store(d.Name))
-		groups, rows, err := analysis.ByGroup(s.table(), settings.By, func(t *table.Table, _, _ int) (R, error) {
-			return d.Run(t, spec, settings.Options)
+		groups, rows, err := catalog.Analyse(s.table(), settings, func(t *table.Table, o analysis.Options, _, _ int) (R, error) {
+			return d.Run(t, spec, o)
 		})
 		if err != nil && fault.Code(err) == fault.CodeData {
 			return nil, nil // a study may draw data that cannot be analysed, such as one class only
 		}
 		check(err)
-		if settings.Adjust == "holm" {
-			check(analysis.Adjust(rows, stats.Holm))
-		} else if settings.Adjust == "bh" {
-			check(analysis.Adjust(rows, stats.BenjaminiHochberg))
-		}
 		return groups[0].Result, rows
 	}
 }

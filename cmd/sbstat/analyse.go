@@ -8,12 +8,10 @@ import (
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/catalog"
 	"github.com/sbstat/sbstat/internal/fault"
-	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/option"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
-	"github.com/sbstat/sbstat/stats"
 )
 
 // described returns the command that a description stands for. Its spec is passed by reference, since
@@ -27,7 +25,12 @@ func described[S any, R analysis.Result](
 		name: d.Name, summary: d.Summary, usage: d.Usage, about: d.About, example: d.Example,
 		flags:  c.flags,
 		common: common,
-		run:    func(paths []string) error { return run(paths, &spec) },
+		run: func(paths []string) error {
+			if slices.Contains(d.Ignores, "count") {
+				c.Count = ""
+			}
+			return run(paths, &spec)
+		},
 	}
 }
 
@@ -42,15 +45,13 @@ func analysisCommand[S any, R analysis.Result](con console, d catalog.Descriptio
 		if c.Count != "" && c.hasRates() {
 			return fault.Usage("give --count where a row is that many like items, or --n where it is a rate; not both")
 		}
-		return c.withTable(paths, columns{}, func(t *table.Table) error {
-			if c.Count != "" && !slices.Contains(d.Ignores, "count") {
-				var err error
-				if t, err = analysis.Counted(t, c.Count, c.Options, &c.notes); err != nil {
-					return located(paths, err)
-				}
-			}
-			return analyseGroups(c, paths, t, d.Run, *spec, d.Figure, nil)
-		})
+		analyse := func(t *table.Table) error { return analyseGroups(c, paths, t, d.Run, *spec, d.Figure, nil) }
+		if len(paths) == 0 && d.Alone != nil && d.Alone(*spec) {
+			flags := table.NewBuilder("row")
+			flags.Add(1)
+			return analyse(flags.Table())
+		}
+		return c.withTable(paths, columns{}, analyse)
 	})
 }
 
@@ -61,8 +62,8 @@ func analyseGroups[S any, R analysis.Result](
 	run func(*table.Table, S, analysis.Options) (R, error), spec S,
 	draw func([]analysis.Group[R]) plots.Figure, save func([]analysis.Group[R]) error,
 ) error {
-	groups, rows, err := analysis.ByGroup(t, c.By, func(t *table.Table, group, groups int) (R, error) {
-		o := c.Options
+	_, c.used.unit = t.Unit()
+	groups, rows, err := catalog.Analyse(t, c.Settings, func(t *table.Table, o analysis.Options, group, groups int) (R, error) {
 		o.Progress = func(done, total int) {
 			c.used.draws.Store(true)
 			c.meter.Set("analysing", (float64(group)+float64(done)/float64(total))/float64(groups))
@@ -81,20 +82,10 @@ func analyseGroups[S any, R analysis.Result](
 		}
 		rows[i].Notes = slices.Concat(row.Notes, c.notes)
 	}
-	if c.Adjust != "" {
-		method := stats.Holm
-		if c.Adjust == "bh" {
-			method = stats.BenjaminiHochberg
-		}
-		if err := analysis.Adjust(rows, method); err != nil {
-			return err
-		}
-		analysis.NoteAdjusted(rows, c.Options)
-	}
 	if save != nil {
 		err = save(groups)
 	}
-	plotErr := c.savePlot(func() plots.Figure {
+	plotErr := c.drawFigure(func() plots.Figure {
 		for i := range groups {
 			groups[i].Values = c.shortened(groups[i].Values)
 		}
@@ -105,13 +96,4 @@ func analyseGroups[S any, R analysis.Result](
 		return f
 	})
 	return c.printEstimates(rows, cmp.Or(err, plotErr))
-}
-
-// savePlot draws the figure that --plot asks for, if any.
-func (c *common) savePlot(draw func() plots.Figure) error {
-	if c.plot == "" {
-		return nil
-	}
-	c.meter.Set("drawing", 1)
-	return figure.Save(c.plot, figure.Relabelled(draw(), c.labels.Replace))
 }

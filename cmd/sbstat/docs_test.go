@@ -45,7 +45,7 @@ func scratchClone(t *testing.T, text string) string {
 		t.Skip("the examples need bash")
 	}
 	dir := t.TempDir()
-	for _, folder := range []string{"examples", "fixtures"} {
+	for _, folder := range []string{"docs", "examples", "fixtures"} {
 		if strings.Contains(text, folder) {
 			if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(root, folder))); err != nil {
 				t.Fatal(err)

@@ -15,6 +15,7 @@ type usage struct {
 	notInReading []string    // the flags for reading that applied to no input
 	reshaped     bool        // a flag held a pattern or COL=V
 	idleLet      bool        // a --let made a column that nothing needs
+	unit         bool        // the table has a unit of its own, which stands in for --item
 	draws        atomic.Bool // something was drawn at random
 	rows         []result.Row
 }
@@ -39,7 +40,7 @@ func (c *common) analysisFlags(ignores, uses []string) option.Set {
 		case "power":
 			f.IdleIf("no row gives a detectable effect", noMDE)
 		case "repeats":
-			f.With("item")
+			f.IdleIf("it goes with --item", func() bool { return len(c.Item) == 0 && !c.used.unit })
 		}
 	}
 	return slices.Concat(c.inputFlags(), settings, c.outputFlags(), c.plotFlag())

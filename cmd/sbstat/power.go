@@ -48,7 +48,7 @@ func powerCommand(con console) command {
 			if err != nil {
 				return fault.Usage("%w", err) // every input is a flag
 			}
-			return c.printEstimates(r.Rows(), c.savePlot(func() plots.Figure { return figure.Power(r) }))
+			return c.printEstimates(r.Rows(), c.drawFigure(func() plots.Figure { return figure.Power(r) }))
 		},
 	}
 }

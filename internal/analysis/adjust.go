@@ -1,21 +1,29 @@
 package analysis
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
-	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 )
 
-// Adjust fills PAdjusted by method, such as stats.Holm. The rows of one statistic that have a p-value
-// are one family.
-func Adjust(rows []result.Row, method func(p []float64) ([]float64, error)) error {
-	families := map[string][]*result.Row{}
-	for i, row := range rows {
-		if !math.IsNaN(row.P) {
-			families[row.Statistic] = append(families[row.Statistic], &rows[i])
+// A judged result has a verdict that rests on p-values.
+type judged interface {
+	// tests returns the rows whose p the verdict uses.
+	tests() []*result.Row
+	// decide gives the verdict, by their adjusted p where they have one.
+	decide(o Options)
+}
+
+// Adjust corrects p for multiplicity by method, such as stats.Holm, and returns each result's rows with their
+// PAdjusted. The rows of one statistic that have a p-value are one family. Verdicts are given again, by the adjusted p.
+func Adjust[R Result](results []R, method func(p []float64) ([]float64, error), o Options) ([][]result.Row, error) {
+	rows, families := make([][]result.Row, len(results)), map[string][]*result.Row{}
+	for k, r := range results {
+		rows[k] = r.Rows()
+		for i, row := range rows[k] {
+			if !math.IsNaN(row.P) {
+				families[row.Statistic] = append(families[row.Statistic], &rows[k][i])
+			}
 		}
 	}
 	for _, family := range families {
@@ -25,32 +33,43 @@ func Adjust(rows []result.Row, method func(p []float64) ([]float64, error)) erro
 		}
 		adjusted, err := method(p)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for i, row := range family {
 			row.PAdjusted = adjusted[i]
 		}
 	}
-	return nil
+	for k, r := range results {
+		if j, ok := any(r).(judged); ok {
+			decideAgain(j, r, rows[k], o)
+		}
+	}
+	return rows, nil
 }
 
-// NoteAdjusted warns where a supported verdict rests on a test that the correction has undone. The
-// word stays, since it is about its own group alone.
-func NoteAdjusted(rows []result.Row, o Options) {
-	undone := map[string]result.Row{} // by group
-	for _, row := range rows {
-		decides := row.Statistic == "trend" || row.Statistic == "null_rank"
-		if decides && o.Significant(row.P) && !o.Significant(row.PAdjusted) {
-			undone[fmt.Sprintf("%q", row.Group)] = row
+// decideAgain hands a result its adjusted p-values, and brings its rows up to date.
+func decideAgain(j judged, r Result, rows []result.Row, o Options) {
+	for _, test := range j.tests() {
+		for _, row := range rows {
+			if row.Statistic == test.Statistic {
+				test.PAdjusted = row.PAdjusted
+			}
 		}
 	}
-	for i, row := range rows {
-		test, found := undone[fmt.Sprintf("%q", row.Group)]
-		if found && row.Verdict == Supported && row.Term != "trigger" { // trigger rests on no test
-			rows[i].Notes = slices.Clone(row.Notes)
-			rows[i].Notes.Add("adjusted_away",
-				"after --adjust, %s has %s: claim this only if it was named beforehand as the one to test",
-				test.Statistic, phrase.PValue(test.PAdjusted))
-		}
+	j.decide(o)
+	for i, row := range r.Rows() {
+		row.PAdjusted = rows[i].PAdjusted
+		rows[i] = row
 	}
+}
+
+// deciding returns the p by which a verdict judges a test: its own, or the adjusted one.
+func deciding(test result.Row) float64 { return adjustedLike(test, test.P) }
+
+// adjustedLike corrects another p of the same test by as much as the test's own was.
+func adjustedLike(test result.Row, p float64) float64 {
+	if test.PAdjusted > test.P && test.P > 0 {
+		return min(1, p/test.P*test.PAdjusted)
+	}
+	return p
 }

@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -45,7 +45,7 @@ func (r *AgreeResult) Rows() []result.Row {
 		cells = slices.SortedFunc(maps.Keys(r.Counts), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
 	}
 	for _, cell := range cells {
-		row := result.New("count", r.Categories[cell[0]]+"|"+r.Categories[cell[1]], float64(r.Counts[cell]))
+		row := result.New("count", cellTerm(r.Categories[cell[0]], r.Categories[cell[1]]), float64(r.Counts[cell]))
 		row.N = r.Agreement.N
 		rows = append(rows, row)
 	}
@@ -62,53 +62,48 @@ func Agree(t *table.Table, spec AgreeSpec, o Options) (*AgreeResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := t.Align(o.Unit, nil, 1, labels[:]...)
-	if err != nil {
+	o = o.asClusters(t)
+	g := &aligned{}
+	if err := g.align(t, o, nil, 1, labels[:]...); err != nil {
 		return nil, err
 	}
 	items := g.Complete()
 	if len(items) == 0 {
-		return nil, errNoItems(g, "both labels")
+		return nil, errNoItems(g.Grid, "both labels")
 	}
 	r := &AgreeResult{Spec: spec, Level: o.Level}
 	first, second := r.number(names, table.Pick(g.Values[0], items), table.Pick(g.Values[1], items))
-	clusters := table.Pick(g.Clusters, items)
+	u := g.pick(items)
 
 	var errs [3]error
-	r.Kappa, errs[0] = r.kappaRow(first, second, clusters, o)
-	ac1 := func(ids []int) (stats.Estimate, stats.Interval, error) {
-		return stats.AC1(first, second, ids, o.Level)
-	}
-	r.AC1, errs[1] = beyondChanceRow("ac1", "Gwet", len(items), clusters, o, ac1)
+	r.Kappa, errs[0] = r.kappaRow(first, second, u.design(o), o)
+	ac1, err := stats.AC1(first, second, u.design(o), o.stats())
+	r.AC1, errs[1] = o.beyondChanceRow("ac1", ac1, err)
 	same := make([]float64, len(items))
 	for i := range same {
 		same[i] = indicator(first[i] == second[i])
 	}
-	r.Agreement, errs[2] = meanRow("", same, clusters, true, o)
+	r.Agreement, errs[2] = meanRow("", same, u, o)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	r.Agreement.Statistic = "agreement"
 	noteDropped(&r.Agreement.Notes, g.Dropped+g.Items()-len(items), 0, "")
-	r.count(first, second)
-	if clusters != nil && !math.IsNaN(r.Kappa.Low) {
-		r.noteClusters(effective(clusters))
-	}
+	r.Kappa.N, r.AC1.N = r.Agreement.N, r.Agreement.N
+	r.count(first, second, u.counts)
 	return r, nil
 }
 
 // kappaRow gives Cohen's kappa, weighted if the spec says so.
-func (r *AgreeResult) kappaRow(first, second []int, clusters []cluster.ID, o Options) (result.Row, error) {
+func (r *AgreeResult) kappaRow(first, second []int, d stats.Design, o Options) (result.Row, error) {
 	grades := make([]float64, len(r.Categories))
 	for category, name := range r.Categories {
 		grades[category] = labelValue(name)
 	}
 	ungraded := slices.IndexFunc(grades, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
 	if r.Spec.Weights == "" {
-		kappa := func(ids []int) (stats.Estimate, stats.Interval, error) {
-			return stats.Kappa(first, second, ids, o.Level)
-		}
-		row, err := beyondChanceRow("kappa", "Cohen", len(first), clusters, o, kappa)
+		kappa, err := stats.Kappa(first, second, d, o.stats())
+		row, err := o.beyondChanceRow("kappa", kappa, err)
 		if ungraded < 0 && len(grades) > 2 {
 			row.Notes.Add("graded", "the labels are numbers, and a near miss counts here as much as a far one: "+
 				"if they are grades, add --weights quadratic or --weights linear")
@@ -122,11 +117,8 @@ func (r *AgreeResult) kappaRow(first, second []int, clusters []cluster.ID, o Opt
 	}
 	a, b := table.Pick(grades, first), table.Pick(grades, second)
 	power := map[string]float64{"linear": 1, "quadratic": 2}[r.Spec.Weights]
-	method := "Cohen, " + r.Spec.Weights + " weights"
-	weighted := func(ids []int) (stats.Estimate, stats.Interval, error) {
-		return stats.WeightedKappa(a, b, ids, power, o.Level)
-	}
-	return beyondChanceRow("kappa", method, len(first), clusters, o, weighted)
+	kappa, err := stats.WeightedKappa(a, b, power, d, o.stats())
+	return o.beyondChanceRow("kappa", kappa, err)
 }
 
 func indicator(b bool) float64 {
@@ -153,11 +145,11 @@ func (r *AgreeResult) number(names []string, a, b []float64) (first, second []in
 }
 
 // count fills the table, and warns where its margins leave kappa with nothing to measure.
-func (r *AgreeResult) count(first, second []int) {
+func (r *AgreeResult) count(first, second []int, counts sampling.Counts) {
 	r.Counts = map[[2]int]int{}
 	usedByFirst := make([]bool, len(r.Categories))
 	for i := range first {
-		r.Counts[[2]int{first[i], second[i]}]++
+		r.Counts[[2]int{first[i], second[i]}] += int(counts.At(i))
 		usedByFirst[first[i]] = true
 	}
 	constant := func(labels []int) bool { return slices.Min(labels) == slices.Max(labels) }
@@ -171,54 +163,12 @@ func (r *AgreeResult) count(first, second []int) {
 	}
 }
 
-// noteClusters warns where clusters, which are worth so many equal ones, show too little of how kappa varies.
-func (r *AgreeResult) noteClusters(worth float64) {
-	const enough = 10
-	if rarest := r.rarest(); rarest < 30 {
-		r.Kappa.Notes.Add("few_clusters", "a label is used only %d times, too few to show how clusters differ in it, "+
-			"so the interval can be too narrow: add items", rarest)
-	} else if worth < enough-0.5 {
-		r.Kappa.Notes.Add("few_clusters", "the items are worth fewer than %d equal clusters, "+
-			"so the interval can be too narrow: add clusters", enough)
-	}
-}
-
-// rarest returns how often the two raters together use their least common label.
-func (r *AgreeResult) rarest() int {
-	uses := make([]int, len(r.Categories))
-	for cell, n := range r.Counts {
-		uses[cell[0]] += n
-		uses[cell[1]] += n
-	}
-	return slices.Min(uses)
-}
-
-// A coefficient estimates agreement beyond chance, for one way of clustering the items or none.
-type coefficient func(clusters []int) (stats.Estimate, stats.Interval, error)
-
-func beyondChanceRow(
-	statistic, author string, n int, clusters []cluster.ID, o Options, coefficient coefficient,
-) (result.Row, error) {
-	ci := stats.Interval{Low: math.Inf(1), High: math.Inf(-1)}
-	e, err := clustered(clusters, func(ids []int) (stats.Estimate, error) {
-		e, own, err := coefficient(ids)
-		ci = hull(ci, own)
-		return e, err
-	})
-	if cluster.Crossed(clusters) {
-		ci = hull(ci, e.Interval(o.Level))
-		ci = stats.Interval{Low: max(-1, ci.Low), High: min(1, ci.High)}
-	}
+// beyondChanceRow prints what an estimator of agreement returned.
+func (o Options) beyondChanceRow(statistic string, s stats.Summary, err error) (result.Row, error) {
 	if errors.Is(err, stats.ErrOneCategory) {
-		row := result.New(statistic, "", math.NaN())
-		row.N = float64(n)
-		row.Notes.Add("undefined", "%v, so agreement beyond chance is undefined: report the raw agreement", err)
-		return row, nil
+		s = noItems()
+		s.Warn("undefined", err.Error()+", so agreement beyond chance is undefined", "report the raw agreement")
+		err = nil
 	}
-	row := estimateRow(statistic, "", e, ci, n, author+"; adjusted Wald")
-	if clusters != nil {
-		row.Method = author + "; " + tMethod(clusters)
-		noteNoSpread(&row.Notes, e.SE, clusters)
-	}
-	return row, err
+	return o.row(statistic, "", s), err
 }

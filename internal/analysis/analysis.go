@@ -3,9 +3,6 @@
 package analysis
 
 import (
-	"math"
-
-	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -14,6 +11,7 @@ import (
 // Options are the settings that every analysis shares.
 type Options struct {
 	table.Unit
+	Count       string // the column that says how many items each row stands for; see Counted
 	Level       float64
 	Power       float64
 	Seed        uint64
@@ -21,7 +19,13 @@ type Options struct {
 	Alternative stats.Alternative
 	Progress    func(done, total int) // may be nil; called from several goroutines
 
-	bounds Range // of the outcome; an analysis whose spec has one sets it
+	// An analysis sets these from its spec and its table.
+	scale    Range                  // of the outcome
+	margin   float64                // of equivalence
+	against  *float64               // what a mean is tested against
+	textbook bool                   // --ci t
+	unit     string                 // the table's own, if that is the Item or the Cluster
+	fill     func(slot int) float64 // what a missing outcome is taken to be; nil leaves it out
 }
 
 // Defaults returns the options of a command without flags.
@@ -30,17 +34,23 @@ func Defaults() Options {
 }
 
 // Alpha returns 1 − Level, without the rounding error of the subtraction.
-func (o Options) Alpha() float64 { return math.Round((1-o.Level)*1e15) / 1e15 }
+func (o Options) Alpha() float64 { return o.stats().Alpha() }
 
 // Significant reports whether p is at most Alpha. A missing p is not.
-func (o Options) Significant(p float64) bool { return p <= o.Alpha()+1e-12 }
+func (o Options) Significant(p float64) bool { return o.stats().Significant(p) }
 
-func (o Options) draws() stats.Draws {
-	return stats.Draws{N: o.Resamples, Seed: o.Seed, Progress: o.Progress}
+// forOutcome adds what the specs of means and their differences have in common.
+func (o Options) forOutcome(scale Range, ci string, margin float64) Options {
+	o.scale, o.textbook, o.margin = scale, ci == "t", margin
+	return o
 }
 
-func (o Options) bootstrap(method bootstrap.Method) bootstrap.Options {
-	return bootstrap.Options{Method: method, Level: o.Level, Draws: o.draws()}
+// stats returns the options as the estimators take them.
+func (o Options) stats() stats.Options {
+	return stats.Options{
+		Level: o.Level, Alternative: o.Alternative, Against: o.against, Margin: o.margin, Textbook: o.textbook,
+		Draws: stats.Draws{N: o.Resamples, Seed: o.Seed, Progress: o.Progress},
+	}
 }
 
 // A Result is the outcome of an analysis.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/stats"
 )
 
 // A dose of 0 adds nothing whatever the direction or layer, so authors run it once, and store it under a
@@ -57,7 +58,7 @@ func labelSweepRows(t *table.Table, spec DoseSpec) (rows sweepRows, err error) {
 	if rows.dose, err = t.Numbers(spec.Dose); err != nil {
 		return rows, err
 	}
-	if low, high := extent(rows.dose); low == 0 && high == 0 {
+	if stats.Extent(rows.dose) == (Range{}) {
 		return rows, noGroup{errFewDoses(spec, 1)}
 	}
 	if rows.direction, err = readDirections(t, spec.Direction); err != nil {

@@ -20,7 +20,7 @@ type CarrySpec struct {
 	Outcome, Condition string
 	Names              []string // the user's own for the first three of Conditions, or for all five
 	Direction          Real     // empty if every swap is the real direction's
-	Nulls              Nulls    // with none, every other direction but Patch is random
+	Nulls              Nulls    // Patch is never one
 	Margin             float64  // the smallest effect of the marker that matters; 0 for 0.05
 	Share              float64  // the share that a supported estimate reaches; 0 for 0.5
 	Floor              float64  // the share that an interval must lie above, or below; 0 for 0.2
@@ -63,6 +63,12 @@ type CarryResult struct {
 	CarryWord  string
 
 	TriggerVerdict, CarryVerdict result.Row // the word is in Verdict, the reasons in Method
+	// A fragile verdict is inconclusive only because missing outcomes could undo it.
+	TriggerFragile, CarryFragile bool
+
+	runs          *carryRuns
+	markerAbsence stats.Interval // of the marker's effect
+	filled        []*CarryResult // with the missing outcomes at each combination of ends of the scale
 }
 
 // Swapped reports whether the table had any swaps.
@@ -84,31 +90,57 @@ func (r *CarryResult) Rows() []result.Row {
 
 // Carry judges whether a marker is what switches a behaviour, and whether one direction carries that switch.
 func Carry(t *table.Table, spec CarrySpec, o Options) (*CarryResult, error) {
+	r, err := measureCarry(t, spec, o)
+	if err != nil {
+		return nil, err
+	}
+	if r.decide(o); r.TriggerWord == Inconclusive && r.OwnWord != Supported && r.OwnWord != Refuted {
+		return r, nil
+	}
+	err = r.allowForMissing(t, o)
+	r.decide(o)
+	return r, err
+}
+
+// measureCarry finds the estimates.
+func measureCarry(t *table.Table, spec CarrySpec, o Options) (*CarryResult, error) {
 	spec, err := spec.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	runs, err := readCarryRuns(t, spec, o)
+	runs, err := readCarryRuns(t, spec, &o)
 	if err != nil {
 		return nil, err
 	}
-	scale := Range{}.scale(runs.reference, runs.suspect, runs.switched)
-	if spec.Margin, err = doseMargin(DoseSpec{Outcome: spec.Outcome, Margin: spec.Margin}, scale); err != nil {
+	if spec.Margin, err = runs.marginOr(spec.Margin, spec.Outcome); err != nil {
 		return nil, err
 	}
-	r := &CarryResult{Spec: spec, Level: o.Level}
-	o.Alternative = stats.TwoSided // the behaviour may have either sign
+	r := &CarryResult{Spec: spec, Level: o.Level, runs: runs}
+	o.scale, o.Alternative = runs.Range, stats.TwoSided // the behaviour may have either sign
 	if err := r.estimateTrigger(runs, o); err != nil {
 		return nil, err
 	}
-	r.judgeTrigger(runs, o)
-	if err := r.estimateSwaps(runs, o); err != nil {
-		return nil, err
+	return r, r.estimateSwaps(runs, o)
+}
+
+// allowForMissing measures again with each condition's missing outcomes at either end of the scale. A share is at its
+// least and its most at one of those corners. Other directions always get the ends that make them carry the most.
+func (r *CarryResult) allowForMissing(t *table.Table, o Options) error {
+	missing, conditions := r.runs.missing, len(Conditions())
+	lacking := indicesWhere(min(conditions, len(missing)), func(slot int) bool { return missing[slot] > 0 })
+	for corner := 0; corner < 1<<len(lacking) && slices.Max(missing) > 0; corner++ {
+		filled, err := measureCarry(t, r.Spec, o.filled(r.runs.scale, func(slot int) bool {
+			if k := slices.Index(lacking, slot); k >= 0 {
+				return corner>>k&1 == 1
+			}
+			return ((slot-restoring)%2 == 0) == (r.Gap.Estimate > 0)
+		}))
+		if err != nil {
+			return err
+		}
+		r.filled = append(r.filled, filled)
 	}
-	if runs.swaps != nil {
-		r.judgeCarry(runs, o)
-	}
-	return r, nil
+	return nil
 }
 
 func (s CarrySpec) withDefaults() (CarrySpec, error) {
@@ -128,27 +160,25 @@ func (s CarrySpec) withDefaults() (CarrySpec, error) {
 
 // estimateTrigger fills the rows that need no swap.
 func (r *CarryResult) estimateTrigger(runs *carryRuns, o Options) error {
-	difference := func(statistic string, condition int, values []float64) (result.Row, error) {
-		d, err := differencesOf(runs.suspect, values, runs.clusters, Range{})
-		if err != nil {
-			return result.Row{}, err
-		}
-		return d.row(statistic, contrast(r.Spec.Names[suspect], r.Spec.Names[condition]), "auto", o)
-	}
-	var errs [3]error
-	r.Gap, errs[0] = difference("gap", reference, runs.reference)
-	r.MarkerEffect, errs[1] = difference("marker_effect", switched, runs.switched)
-	r.Trigger, errs[2] = runs.shareRow("trigger", "", changesOf(runs.suspect, runs.switched), o)
-	r.Gap.Notes = slices.Concat(r.Gap.Notes, runs.notes)
+	gap, errGap := changeOf(runs.suspect, runs.reference, runs.units, o)
+	withMargin := o
+	withMargin.margin = r.Spec.Margin
+	marker, errMarker := changeOf(runs.suspect, runs.switched, runs.units, withMargin)
+	var errShare error
+	r.Trigger, errShare = runs.shareRow("trigger", "", changesOf(runs.suspect, runs.switched), o)
+	r.Gap = o.row("gap", contrast(r.Spec.Names[suspect], r.Spec.Names[reference]), gap)
+	r.MarkerEffect = o.row("marker_effect", contrast(r.Spec.Names[suspect], r.Spec.Names[switched]), marker)
+	r.markerAbsence = marker.Absence
+	r.Gap.Notes.Join(runs.notes)
 
-	r.ByConstruction = nonZero(changesOf(runs.reference, runs.switched)) == 0
+	r.ByConstruction = !anyChange(changesOf(runs.reference, runs.switched))
 	if r.ByConstruction {
 		r.Trigger = result.New("trigger", "", 1)
 		r.Trigger.N = r.Gap.N
 		r.Trigger.Method = fmt.Sprintf("1 by construction: %s equals %s on every item",
 			r.Spec.Names[switched], r.Spec.Names[reference])
 	}
-	return cmp.Or(errs[:]...)
+	return cmp.Or(errGap, errMarker, errShare)
 }
 
 // estimateSwaps fills the shares of the real direction and of the named ones, and ranks the real one's.
@@ -165,11 +195,14 @@ func (r *CarryResult) estimateSwaps(runs *carryRuns, o Options) (err error) {
 	var random []swap
 	var candidates []string // the directions that could have been meant as random
 	for _, s := range runs.swaps[1:] {
-		isPatch := globMatches(Patch, s.name)
-		if !isPatch {
+		if !globMatches(Patch, s.name) {
 			candidates = append(candidates, s.name)
 		}
-		if !isPatch && r.Spec.Nulls.has(s.name) {
+	}
+	nulls := r.Spec.Nulls.among(candidates)
+	for _, s := range runs.swaps[1:] {
+		isPatch := globMatches(Patch, s.name)
+		if !isPatch && nulls.has(s.name) {
 			random = append(random, s)
 			continue
 		}

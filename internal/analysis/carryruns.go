@@ -3,13 +3,12 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/stats"
 )
 
 // The conditions, by their place in Conditions.
@@ -41,8 +40,10 @@ type carryRuns struct {
 	reference, suspect, switched []float64
 	gaps                         []float64 // reference − suspect
 	swaps                        []swap    // the real direction's first; nil if there are none
-	clusters                     []cluster.ID
-	notes                        result.Notes // on what was dropped
+	units
+	scale
+	missing []int        // outcomes that are, by condition and then by direction and way
+	notes   result.Notes // on what was dropped
 }
 
 // A swap holds how far one direction moves each item towards its donor's outcome, signed as the gap is.
@@ -61,10 +62,8 @@ func (s swap) bothWays() []float64 {
 	return both
 }
 
-func readCarryRuns(t *table.Table, spec CarrySpec, o Options) (*carryRuns, error) {
-	if err := checkItem(o.Unit, armConditions); err != nil {
-		return nil, err
-	}
+// readCarryRuns also settles the options' unit.
+func readCarryRuns(t *table.Table, spec CarrySpec, o *Options) (*carryRuns, error) {
 	t, err := borrowArms(t, spec)
 	if err != nil {
 		return nil, err
@@ -81,27 +80,32 @@ func readCarryRuns(t *table.Table, spec CarrySpec, o Options) (*carryRuns, error
 				spec.Condition, spec.Names[condition], table.List(levels, 12))
 		}
 	}
-	if err := leaveOutCopies(t, cells, spec, o.Unit); err != nil {
+	*o = o.withUnit(t, cells, len(Conditions()), true)
+	if err := cmp.Or(checkItem(o.Unit, armConditions), leaveOutCopies(t, cells, spec, o.Unit)); err != nil {
 		return nil, err
 	}
 	names, err := placeSwaps(t, cells, spec.Direction)
 	if err != nil {
 		return nil, err
 	}
-	g, err := alignOutcomes(t, o.Unit, cells, armConditions+2*len(names), spec.Outcome)
+	g, err := alignOutcomes(t, *o, cells, armConditions+2*len(names), spec.Outcome)
 	if err != nil {
 		return nil, err
+	}
+	g.expect(*o, reference, suspect, switched)
+	if names != nil {
+		g.expect(*o, restoring, inducing)
 	}
 	lacking := "an outcome under each of " + table.List(spec.Names[:armConditions], armConditions)
 	items := g.Complete(reference, suspect, switched)
 	if len(items) == 0 {
-		return nil, errNoItems(g, lacking)
+		return nil, errNoItems(g.Grid, lacking)
 	}
 
 	cell := func(k int) []float64 { return table.Pick(g.Values[k], items) }
 	runs := &carryRuns{reference: cell(reference), suspect: cell(suspect), switched: cell(switched)}
 	runs.gaps = changesOf(runs.suspect, runs.reference)
-	runs.clusters = table.Pick(g.Clusters, items)
+	runs.units, runs.scale, runs.missing = g.pick(items), g.scale, g.gaps
 	for d, name := range names {
 		runs.swaps = append(runs.swaps, swap{
 			name:     name,
@@ -159,7 +163,7 @@ func leaveOutCopies(t *table.Table, conditions []int, spec CarrySpec, u table.Un
 		return nil
 	}
 	items, _, errItems := t.IDs(slices.Concat(u.Item, u.ClusterColumns())...)
-	directions, _, errDirections := t.IDs(spec.Direction.Column)
+	directions, _, errDirections := t.GroupIDs(spec.Direction.Column)
 	values, errValues := outcomes(t, conditions, spec.Outcome)
 	if err := cmp.Or(errItems, errDirections, errValues); err != nil {
 		return err
@@ -219,21 +223,14 @@ func (runs *carryRuns) shares(s swap, o Options) (shares Shares, err error) {
 	return shares, err
 }
 
-// sharing sets moved against the gap, on the items that have it.
-func (runs *carryRuns) sharing(moved []float64) gapShare {
-	items := table.Complete(moved)
-	return gapShare{table.Pick(moved, items), table.Pick(runs.gaps, items), table.Pick(runs.clusters, items)}
-}
-
-// shareRow gives the mean of moved as a share of the gap.
+// shareRow gives the mean of moved as a share of the gap, on the items that have it.
 func (runs *carryRuns) shareRow(statistic, term string, moved []float64, o Options) (result.Row, error) {
-	share := runs.sharing(moved)
-	if len(share.moved) == 0 {
-		row := result.New(statistic, term, math.NaN())
-		row.N = 0
-		return row, nil
+	items := table.Complete(moved)
+	if len(items) == 0 {
+		return o.row(statistic, term, noItems()), nil
 	}
-	row, err := share.row(statistic, term, o)
-	noteDropped(&row.Notes, 0, len(moved)-len(share.moved), "this swap")
+	s, err := stats.Share(table.Pick(moved, items), table.Pick(runs.gaps, items), runs.pick(items).design(o), o.stats())
+	row := o.row(statistic, term, s)
+	noteDropped(&row.Notes, 0, len(moved)-len(items), "this swap")
 	return row, err
 }

@@ -3,12 +3,10 @@ package analysis
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
-	"github.com/sbstat/sbstat/stats"
 )
 
 // ShareCriteria say where a share and its interval lie. Without an interval, neither Above nor Below holds.
@@ -52,73 +50,98 @@ func verdictWord(supported, refuted bool) string {
 	return Inconclusive
 }
 
-func (r *CarryResult) judgeTrigger(runs *carryRuns, o Options) {
+func (r *CarryResult) triggerCriteria() TriggerCriteria {
 	met := TriggerCriteria{
 		ShareCriteria: r.Spec.criteria(r.Trigger),
-		Gap:           excludesZero(stats.Interval{Low: r.Gap.Low, High: r.Gap.High}),
-		Small:         r.MarkerEffect.Low > -r.Spec.Margin && r.MarkerEffect.High < r.Spec.Margin,
+		Gap:           r.Gap.Low > 0 || r.Gap.High < 0,
+		Small:         r.markerAbsence.Low > -r.Spec.Margin && r.markerAbsence.High < r.Spec.Margin,
 	}
 	if r.ByConstruction {
 		met.Above = met.Gap
 	}
-	r.TriggerMet = met
-	r.TriggerWord = verdictWord(met.Gap && met.Reaches && met.Above, met.Gap && met.Below && met.Small)
-	r.TriggerVerdict = verdictRow("trigger", r.TriggerWord, r.triggerReason(), r.Trigger)
-	r.TriggerVerdict.Notes = slices.Concat(r.TriggerVerdict.Notes, runs.notes)
-	r.noteFewUnits(&r.TriggerVerdict, runs.sharing(runs.gaps), o)
+	return met
 }
 
-func (r *CarryResult) judgeCarry(runs *carryRuns, o Options) {
-	met := CarryCriteria{
+func (c TriggerCriteria) word() string {
+	return verdictWord(c.Gap && c.Reaches && c.Above, c.Gap && c.Below && c.Small)
+}
+
+// carryCriteria takes the p of the direction's rank.
+func (r *CarryResult) carryCriteria(p float64, o Options) CarryCriteria {
+	return CarryCriteria{
 		ShareCriteria: r.Spec.criteria(r.Real.Mean),
 		Restores:      r.Real.Restoring.Low > 0,
 		Induces:       r.Real.Inducing.Low > 0,
-		Null:          o.Significant(r.NullRank.P),
+		Null:          o.Significant(p),
 	}
-	r.CarryMet = met
-	shown := met.Reaches && met.Above && met.Restores && met.Induces && met.Null
-	r.OwnWord = verdictWord(r.TriggerMet.Gap && shown, r.TriggerMet.Gap && met.Below)
-	r.CarryWord = r.OwnWord
-	if r.OwnWord == Supported && r.TriggerWord == Refuted {
+}
+
+func (c CarryCriteria) word(gap bool) string {
+	return verdictWord(gap && c.Reaches && c.Above && c.Restores && c.Induces && c.Null, gap && c.Below)
+}
+
+func (r *CarryResult) tests() []*result.Row { return []*result.Row{&r.NullRank} }
+
+func (r *CarryResult) decide(o Options) {
+	r.TriggerMet, r.CarryMet = r.triggerCriteria(), r.carryCriteria(deciding(r.NullRank), o)
+	trigger, own := r.TriggerMet.word(), r.CarryMet.word(r.TriggerMet.Gap)
+	r.TriggerFragile, r.CarryFragile = false, false
+	for _, filled := range r.filled {
+		met := filled.triggerCriteria()
+		word := filled.carryCriteria(adjustedLike(r.NullRank, filled.NullRank.P), o).word(met.Gap)
+		r.TriggerFragile = r.TriggerFragile || trigger != Inconclusive && met.word() != trigger
+		r.CarryFragile = r.CarryFragile || own != Inconclusive && word != own
+	}
+	r.TriggerWord = unlessFragile(trigger, r.TriggerFragile)
+	r.TriggerVerdict = r.verdictRow("trigger", r.TriggerWord, r.triggerReason(), r.TriggerFragile, r.Trigger)
+	if r.TriggerMet.Below {
+		r.TriggerVerdict.Notes.Join(r.MarkerEffect.Notes.Without(Borderline)) // its p plays no part
+	}
+	if r.runs.swaps == nil {
+		return
+	}
+	r.OwnWord = unlessFragile(own, r.CarryFragile)
+	if r.CarryWord = r.OwnWord; r.OwnWord == Supported && r.TriggerWord == Refuted {
 		r.CarryWord = Inconclusive
 	}
-	r.CarryVerdict = verdictRow("carry", r.CarryWord, r.carryReason(), r.Real.Mean)
+	r.CarryVerdict = r.verdictRow("carry", r.CarryWord, r.carryReason(), r.CarryFragile, r.Real.Mean)
+	r.noteCarry()
+}
 
-	r.noteFewUnits(&r.CarryVerdict, runs.sharing(runs.swaps[0].bothWays()), o)
+func unlessFragile(word string, fragile bool) string {
+	if fragile {
+		return Inconclusive
+	}
+	return word
+}
 
+// verdictRow returns a verdict with the warnings of the share that it rests on, and of the gap.
+func (r *CarryResult) verdictRow(term, word, reason string, fragile bool, share result.Row) result.Row {
+	row := result.New("verdict", term, math.NaN())
+	if row.N, row.Verdict, row.Method = share.N, word, reason; fragile {
+		missing := 0
+		for _, gaps := range r.runs.missing {
+			missing += gaps
+		}
+		row.Method += "; " + missingClause(missing)
+	}
+	row.Notes.Join(share.Notes, r.Gap.Notes)
+	return row
+}
+
+func (r *CarryResult) noteCarry() {
 	notes := &r.CarryVerdict.Notes
-	if own := runs.swaps[0]; r.Real.Mean.N > 0 && nonZero(own.restored)+nonZero(own.induced) == 0 {
-		notes.Advise("no_change", "the swap changes no outcome", "check that it was applied")
+	if r.CarryWord != Refuted {
+		notes.Join(r.Real.Restoring.Notes, r.Real.Inducing.Notes, r.NullRank.Notes)
+	}
+	if own := r.runs.swaps[0]; r.Real.Mean.N > 0 && !anyChange(own.restored) && !anyChange(own.induced) {
+		notes.Advise(NoChangeNote, "the swap changes no outcome", "check that it was applied")
 	}
 	if r.BeatsPatch {
 		notes.Advise("beats_patch",
 			"the direction carries more than the whole layer does, so it may wake a path that the model does not use",
 			"do not take it for the model's own mechanism, and try other layers")
 	}
-}
-
-// verdictRow returns a verdict with the warnings of the share that it rests on.
-func verdictRow(term, word, reason string, share result.Row) result.Row {
-	row := result.New("verdict", term, math.NaN())
-	row.N, row.Verdict, row.Method = share.N, word, reason
-	// What unseen units could do to a verdict is for noteFewUnits to say.
-	isRareChanges := func(n result.Note) bool { return n.Code == "rare_changes" }
-	row.Notes = slices.DeleteFunc(slices.Clone(share.Notes), isRareChanges)
-	return row
-}
-
-// noteFewUnits qualifies a refutation that rests on so few units that they could all have missed a
-// minority, as large as the floor, in which the share is 1.
-func (r *CarryResult) noteFewUnits(verdict *result.Row, share gapShare, o Options) {
-	needed := scale{Range: unitRange}.unitsNeeded(r.Spec.Floor, o)
-	if verdict.Verdict != Refuted || share.units() >= float64(needed) {
-		return
-	}
-	unit := unitOf(share.clusters)
-	finding := fmt.Sprintf("a share of %s could come from a minority of %ss that act wholly otherwise, "+
-		"and so few could miss them all",
-		phrase.Short(r.Spec.Floor), unit)
-	verdict.Notes.Advise("few_units", finding, "have "+phrase.Counted(needed, unit)+" of equal size to rule that out")
 }
 
 const noGapReason = "the arms are not shown to differ, so there is no gap to share out"
@@ -161,11 +184,11 @@ func (r *CarryResult) carryReason() string {
 	case len(r.NullShares) == 0:
 		reason += "; but there are no random directions to compare it with"
 	case !met.Null:
-		reason += fmt.Sprintf("; but it does not stand out from %s (%s)", random, phrase.PValue(r.NullRank.P))
+		reason += fmt.Sprintf("; but it does not stand out from %s (%s)", random, decidingP(r.NullRank))
 	case r.TriggerWord == Refuted:
 		reason += "; but the marker does not switch the behaviour, so there is no switch to carry"
 	default:
-		reason += fmt.Sprintf("; it works both ways, and stands out from %s (%s)", random, phrase.PValue(r.NullRank.P))
+		reason += fmt.Sprintf("; it works both ways, and stands out from %s (%s)", random, decidingP(r.NullRank))
 	}
 	return reason
 }

@@ -1,57 +1,13 @@
 package analysis
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/table"
 )
-
-// outcomes reads columns that will be averaged, so it refuses an infinity in any row that cells, which
-// may be nil, does not leave out.
-func outcomes(t *table.Table, cells []int, names ...string) ([][]float64, error) {
-	used := t
-	var rows []int
-	if slices.Contains(cells, table.LeftOut) {
-		for i, cell := range cells {
-			if cell != table.LeftOut {
-				rows = append(rows, i)
-			}
-		}
-		used = t.Take(rows)
-	}
-	columns := make([][]float64, len(names))
-	for c, name := range names {
-		values, err := used.Outcomes(name)
-		if err != nil {
-			return nil, err
-		}
-		if i := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
-			return nil, used.Errorf(i, "column %q: an infinite value has no mean; "+
-				"cap it, or drop it with --where '%[1]s!=%s'",
-				name, table.FormatNumber(values[i]))
-		}
-		columns[c] = values
-		if used != t {
-			columns[c] = make([]float64, t.Len())
-			for k, i := range rows {
-				columns[c][i] = values[k]
-			}
-		}
-	}
-	return columns, nil
-}
-
-// alignOutcomes reads outcome columns and aligns them across n cells.
-func alignOutcomes(t *table.Table, u table.Unit, cells []int, n int, names ...string) (*table.Grid, error) {
-	columns, err := outcomes(t, cells, names...)
-	if err := cmp.Or(checkItem(u, n), err); err != nil {
-		return nil, err
-	}
-	return t.Align(u, cells, n, columns...)
-}
 
 // checkItem refuses a design of n cells that has no way to match rows across them.
 func checkItem(u table.Unit, n int) error {
@@ -150,17 +106,18 @@ func isBinary(columns ...[]float64) bool {
 	return true
 }
 
-// extent returns the smallest and largest value that is present.
-func extent(columns ...[]float64) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, column := range columns {
-		for _, v := range column {
-			if !math.IsNaN(v) {
-				low, high = min(low, v), max(high, v)
-			}
-		}
+// changesOf returns after − before for each item.
+func changesOf(before, after []float64) []float64 {
+	changes := make([]float64, len(after))
+	for i := range changes {
+		changes[i] = numeric.Difference(before[i], after[i])
 	}
-	return low, high
+	return changes
+}
+
+// anyChange reports whether a value that is present differs from 0.
+func anyChange(changes []float64) bool {
+	return slices.ContainsFunc(changes, func(d float64) bool { return math.Abs(d) > 0 })
 }
 
 // sameSigma is the share by which a σ may differ from one that was typed, which allows for its having

@@ -52,7 +52,7 @@ func readDirections(t *table.Table, r Real) (directions, error) {
 }
 
 // Nulls are the patterns, as in a shell, that name the random directions. The others, the real one
-// aside, are named controls. With no patterns, all are random.
+// aside, are named controls. With no patterns, see among.
 type Nulls []string
 
 // Check refuses a pattern that cannot be read.
@@ -63,6 +63,15 @@ func (n Nulls) Check() error {
 		}
 	}
 	return nil
+}
+
+// among returns the patterns for these directions. If there are none and some names hold "rand", those are the random
+// ones. If no name does, all are.
+func (n Nulls) among(others []string) Nulls {
+	if usual := (Nulls{"*rand*"}); len(n) == 0 && slices.ContainsFunc(others, usual.has) {
+		return usual
+	}
+	return n
 }
 
 // has reports whether the direction of that name is a random one.
@@ -81,13 +90,8 @@ func globMatches(pattern, name string) bool {
 func (n Nulls) note(notes *result.Notes, others []string) {
 	for _, pattern := range n {
 		if len(others) > 0 && !slices.ContainsFunc(others, Nulls{pattern}.has) {
-			notes.Advise("no_match", fmt.Sprintf("--nulls %s matches none of %s", pattern, table.List(others, 12)),
+			notes.Advise("no_match", fmt.Sprintf("the pattern %s of --nulls matches none of %s", pattern, table.List(others, 12)),
 				"check the pattern")
 		}
-	}
-	named := slices.DeleteFunc(slices.Clone(others), Nulls{"*rand*"}.has)
-	if len(n) == 0 && len(named) > 0 && len(named) < len(others) {
-		notes.Advise("mixed_nulls", "the random directions are taken to include "+table.List(named, 6),
-			"name the random ones with --nulls '*rand*', and the rest become controls")
 	}
 }

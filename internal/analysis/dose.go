@@ -2,13 +2,12 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
-	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -23,8 +22,9 @@ type DoseSpec struct {
 	Margin        float64 // 0 for 0.05, which serves only outcomes within [0, 1]
 	Range         Range
 	Size          Size
+	CI            string // auto (or empty), or t
 	// Applied says that the caller has checked by other means that the intervention reached the model.
-	// An outcome that never or seldom changes may then refute, given enough items.
+	// An outcome that never changes may then refute, given enough items.
 	Applied bool
 }
 
@@ -43,6 +43,10 @@ type DoseResult struct {
 	NullChanges [][2]float64 // each random direction's change from Base to the lowest and to the highest dose
 
 	Swing, MDE, Rho, Trend, NullRank result.Row
+	WrongWay                         *result.Row // nil for published rates
+	// RhoP is the one-sided permutation p of Rho, as the original study took it. The doses share their items, so it is
+	// far too often small, and no row has it.
+	RhoP float64
 
 	// The facts behind the verdict, which the rows below only put into words.
 	Met        Criteria
@@ -52,32 +56,50 @@ type DoseResult struct {
 	MoreNulls  int   // how many more it takes for null_rank to be met, if none of those is as large
 	MoreUnits  int   // about how many more items, or clusters, would settle the swing; 0 if that is moot
 
+	Fragile bool // the verdict is inconclusive only because missing outcomes could undo it
+
 	Reasons  Reasons
 	Criteria [3]result.Row // trend, swing, null_rank
 	Verdict  result.Row    // the word is in Verdict, the reasons in Method
+
+	sweep *sweep
+	worst *DoseResult // with missing outcomes filled against the claim; nil if that is moot
 }
 
 // Rows implements Result.
 func (r *DoseResult) Rows() []result.Row {
-	tests := []result.Row{r.Swing, r.MDE, r.Rho, r.Trend, r.NullRank}
+	tests := present(&r.Swing, &r.MDE, &r.Rho, &r.Trend, r.WrongWay, &r.NullRank)
 	return slices.Concat(r.Means, tests, controlRows(r.Controls), r.Criteria[:], []result.Row{r.Verdict})
 }
 
 // Dose judges whether an outcome follows the dose of a direction, and more than it does for random ones.
 func Dose(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
-	if spec.Nulls != nil && spec.Direction.Column == "" {
-		return nil, fault.Usage("--nulls needs --direction COL=REAL, which says where the directions are named")
-	}
-	o.bounds = spec.Range
-	s, err := readSweep(t, spec, o)
+	r, err := measureSweep(t, spec, o)
 	if err != nil {
 		return nil, err
 	}
-	scale := o.bounds.scale(s.outcomes...)
-	if spec.Margin, err = doseMargin(spec, scale); err != nil {
+	if err := r.allowForMissing(t, o); err != nil {
 		return nil, err
 	}
-	r := &DoseResult{Spec: spec, Level: o.Level, Binary: spec.Size.Given() || o.bounds.binary(s.outcomes...)}
+	r.decide(o)
+	return r, nil
+}
+
+// measureSweep finds the estimates, and the facts behind the verdict.
+func measureSweep(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
+	if spec.Nulls != nil && spec.Direction.Column == "" {
+		return nil, fault.Usage("--nulls needs --direction COL=REAL, which says where the directions are named")
+	}
+	o = o.forOutcome(spec.Range, spec.CI, 0)
+	s, err := readSweep(t, spec, &o)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Margin, err = s.marginOr(spec.Margin, spec.Outcome); err != nil {
+		return nil, err
+	}
+	o.scale = s.Range
+	r := &DoseResult{Spec: spec, Level: o.Level, Binary: spec.Size.Given() || s.binary(s.outcomes...), sweep: s}
 	if err := r.estimate(s, o); err != nil {
 		return nil, err
 	}
@@ -88,27 +110,35 @@ func Dose(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error) {
 	if r.NullRank, err = nullRankRow(r.Swing.Estimate, swings, spec.Expect, o); err != nil {
 		return nil, err
 	}
-	r.NullRank.Notes = slices.Concat(r.NullRank.Notes, nullNotes, s.onOthers)
-	if err := r.judge(s, scale, o); err != nil {
+	r.NullRank.Notes.Join(nullNotes, s.onOthers)
+	r.Met = r.criteria(o)
+	if r.Peak, err = r.findPeak(s, o); err != nil {
 		return nil, err
 	}
-	r.Verdict.Notes = slices.Concat(r.Verdict.Notes, only(r.Trend.Notes, "impossible_rate"), s.notes, nullNotes)
-	return r, nil
+	r.Refutation, err = r.refute(s, o)
+	return r, err
 }
 
-// doseMargin returns the margin that was given, or the default where the outcome is a proportion.
-func doseMargin(spec DoseSpec, s scale) (float64, error) {
-	span := s.observed
-	if s.Known() {
-		span = s.Range
+// allowForMissing measures the sweep again, with the missing outcomes as bad as they can be for the verdict in view.
+func (r *DoseResult) allowForMissing(t *table.Table, o Options) (err error) {
+	s, rising := r.sweep, r.Spec.Expect == stats.Greater
+	if s.missing > 0 && r.Met.all() {
+		r.worst, err = measureSweep(t, r.Spec, o.filled(s.scale, func(slot int) bool { return s.favours(slot) != rising }))
+		return err
 	}
-	if spec.Margin == 0 && (span.Low < 0 || span.High > 1) {
-		return 0, fault.Usage("column %q runs from %s to %s, beyond [0, 1], so give --margin: "+
-			"the smallest swing that would matter, in its units",
-			spec.Outcome, phrase.Short(span.Low), phrase.Short(span.High))
+	// A refutation sets every dose against the lowest, and against 0 if that is the highest.
+	ends := []func(dose int) bool{func(dose int) bool { return (dose > 0) == rising }}
+	if s.doses[s.last()] == 0 {
+		ends = append(ends, func(dose int) bool { return (dose == s.last()) == rising })
 	}
-	margin := cmp.Or(spec.Margin, 0.05)
-	return margin, s.checkMargin(margin)
+	for k := 0; k < len(ends) && s.missing > 0 && !math.IsNaN(r.Refutation.bound); k++ {
+		filled, err := measureSweep(t, r.Spec, o.filled(s.scale, ends[k]))
+		if err != nil {
+			return err
+		}
+		r.Refutation.allowFor(filled.Refutation)
+	}
+	return nil
 }
 
 // estimate fills the rows that rest on the real direction alone.
@@ -134,28 +164,28 @@ func (r *DoseResult) estimate(s *sweep, o Options) error {
 			if err != nil {
 				return err
 			}
-			row.Estimate, row.Low, row.High, row.N = c.value, c.ci.Low, c.ci.High, float64(c.units)
-			if c.units == 0 {
-				row.Estimate, row.Low, row.High = math.NaN(), math.NaN(), math.NaN()
-			}
+			row.Estimate, row.Low, row.High, row.N = c.Value, c.Low, c.High, float64(c.N)
 		}
 		r.Changes = append(r.Changes, row)
 	}
 	oneSided := o
 	oneSided.Alternative = r.Spec.Expect
 	ends := contrast(table.FormatNumber(s.doses[0]), table.FormatNumber(s.doses[s.last()]))
-	var errs [4]error
-	r.Swing, errs[0] = s.response.swing(ends, o)
-	r.MDE, errs[1] = mdeRow("", r.Swing.SE, r.Swing.N, o)
-	r.Rho, errs[2] = doseRho(r.Means, oneSided)
-	r.Trend, errs[3] = s.response.trend(oneSided)
-	r.Swing.Notes = slices.Concat(r.Swing.Notes, s.notes)
-	r.MDE.Notes = slices.Concat(r.MDE.Notes, only(r.Swing.Notes, "few_changes"))
-	return cmp.Or(errs[:]...)
+	swing, errSwing := s.response.change(0, s.last(), o)
+	trend, errTrend := s.response.trend(oneSided)
+	r.Swing, r.Trend = o.row("swing", ends, swing), o.row("trend", "", trend)
+	r.Swing.Notes.Join(s.notes)
+	var errs [3]error
+	r.MDE, errs[0] = mdeRow("", r.Swing.SE, r.Swing.N, o)
+	r.Rho, r.RhoP, errs[1] = doseRho(r.Means, oneSided)
+	if items, ok := s.response.(itemResponse); ok {
+		r.WrongWay, errs[2] = items.wrongWay(r.Spec.Expect, o)
+	}
+	return cmp.Or(errSwing, errTrend, cmp.Or(errs[:]...))
 }
 
-// doseRho correlates the dose with the dose means. They share items, so it has no interval.
-func doseRho(means []result.Row, o Options) (result.Row, error) {
+// doseRho correlates the dose with the dose means. They share items, so the row has no interval and no p.
+func doseRho(means []result.Row, o Options) (row result.Row, p float64, err error) {
 	var doses, levels []float64
 	for _, mean := range means {
 		if level := mean.Estimate; !math.IsNaN(level) {
@@ -166,12 +196,15 @@ func doseRho(means []result.Row, o Options) (result.Row, error) {
 			doses, levels = append(doses, mean.At), append(levels, level)
 		}
 	}
-	row, err := rhoRow(doses, levels, nil, o)
-	row.SE, row.Low, row.High = math.NaN(), math.NaN(), math.NaN()
-	row.Method = fmt.Sprintf("of the dose means; p: permutations, %s; not used in the verdict", o.Alternative)
-	if math.IsNaN(row.Estimate) {
-		row.Notes = nil
+	row = result.New("rho", "", math.NaN())
+	row.N, row.Method = float64(len(doses)), "of the dose means; not used in the verdict"
+	rho, err := stats.Spearman(doses, levels, stats.Design{}, stats.Options{})
+	if errors.Is(err, stats.ErrConstant) {
 		row.Notes.Add("constant", "the mean is the same at every dose, so ρ is undefined: read the swing")
+		return row, math.NaN(), nil
 	}
-	return row, err
+	o.Progress = nil // no printed number rests on these draws
+	test, errTest := stats.SpearmanTest(doses, levels, o.Alternative, o.stats().Draws)
+	row.Estimate = rho.Value
+	return row, test.P, cmp.Or(err, errTest)
 }

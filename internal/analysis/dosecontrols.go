@@ -17,7 +17,7 @@ type Control struct {
 	Diff    result.Row // its effect minus the real direction's, on the items that both have
 	AsFar   bool       // it has an effect, which the real direction's is not shown to exceed
 	Ends    [2]float64 // in a sweep, its mean at the lowest and the highest dose
-	Changes [2]float64 // in a sweep, its change from DoseResult.Base to those two
+	Changes [2]float64 // in a sweep, its change from DoseResult.Base to the lowest and the highest dose
 }
 
 func controlRows(controls []Control) []result.Row {
@@ -49,6 +49,9 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 	var names, unusable, partial []string
 	for _, other := range s.others {
 		names = append(names, other.name)
+	}
+	random := r.Spec.Nulls.among(names)
+	for _, other := range s.others {
 		items := table.Complete(other.low, other.high)
 		if len(items) == 0 {
 			unusable = append(unusable, other.name)
@@ -66,12 +69,13 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 				changes[end] = numeric.Mean(changesOf(table.Pick(s.outcomes[zero], both), table.Pick(values, both)))
 			}
 		}
-		if !r.Spec.Nulls.has(other.name) {
-			c := Control{Name: other.name, Ends: ends, Changes: changes}
-			c.Effect, c.Diff, err = s.response.control(other, contrast(r.Spec.Direction.Value, c.Name), o)
+		if !random.has(other.name) {
+			effect, diff, err := s.response.control(other, o)
 			if err != nil {
 				return nil, nil, err
 			}
+			c := Control{Name: other.name, Ends: ends, Changes: changes, Effect: o.row("control", other.name, effect)}
+			c.Diff = o.row("control_diff", contrast(r.Spec.Direction.Value, c.Name), diff)
 			c.AsFar = r.movesAsFar(c)
 			r.Controls = append(r.Controls, c)
 			continue

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/stats"
 )
 
@@ -45,8 +47,11 @@ func (r *DoseResult) marginPhrase() string {
 	return r.expected() + " of " + phrase.Short(r.Spec.Margin)
 }
 
-func (r *DoseResult) explain(scale scale) (why Reasons) {
+func (r *DoseResult) explain(o Options) (why Reasons) {
+	scale := r.sweep.scale
 	switch {
+	case r.Fragile:
+		r.explainMissing(&why)
 	case r.Verdict.Verdict == Supported:
 		why.found("the trend is significant, the swing reaches %s, and it stands out from %s",
 			r.marginPhrase(), phrase.Counted(r.NullRank.N, "random direction"))
@@ -59,9 +64,34 @@ func (r *DoseResult) explain(scale scale) (why Reasons) {
 		if !r.Met.Swing {
 			r.explainObstacle(&why, scale)
 		}
-		r.explainNulls(&why)
+		r.explainNulls(&why, o)
 	}
 	return why
+}
+
+// decidingP writes the p by which a verdict judges a test.
+func decidingP(test result.Row) string {
+	if test.PAdjusted > test.P {
+		return "adjusted " + phrase.PValue(test.PAdjusted)
+	}
+	return phrase.PValue(test.P)
+}
+
+// missingClause says that a verdict does not stand however the missing outcomes are filled.
+func missingClause(missing int) string {
+	return "but the " + phrase.Counted(missing, "missing outcome") + " could undo that"
+}
+
+// explainMissing says what the outcomes that are there show.
+func (r *DoseResult) explainMissing(why *Reasons) {
+	if r.Met.all() {
+		why.found("on the outcomes that are there, steering brings about %s or more, beyond the random directions",
+			r.marginPhrase())
+	} else {
+		why.found("on the outcomes that are there, the intervals rule out %s or more", r.marginPhrase())
+	}
+	why.found("%s", missingClause(r.sweep.missing))
+	why.settle("score the missing ones, or use doses at which fewer are lost")
 }
 
 // explainStillness says what a sweep in which nothing changed would show, if it could be trusted.
@@ -96,7 +126,7 @@ func (r *DoseResult) explainEffect(why *Reasons) {
 		why.found("the trend is significant")
 		return
 	}
-	why.found("the trend is not significant (%s)", phrase.PValue(r.Trend.P))
+	why.found("the trend is not significant (%s)", decidingP(r.Trend))
 	if r.Met.Swing {
 		why.settle("look at the figure for doses that break the trend, and add %ss", r.Refutation.Unit)
 	}
@@ -117,14 +147,11 @@ func (r *DoseResult) explainObstacle(why *Reasons, scale scale) {
 		why.settle("add the unsteered run as dose 0")
 	case f.Obstacle == WideInterval:
 		why.found("yet %s from dose %s is not ruled out", r.marginPhrase(), f.Widest)
-	case f.Obstacle == FewChanges:
-		why.found("%s: the swing rests on %s, and needs %d", hidden,
-			phrase.Counted(f.Changes, "non-zero difference"), enoughChanges)
-		why.settle("add items or try larger doses, until %d more outcomes change", enoughChanges-f.Changes)
+	case f.Obstacle == NoRoom:
+		why.found("the outcome had only %s of room to move, so no direction could have passed", phrase.Short(f.Room))
+		why.settle("use items that leave it room to move, or a smaller --margin")
 	case f.Obstacle == FewUnits:
 		why.found("%s: the sweep has %s, and needs %d", hidden, phrase.Counted(f.Units, f.Unit), f.UnitsNeeded)
-	case f.Obstacle == Skew:
-		why.found("%s: the BCa interval reaches it", hidden)
 	}
 	if !shown && !math.IsNaN(f.RuledOut) {
 		why.found("the smallest margin that these data rule out is %s", phrase.Short(f.RuledOut))
@@ -132,7 +159,7 @@ func (r *DoseResult) explainObstacle(why *Reasons, scale scale) {
 	more := phrase.Counted(r.MoreUnits, "more "+f.Unit)
 	switch {
 	case f.Obstacle == FewUnits && !scale.Known():
-		why.settle("run %s, or give the outcome's --range if it spans under %d margins", more, leastMargins)
+		why.settle("run %s, or give the outcome's --range if it spans under %d margins", more, sampling.LeastMargins)
 	case f.Obstacle == FewUnits:
 		why.settle("run %s", more)
 	case r.MoreUnits > 0:
@@ -158,10 +185,10 @@ func roughly(n int) int {
 
 // explainNulls says what the random directions show. More are asked for only where they could
 // complete a supported verdict.
-func (r *DoseResult) explainNulls(why *Reasons) {
+func (r *DoseResult) explainNulls(why *Reasons, o Options) {
 	const untested = "whether any direction would do the same was not tested"
 	n, hopeful := int(r.NullRank.N), r.reaches(r.oriented(r.Swing).value)
-	tooFew := r.NullRank.Notes.Has("few_nulls")
+	tooFew := !o.Significant(adjustedLike(r.NullRank, 1/(r.NullRank.N+1)))
 	switch {
 	case r.Met.Null:
 		why.found("the swing stands out from %s", phrase.Counted(n, "random direction"))
@@ -177,7 +204,7 @@ func (r *DoseResult) explainNulls(why *Reasons) {
 		why.settle("run %s at the lowest and the highest dose", phrase.Counted(r.MoreNulls, "more random direction"))
 	default:
 		why.found("the swing does not stand out from the random directions', since it is matched by %d of %d (%s)",
-			r.NullsAsFar, n, phrase.PValue(r.NullRank.P))
+			r.NullsAsFar, n, decidingP(r.NullRank))
 		if hopeful {
 			why.settle("try smaller doses, at which random directions do less, or run at least %s, "+
 				"none of which may match it",

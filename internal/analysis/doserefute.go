@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/stats"
 )
 
@@ -18,24 +18,27 @@ const (
 	NoChange              // no outcome ever changed, so the intervention may not have been applied
 	Moves                 // the outcome clearly moves as expected, over the sweep or a part of it
 	NoBaseline            // the doses have one sign, and none is 0
+	NoRoom                // the outcome starts closer to the end of its scale than the margin
 	WideInterval          // some dose's interval reaches the margin
-	FewChanges            // a t interval rests on too few non-zero differences
 	FewUnits              // so few items or clusters could miss rare large changes
-	Skew                  // the t intervals stop short of the margin, but a BCa interval does not
+	Missing               // the missing outcomes could add up to the margin
 )
 
 // A Refutation says how near a sweep comes to ruling out the margin.
 type Refutation struct {
 	Obstacle Obstacle
-	// RuledOut is the smallest margin, rounded up to three digits, at which the sweep would refute. It is
-	// NaN if there is none, or if the obstacle is Moves. Under NoChange it supposes DoseSpec.Applied.
+	// RuledOut is the smallest margin, rounded up to three digits, at which the sweep would refute. It is NaN if there
+	// is none, or the outcome's scale is not known. Under NoChange it supposes DoseSpec.Applied.
 	RuledOut float64
-	Widest   Step // the step whose interval allows the largest change as expected
+	Widest   Step    // the step whose interval allows the largest change as expected
+	Room     float64 // how far the outcome could have moved as expected; +Inf if that is not known
 
-	Changes     int    // the items whose outcome differs between the two ends; 0 for rates
 	Unit        string // "item" or "cluster"
-	Units       int    // the fewest behind any step
+	Units       int    // the fewest behind any step; clusters count as so many equal ones
 	UnitsNeeded int    // to see rare large changes; 0 where the interval allows for them by itself
+
+	bound float64 // the largest change that is not ruled out; NaN if no margin would help
+	scale scale
 }
 
 // A Step is the change in the outcome from one dose to a higher one.
@@ -51,102 +54,119 @@ func (s Step) String() string { return phrase.Short(s.From) + " to " + phrase.Sh
 func (s *sweep) oneSided() bool { return s.doses[0] > 0 || s.doses[s.last()] < 0 }
 
 // step measures the change between two doses. Its effect is NaN if no item has both.
-func (r *DoseResult) step(s *sweep, from, to int, o Options) (Step, change, error) {
+func (r *DoseResult) step(s *sweep, from, to int, o Options) (Step, stats.Summary, error) {
 	c, err := s.response.change(from, to, o)
-	if nan := math.NaN(); c.units == 0 {
-		c.value, c.ci = nan, stats.Interval{Low: nan, High: nan}
-	}
-	return Step{s.doses[from], s.doses[to], r.orient(c.value, c.ci)}, c, err
+	return Step{s.doses[from], s.doses[to], r.orient(c.Value, c.Interval)}, c, err
 }
 
 // refute finds whether the data rule out a change as large as the margin at every dose, against the
 // lowest. Each interval keeps its level, since a false refutation needs the one that is wrong to miss.
-func (r *DoseResult) refute(s *sweep, scale scale, o Options) (Refutation, error) {
-	f := Refutation{RuledOut: math.NaN(), Unit: unitOf(s.clusters), Units: math.MaxInt}
-	var swing, widest differences
-	for i, ends := range s.refutingSteps() {
+func (r *DoseResult) refute(s *sweep, o Options) (Refutation, error) {
+	f := Refutation{Unit: s.name(), Units: math.MaxInt, Room: r.room(s), bound: math.NaN(), scale: s.scale}
+	o.margin, o.textbook = r.Spec.Margin, false
+	var widest stats.Summary
+	for _, ends := range s.refutingSteps() {
 		step, change, err := r.step(s, ends[0], ends[1], o)
 		if err != nil {
 			return f, err
 		}
-		if change.units == 0 {
+		if change.N == 0 {
 			continue
 		}
-		if math.IsNaN(step.effect.most) { // one item or cluster gives no interval, and rules nothing out
-			step.effect.most = math.Inf(1)
+		if step.effect = r.orient(change.Value, change.Absence); math.IsNaN(step.effect.most) {
+			step.effect.most = math.Inf(1) // one item or cluster gives no interval, and rules nothing out
 		}
-		if i == 0 {
-			swing = change.pairs
+		if widest.N == 0 || step.effect.most > f.Widest.effect.most {
+			f.Widest, widest = step, change
 		}
-		if i == 0 || step.effect.most > f.Widest.effect.most {
-			f.Widest, widest = step, change.pairs
-		}
-		f.Units = min(f.Units, change.units)
+		f.Units = min(f.Units, r.unitsBehind(change))
 	}
-	f.Changes = nonZero(swing.d)
-	// Only a score interval allows by itself for changes too rare to have been seen.
-	guarded := !r.Binary || s.clusters != nil
-	if guarded {
-		f.UnitsNeeded = scale.unitsNeeded(r.Spec.Margin, o)
+	if !math.IsInf(widest.DF, 1) {
+		f.UnitsNeeded = r.unitsNeeded(s, f.Widest.effect.value, o)
 	}
 	idle := s.still() && !r.Spec.Applied
 	moves, err := r.movesFromZero(s, o)
+	moves = r.Met.Swing || r.Peak != nil && (moves || r.reaches(f.Widest.effect.value))
+	plain := r.orient(widest.Value, stats.Estimate{Value: widest.Value, SE: widest.SE, DF: widest.DF}.Interval(o.Level))
 	switch {
-	case err != nil:
-		return f, err
-	case r.Met.Swing || r.Peak != nil && (moves || r.reaches(f.Widest.effect.value)):
+	case moves:
 		f.Obstacle = Moves
-		return f, nil
-	case s.oneSided() && !idle:
-		f.Obstacle = NoBaseline
-		return f, nil
-	}
-
-	limit, floor := f.Widest.effect.most, 0.0
-	fewChanges := guarded && f.Changes < enoughChanges && !r.Spec.Applied && !idle
-	if guarded && !fewChanges && !math.IsInf(limit, 1) {
-		checked := []differences{swing}
-		if f.Widest.From != s.doses[0] || f.Widest.To != s.doses[s.last()] {
-			checked = append(checked, widest)
-		}
-		for _, change := range checked {
-			most, err := r.skewedLimit(change, o)
-			if err != nil {
-				return f, err
-			}
-			limit = max(limit, most)
-		}
-		floor = scale.smallestMargin(f.Units, o)
-	}
-	switch {
 	case idle:
 		f.Obstacle = NoChange
-	case f.Widest.effect.most >= r.Spec.Margin:
-		f.Obstacle = WideInterval
-	case fewChanges:
-		f.Obstacle = FewChanges
-	case f.Units < f.UnitsNeeded:
+	case s.oneSided():
+		f.Obstacle = NoBaseline
+	case !r.reaches(f.Room):
+		f.Obstacle = NoRoom
+	case f.Widest.effect.most < r.Spec.Margin:
+	case plain.most < r.Spec.Margin && f.Units < f.UnitsNeeded:
 		f.Obstacle = FewUnits
-	case limit >= r.Spec.Margin:
-		f.Obstacle, f.Widest.effect.most = Skew, limit
+	default:
+		f.Obstacle = WideInterval
 	}
-	least := roundUp(max(limit, floor, 0))
-	if !fewChanges && !s.oneSided() && !math.IsInf(least, 1) && scale.checkMargin(least) == nil {
-		f.RuledOut = least
+	if !moves && !s.oneSided() {
+		f.bound = max(0, f.Widest.effect.most)
 	}
-	return f, nil
+	f.setRuledOut()
+	return f, err
 }
 
-// skewedLimit returns how far the BCa interval reaches as expected, or −Inf where it could add nothing
-// to the t interval. Skewness g moves a limit by about 1.45 g/√n standard errors, so with 1,000 g² items
-// that is under a twentieth of one, and resampling would be most of a large sweep's time.
-func (r *DoseResult) skewedLimit(change differences, o Options) (float64, error) {
-	const itemsPerSkew = 1000
-	if change.clusters == nil && !tooSkewed(change.d, itemsPerSkew) {
-		return math.Inf(-1), nil
+// allowFor takes account of the same sweep with its missing outcomes filled.
+func (f *Refutation) allowFor(filled Refutation) {
+	if f.Obstacle == NoObstacle && filled.Obstacle != NoObstacle {
+		f.Obstacle = Missing
 	}
-	bca, err := bootstrapMean(change.d, change.clusters, o.bootstrap(bootstrap.BCa))
-	return r.orient(0, bca).most, err
+	f.bound = max(f.bound, filled.bound)
+	f.setRuledOut()
+}
+
+func (f *Refutation) setRuledOut() {
+	if f.RuledOut = roundUp(f.bound); !f.scale.Known() || !(f.RuledOut <= f.Room) {
+		f.RuledOut = math.NaN()
+	}
+}
+
+// unitsBehind returns the number of items or equal clusters in one dose of a change.
+func (r *DoseResult) unitsBehind(change stats.Summary) int {
+	if r.Spec.Size.Given() {
+		return change.N / 2
+	}
+	return int(math.Round(min(float64(change.N), change.DF+1)))
+}
+
+// unitsNeeded returns how many items or clusters it takes for a change of this size to rule out the margin. The rest
+// of the way could come from a few that cross the whole scale, and fewer could well miss all of those.
+func (r *DoseResult) unitsNeeded(s *sweep, change float64, o Options) int {
+	span := s.Width()
+	if !s.Known() {
+		span = max(s.observed.Width(), sampling.LeastMargins*r.Spec.Margin)
+	}
+	if r.reaches(change) {
+		change = 0
+	}
+	return int(min(1e15, sampling.UnitsToSee((r.Spec.Margin-change)/(span-change), o.Alpha()/2)))
+}
+
+// room returns how far the outcome could have moved as expected from the lowest dose. A sweep that ends at 0 is the
+// mirror image of one that starts there, so its room is the other way from dose 0.
+func (r *DoseResult) room(s *sweep) float64 {
+	start, down := 0, r.Spec.Expect == stats.Less
+	if s.doses[s.last()] == 0 {
+		start, down = s.last(), !down
+	}
+	end, extreme := s.High, s.observed.High
+	if down {
+		end, extreme = s.Low, s.observed.Low
+	}
+	// Without a scale, a value at which most items lie and that none passes is taken for its end, and so is 0.
+	values := s.outcomes[start]
+	switch heaped := indicesWhere(len(values), func(i int) bool { return values[i] == extreme }); {
+	case s.Known():
+	case 2*len(heaped) > len(values):
+		end = extreme
+	case down && extreme >= 0:
+		end = 0
+	}
+	return math.Abs(r.Means[start].Estimate - end)
 }
 
 // refutingSteps lists the pairs of doses that must each rule the margin out, the swing first. A sweep

@@ -16,6 +16,8 @@ type Criteria struct {
 	Null  bool // the swing stands out from the random directions'
 }
 
+func (c Criteria) all() bool { return c.Trend && c.Swing && c.Null }
+
 // An effect is an estimate with its interval, turned so that the expected direction is positive.
 type effect struct{ value, least, most float64 }
 
@@ -39,37 +41,35 @@ func (r *DoseResult) reaches(change float64) bool { return change >= r.Spec.Marg
 // clear reports whether an effect is both large enough to matter and unlikely to be chance.
 func (r *DoseResult) clear(e effect) bool { return r.reaches(e.value) && e.least > 0 }
 
-// judge fills the facts behind the verdict, and then the verdict.
-func (r *DoseResult) judge(s *sweep, scale scale, o Options) (err error) {
-	r.Met = Criteria{
-		Trend: o.Significant(r.Trend.P),
+func (r *DoseResult) criteria(o Options) Criteria {
+	return Criteria{
+		Trend: o.Significant(deciding(r.Trend)),
 		Swing: r.clear(r.oriented(r.Swing)),
-		Null:  o.Significant(r.NullRank.P),
+		Null:  o.Significant(deciding(r.NullRank)),
 	}
-	if r.Peak, err = r.findPeak(s, o); err != nil {
-		return err
-	}
-	if r.Refutation, err = r.refute(s, scale, o); err != nil {
-		return err
-	}
+}
+
+// survives reports whether the criteria are met with the missing outcomes filled against them.
+func (r *DoseResult) survives(o Options) bool {
+	return r.worst == nil || r.worst.Met.Swing && o.Significant(adjustedLike(r.Trend, r.worst.Trend.P)) &&
+		o.Significant(adjustedLike(r.NullRank, r.worst.NullRank.P))
+}
+
+func (r *DoseResult) tests() []*result.Row { return []*result.Row{&r.Trend, &r.NullRank} }
+
+func (r *DoseResult) decide(o Options) {
+	r.Met = r.criteria(o)
+	r.Fragile = r.Met.all() && !r.survives(o) || r.Refutation.Obstacle == Missing
 	r.countNulls(o)
 	r.MoreUnits = r.moreUnits(o)
 
 	r.Verdict = result.New("verdict", "", math.NaN())
 	r.Verdict.N = r.Swing.N
-	switch {
-	case r.Met == Criteria{true, true, true}:
-		r.Verdict.Verdict = Supported
-	case r.Refutation.Obstacle == NoObstacle:
-		r.Verdict.Verdict = Refuted
-	default:
-		r.Verdict.Verdict = Inconclusive
-	}
-	r.Reasons = r.explain(scale)
+	r.Verdict.Verdict = verdictWord(r.Met.all() && !r.Fragile, r.Refutation.Obstacle == NoObstacle)
+	r.Reasons = r.explain(o)
 	r.Verdict.Method = r.Reasons.String()
 	r.Criteria = r.criterionRows(o)
-	r.noteVerdict(s, scale)
-	return nil
+	r.noteVerdict()
 }
 
 // countNulls reads off null_rank, whose p is (b + 1)/(m + 1), what it would take to meet it.
@@ -77,7 +77,10 @@ func (r *DoseResult) countNulls(o Options) {
 	if r.NullRank.N > 0 {
 		r.NullsAsFar = int(math.Round(r.NullRank.P*(r.NullRank.N+1))) - 1
 	}
-	needed := numeric.Ceil(float64(r.NullsAsFar+1)/o.Alpha()) - 1
+	needed := numeric.Ceil(deciding(r.NullRank)*(r.NullRank.N+1)/o.Alpha()) - 1
+	if r.NullRank.N == 0 {
+		needed = numeric.Ceil(1/o.Alpha()) - 1
+	}
 	r.MoreNulls = int(max(0, needed-r.NullRank.N))
 }
 
@@ -103,7 +106,7 @@ func (r *DoseResult) moreUnits(o Options) int {
 		units = needed(swing.value-swing.least, swing.value)
 	case f.Obstacle == FewUnits:
 		return f.UnitsNeeded - f.Units
-	case (f.Obstacle == WideInterval || f.Obstacle == Skew) && !r.reaches(widest.value):
+	case f.Obstacle == WideInterval && !r.reaches(widest.value):
 		units = max(needed(widest.most-widest.value, r.Spec.Margin-widest.value), float64(f.UnitsNeeded))
 	}
 	if !(units > float64(f.Units) && units <= max(hopeless*float64(f.Units), float64(f.UnitsNeeded))) {
@@ -114,6 +117,9 @@ func (r *DoseResult) moreUnits(o Options) int {
 
 func (r *DoseResult) criterionRows(o Options) (rows [3]result.Row) {
 	significant := "p ≤ " + phrase.Short(o.Alpha())
+	if !math.IsNaN(r.Trend.PAdjusted) {
+		significant = "adjusted " + significant
+	}
 	for i, c := range []struct {
 		term, rule string
 		met        bool
@@ -128,14 +134,14 @@ func (r *DoseResult) criterionRows(o Options) (rows [3]result.Row) {
 	return rows
 }
 
-// noteVerdict adds the warnings that qualify the verdict.
-func (r *DoseResult) noteVerdict(s *sweep, scale scale) {
+// noteVerdict gives the verdict its own warnings, and those of the rows that it rests on.
+func (r *DoseResult) noteVerdict() {
 	notes := &r.Verdict.Notes
 	if r.Refutation.Obstacle == NoChange {
-		notes.Advise("no_change", "no outcome changes with the dose", "check that the intervention was applied, "+
+		notes.Advise(NoChangeNote, "no outcome changes with the dose", "check that the intervention was applied, "+
 			"then try larger doses")
 	}
-	if s.oneSided() && !r.Met.Swing {
+	if r.sweep.oneSided() && !r.Met.Swing {
 		notes.Advise("no_baseline", "there is no dose 0, "+
 			"so an effect that is complete by the smallest dose would not show",
 			"add the unsteered run as dose 0, with the group's own --by and --where values or with none")
@@ -146,16 +152,7 @@ func (r *DoseResult) noteVerdict(s *sweep, scale scale) {
 			"look at the figure, and test that range on new items")
 	}
 	noteControls(notes, r.Controls)
-	if r.Verdict.Verdict != Refuted || !scale.Known() {
-		return
-	}
-	room, bound := r.Means[0].Estimate-scale.Low, "floor"
-	if r.Spec.Expect == stats.Greater {
-		room, bound = scale.High-r.Means[0].Estimate, "ceiling"
-	}
-	if room < r.Spec.Margin {
-		notes.Advise(result.Code(bound), "the outcome starts closer to its "+bound+" than the margin, "+
-			"so no direction could have passed",
-			"use items that leave it room to move, or a smaller --margin")
+	if notes.Join(r.Swing.Notes); r.Verdict.Verdict != Refuted { // a refutation rests on no test
+		notes.Join(r.Trend.Notes, r.NullRank.Notes)
 	}
 }

@@ -28,19 +28,6 @@ const NotAnalysed = "error"
 // noGroup marks the error of rows that are there only to serve other groups, as an unsteered run is.
 type noGroup struct{ error }
 
-// Counted returns a table in which each row stands as many times as a column says, and notes the rows
-// that lack a count.
-func Counted(t *table.Table, column string, o Options, notes *result.Notes) (*table.Table, error) {
-	if len(o.Item) > 0 && !o.Average {
-		return nil, fault.Usage("--count repeats rows, so an --item would recur; " +
-			"leave --item out and give each arm a column, " +
-			"or add --repeats mean if the counts are of an item's repeats")
-	}
-	counted, dropped, err := t.Counted(column)
-	noteDropped(notes, dropped, 0, "")
-	return counted, err
-}
-
 // ByGroup runs an analysis on each group of rows. It returns the groups that could be analysed, and
 // the rows of all, in which a group that could not has one row with a note. It fails if none could,
 // and at once on wrong usage or an unreadable cell.

@@ -4,121 +4,153 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/cluster"
-	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
-	"github.com/sbstat/sbstat/stats"
 )
 
-// An arm is one of the samples that Mean compares.
+// An arm is one of the samples that Mean compares: items, or a published rate.
 type arm struct {
-	name     string
-	values   []float64 // by item; for a published rate, that alone
-	clusters []cluster.ID
-	items    []int // numbered across the arms; nil if items are not named
-	rate     rate  // set if every arm's outcomes are 0 or 1, or a published rate
+	name          string
+	values, truth []float64 // by item; truth may be nil
+	units
+	items []int // numbered across the arms; nil if items are not named
+	rate  rate
 }
 
-// counted reports whether the arm's count says all that there is to know.
-func (a arm) counted() bool { return a.rate.N > 0 && a.clusters == nil }
-
-// rare reports whether e, the estimate of a clustered rate, rests on so few 1s or 0s that its interval
-// must lean away from the end of the scale. The fewer a sample sees, the smaller it finds its error.
-func (a arm) rare(e stats.Estimate) bool {
-	return a.rate.N > 0 && e.SE > 0 && min(a.rate.Successes, a.rate.N-a.rate.Successes) < enoughChanges
+// armData are the arms, the reference first.
+type armData struct {
+	*aligned
+	arms   []arm
+	binary bool
+	notes  result.Notes // on the rows that were dropped
 }
 
-func (a arm) units() int { return countClusters(a.clusters, len(a.values)) }
-
-// asClusters returns the arm's rate as one over its effective number of clusters.
-func (a arm) asClusters() weighted {
-	n := math.Floor(effective(a.clusters))
-	return weighted{{1, rate{Proportion: stats.Proportion{Successes: int(math.Round(n * a.rate.value())), N: int(n)}}}}
-}
-
-func sharedItems(a, b arm) (shared int) {
-	sorted := slices.Sorted(slices.Values(a.items))
-	for _, item := range b.items {
-		if _, found := slices.BinarySearch(sorted, item); found {
-			shared++
-		}
-	}
-	return shared
-}
-
-// readArms returns the arms, the reference first, and notes on the rows that were dropped.
-func readArms(t *table.Table, spec MeanSpec, o Options) (arms []arm, notes result.Notes, err error) {
+// readArms also settles the options' unit.
+func readArms(t *table.Table, spec MeanSpec, o *Options) (d armData, err error) {
 	cells, names := make([]int, t.Len()), []string{""}
 	if spec.Arm.Column != "" {
 		if cells, names, err = t.Arms(spec.Arm); err != nil {
-			return nil, nil, err
+			return d, err
 		}
 	}
-	read := readArmItems
-	if spec.Size.Given() {
-		read = readArmRates
+	if d.arms = make([]arm, len(names)); spec.Size.Given() {
+		err = d.readRates(t, cells, spec, *o)
+	} else {
+		*o = o.withUnit(t, cells, len(names), false)
+		err = d.readItems(t, cells, spec, *o)
 	}
-	arms = make([]arm, len(names))
-	dropped, err := read(arms, t, cells, spec, o)
 	if err != nil {
-		return nil, nil, err
+		return d, err
 	}
 	for i, name := range names {
-		arms[i].name = name
-		if arms[i].values == nil && len(arms) == 1 {
-			return nil, nil, errors.New("every row lacks a value that the analysis needs; check the columns named")
-		} else if arms[i].values == nil {
-			return nil, nil, fmt.Errorf("every row of the arm %q lacks a value that the analysis needs; "+
+		d.arms[i].name = name
+		if empty := len(d.arms[i].values) == 0 && d.arms[i].rate.N == 0; empty && len(names) == 1 {
+			return d, errors.New("every row lacks a value that the analysis needs; check the columns named")
+		} else if empty {
+			return d, fmt.Errorf("every row of the arm %q lacks a value that the analysis needs; "+
 				"check the columns named, or leave it out of --arm", name)
 		}
 	}
-	noteDropped(&notes, dropped, 0, "")
-	return arms, notes, nil
+	return d, nil
 }
 
-func readArmRates(arms []arm, t *table.Table, cells []int, spec MeanSpec, o Options) (dropped int, err error) {
-	rates, dropped, err := readRates(t, cells, len(arms), spec.Outcome, spec.Size, o)
+func (d *armData) readRates(t *table.Table, cells []int, spec MeanSpec, o Options) error {
+	if spec.Truth != "" {
+		return fault.Usage("--truth needs a row for each item, and with --n a row is a rate; leave one out")
+	}
+	rates, dropped, err := readRates(t, cells, len(d.arms), spec.Outcome, spec.Size, o)
 	for i, r := range rates {
-		if r.N > 0 {
-			arms[i] = arm{values: []float64{r.value()}, rate: r}
+		d.arms[i].rate = r
+	}
+	d.aligned, d.binary = &aligned{scale: rateScale()}, true
+	noteDropped(&d.notes, dropped, 0, "")
+	return err
+}
+
+func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Options) (err error) {
+	var columns [][]float64
+	if d.aligned, columns, err = readOutcomes(t, o, cells, len(d.arms), spec.Outcome); err != nil {
+		return err
+	}
+	if spec.Truth != "" {
+		if columns, err = d.withTruth(t, o, cells, len(d.arms), columns, spec.Truth); err != nil {
+			return err
 		}
 	}
-	return dropped, err
-}
-
-func readArmItems(arms []arm, t *table.Table, cells []int, spec MeanSpec, o Options) (dropped int, err error) {
-	// Nothing is paired, so all arms go into one cell, and the same id in another arm is another item.
+	// Arms may share few items or none, so all go into one cell, where the same id in another arm is another item.
 	together := make([]int, len(cells))
 	for i, cell := range cells {
 		together[i] = min(cell, 0)
 	}
 	var ids []int
-	if len(o.Item) > 0 && len(arms) > 1 {
+	if len(o.Item) > 0 && len(d.arms) > 1 {
 		ids, _, err = t.IDs(o.Item...)
 		o.Item = append(slices.Clip(o.Item), spec.Arm.Column)
 	}
-	g, errAlign := alignWithin(t, o, together, 1, spec.Outcome)
-	if err := cmp.Or(err, errAlign); err != nil {
-		return 0, err
+	if err := cmp.Or(err, d.align(t, o, together, 1, columns...)); err != nil {
+		return err
 	}
-	for item, row := range g.Rows[0] {
-		a := &arms[cells[row]]
-		a.values = append(a.values, g.Values[0][item])
-		if g.Clusters != nil {
-			a.clusters = append(a.clusters, g.Clusters[item])
-		}
-		if ids != nil {
-			a.items = append(a.items, ids[row])
+	members := make([][]int, len(d.arms))
+	for item, row := range d.Rows[0] {
+		if members[cells[row]] = append(members[cells[row]], item); ids != nil {
+			d.arms[cells[row]].items = append(d.arms[cells[row]].items, ids[row])
 		}
 	}
-	if o.bounds.binary(g.Values...) {
-		for i, a := range arms {
-			arms[i].rate.Proportion = stats.Proportion{Successes: int(numeric.Sum(a.values)), N: len(a.values)}
+	for i, items := range members {
+		a := &d.arms[i]
+		if a.values, a.units = table.Pick(d.Values[0], items), d.pick(items); spec.Truth != "" {
+			a.truth = table.Pick(d.Values[1], items)
 		}
 	}
-	return g.Dropped, nil
+	d.binary = d.scale.binary(d.Values...)
+	noteDropped(&d.notes, d.Dropped, 0, "")
+	return nil
+}
+
+// sideBySide returns two arms over the items of either, with NaN where one lacks an item.
+func sideBySide(a, b arm) (arm, arm) {
+	type key struct {
+		item    int
+		cluster cluster.ID // ids that start again in each arm may lie in other clusters
+	}
+	keyOf := func(a arm, i int) (k key) {
+		if k.item = a.items[i]; a.clusters != nil {
+			k.cluster = a.clusters[i]
+		}
+		return k
+	}
+	if a.items != nil && slices.Equal(a.items, b.items) && slices.Equal(a.clusters, b.clusters) {
+		return a, b
+	}
+	inA := make(map[key]int, len(a.items))
+	for i := range a.items {
+		inA[keyOf(a, i)] = i
+	}
+	places, own := make([]int, len(b.values)), []int{}
+	for i := range places {
+		shared := false
+		if b.items != nil {
+			places[i], shared = inA[keyOf(b, i)]
+		}
+		if !shared {
+			places[i], own = len(a.values)+len(own), append(own, i)
+		}
+	}
+	spread := func(first, second []float64) (x, y []float64) {
+		y = absent(len(first) + len(own))
+		for i, v := range second {
+			y[places[i]] = v
+		}
+		return slices.Concat(first, absent(len(own))), y
+	}
+	if a.values, b.values = spread(a.values, b.values); a.truth != nil {
+		a.truth, b.truth = spread(a.truth, b.truth)
+	}
+	a.units = a.join(b.pick(own))
+	b.units = a.units
+	return a, b
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
@@ -45,7 +45,7 @@ func (r *NoiseResult) Rows() (rows []result.Row) {
 
 // Noise estimates how far accuracy recovers under weight noise, allowing for the choice of the best σ.
 func Noise(t *table.Table, spec NoiseSpec, o Options) (*NoiseResult, error) {
-	sweeps, notes, err := readNoise(t, spec, o.Unit)
+	sweeps, notes, err := readNoise(t, spec, &o)
 	if err != nil {
 		return nil, err
 	}
@@ -82,12 +82,12 @@ func Noise(t *table.Table, spec NoiseSpec, o Options) (*NoiseResult, error) {
 
 // A noiseSweep is one arm's outcomes, for the items that every arm has in every run that counts.
 type noiseSweep struct {
-	name     string
-	levels   []noiseLevel // by σ, from 0
-	counted  int          // how many of the levels are within the limit on σ
-	clusters []cluster.ID
+	name    string
+	levels  []noiseLevel // by σ, from 0
+	counted int          // how many of the levels are within the limit on σ
+	units
+	scale    Range
 	runsOnly bool // the input has no items, so there is a single stand-in for them
-	binary   bool
 }
 
 // A noiseLevel is the runs at one σ.
@@ -101,7 +101,11 @@ type noiseLevel struct {
 // A noiseRun is one cell of the design. All of an arm's rows at σ = 0 without a replicate share one.
 type noiseRun struct{ arm, step, replicate int }
 
-func readNoise(t *table.Table, spec NoiseSpec, u table.Unit) ([]*noiseSweep, result.Notes, error) {
+// readNoise also settles the options' unit.
+func readNoise(t *table.Table, spec NoiseSpec, o *Options) ([]*noiseSweep, result.Notes, error) {
+	if o.Count != "" {
+		return nil, nil, fault.Usage("noise takes --count only for an item's repeats, with --item and --repeats mean")
+	}
 	sweeps, arms := []*noiseSweep{{}}, make([]int, t.Len())
 	var err error
 	if spec.Arm.Column != "" {
@@ -114,7 +118,8 @@ func readNoise(t *table.Table, spec NoiseSpec, u table.Unit) ([]*noiseSweep, res
 	if err != nil {
 		return nil, nil, err
 	}
-	g, err := alignRuns(t, u, cells, len(runs), spec.Outcome)
+	*o = o.withUnit(t, cells, len(runs), true)
+	g, err := alignRuns(t, *o, cells, len(runs), spec.Outcome)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,15 +146,14 @@ func readNoise(t *table.Table, spec NoiseSpec, u table.Unit) ([]*noiseSweep, res
 	}
 	items := table.Complete(needed...)
 	if len(items) == 0 {
-		return nil, nil, errNoItems(g, "an outcome in every run")
+		return nil, nil, errNoItems(g.Grid, "an outcome in every run")
 	}
 
 	for arm, s := range sweeps {
-		s.clusters, s.runsOnly = table.Pick(g.Clusters, items), len(u.Item) == 0
-		s.binary = !s.runsOnly && isBinary(g.Values...)
+		s.units, s.scale, s.runsOnly = g.pick(items), g.Range, len(o.Item) == 0
 		for step, sigma := range sigmas {
 			if own := byLevel[[2]int{arm, step}]; own != nil {
-				s.levels = append(s.levels, newNoiseLevel(sigma, own, runs, g, items))
+				s.levels = append(s.levels, newNoiseLevel(sigma, own, runs, g.Grid, items))
 				s.counted += int(indicator(within(step)))
 			}
 		}
@@ -177,7 +181,7 @@ func noiseRuns(
 	} else if len(sigmas) == 0 || sigmas[0] > 0 {
 		sigmas, shift = slices.Insert(sigmas, 0, 0), 1
 	}
-	replicates, _, err := t.IDs(replicate)
+	replicates, _, err := t.GroupIDs(replicate)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -203,16 +207,13 @@ func noiseRuns(
 }
 
 // alignRuns aligns the items across runs. Without items, all runs share a single one.
-func alignRuns(t *table.Table, u table.Unit, cells []int, n int, outcome string) (*table.Grid, error) {
-	if len(u.Item) > 0 {
-		return alignOutcomes(t, u, cells, n, outcome)
-	}
-	values, err := outcomes(t, cells, outcome)
+func alignRuns(t *table.Table, o Options, cells []int, n int, outcome string) (*aligned, error) {
+	g, values, err := readOutcomes(t, o, cells, n, outcome)
 	if err != nil {
 		return nil, err
 	}
-	u.Single = true
-	return t.Align(u, cells, n, values...)
+	o.Single = len(o.Item) == 0
+	return g, g.align(t, o, cells, n, values...)
 }
 
 func newNoiseLevel(sigma float64, cells []int, runs []noiseRun, g *table.Grid, items []int) noiseLevel {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
@@ -31,6 +29,8 @@ type NullResult struct {
 	Null        []float64  // may be infinite
 	Rank        result.Row // the real value is its estimate
 	Controls    []Control
+
+	random Nulls
 }
 
 // Rows implements Result.
@@ -44,7 +44,8 @@ func Null(t *table.Table, spec NullSpec, o Options) (*NullResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &NullResult{Spec: spec, Alternative: o.Alternative}
+	r := &NullResult{Spec: spec, Alternative: o.Alternative, random: spec.Nulls.among(d.names[1:])}
+	o = o.withUnit(t, d.of, len(d.names), true)
 	read := r.meanOfEach
 	if len(o.Item) == 0 || slices.Equal(o.Item, []string{spec.Direction.Column}) {
 		read = r.valueOfEach
@@ -99,7 +100,7 @@ func (r *NullResult) valueOfEach(
 	value = g.Values[0][own[0]]
 	for _, item := range g.Complete(1) {
 		name, other := d.names[d.of[g.Rows[1][item]]], g.Values[1][item]
-		if r.Spec.Nulls.has(name) {
+		if r.random.has(name) {
 			r.Null = append(r.Null, other)
 			continue
 		}
@@ -114,13 +115,13 @@ func (r *NullResult) valueOfEach(
 func (r *NullResult) meanOfEach(
 	t *table.Table, d directions, o Options,
 ) (value float64, notes result.Notes, err error) {
-	g, err := alignOutcomes(t, o.Unit, d.of, len(d.names), r.Spec.Value)
+	g, err := alignOutcomes(t, o, d.of, len(d.names), r.Spec.Value)
 	if err != nil {
 		return 0, nil, err
 	}
 	ranked, controls := []int{0}, []int(nil)
 	for number := 1; number < len(d.names); number++ {
-		if r.Spec.Nulls.has(d.names[number]) {
+		if r.random.has(d.names[number]) {
 			ranked = append(ranked, number)
 		} else {
 			controls = append(controls, number)
@@ -128,15 +129,16 @@ func (r *NullResult) meanOfEach(
 	}
 	items := g.Complete(ranked...)
 	if len(items) == 0 {
-		return 0, nil, errNoItems(g, "a value for every direction")
+		return 0, nil, errNoItems(g.Grid, "a value for every direction")
 	}
 	noteDropped(&notes, g.Dropped, g.Items()-len(items), "a value for every direction")
 	for _, number := range ranked[1:] {
 		r.Null = append(r.Null, numeric.Mean(table.Pick(g.Values[number], items)))
 	}
-	own, clusters := table.Pick(g.Values[0], items), table.Pick(g.Clusters, items)
+	own := table.Pick(g.Values[0], items)
+	o.scale, o.Alternative = g.Range, stats.TwoSided // the tail asked for is the real direction's
 	for _, number := range controls {
-		c, err := r.pairedControl(d.names[number], own, table.Pick(g.Values[number], items), clusters, o)
+		c, err := r.pairedControl(d.names[number], own, table.Pick(g.Values[number], items), g.pick(items), o)
 		if err != nil {
 			return 0, nil, err
 		}
@@ -146,26 +148,13 @@ func (r *NullResult) meanOfEach(
 }
 
 // pairedControl compares a control's values with own, the real direction's, on the items that it has.
-func (r *NullResult) pairedControl(
-	name string, own, values []float64, clusters []cluster.ID, o Options,
-) (Control, error) {
-	c := Control{Name: name, Diff: result.New("control_diff", contrast(r.Spec.Direction.Value, name), math.NaN())}
-	var err error
-	c.Effect, err = meanRow(name, values, clusters, isBinary(own, values), o)
-	c.Effect.Statistic = "control"
-	items := table.Complete(values)
-	if err == nil && len(items) > 0 {
-		var pairs differences
-		reference, other := table.Pick(own, items), table.Pick(values, items)
-		pairs, err = differencesOf(reference, other, table.Pick(clusters, items), o.bounds)
-		if err != nil {
-			return c, err
-		}
-		o.Alternative = stats.TwoSided // the tail asked for is the real direction's
-		c.Diff, err = pairs.row("control_diff", c.Diff.Term, "auto", o)
-	}
-	noteDropped(&c.Diff.Notes, 0, len(values)-len(items), "a value for this control")
-	return c, err
+func (r *NullResult) pairedControl(name string, own, values []float64, u units, o Options) (Control, error) {
+	effect, errEffect := meanOf(values, u, o)
+	diff, errDiff := changeOf(own, values, u, o)
+	c := Control{Name: name, Effect: o.row("control", name, effect)}
+	c.Diff = o.row("control_diff", contrast(r.Spec.Direction.Value, name), diff)
+	noteDropped(&c.Diff.Notes, 0, len(values)-diff.N, "a value for this control")
+	return c, cmp.Or(errEffect, errDiff)
 }
 
 // asFarOut reports whether a control lies as far into the tested tail as the real direction, or lies
@@ -193,9 +182,10 @@ func nullRankRow(value float64, null []float64, alt stats.Alternative, o Options
 	atMost, errLess := nulls.RankP(value, null, stats.Less)
 	atLeast, errGreater := nulls.RankP(value, null, stats.Greater)
 	row.P = alt.P(atMost, atLeast)
+	row.PBound = row.P < 1 && row.P <= alt.P(1/(row.N+1), 1/(row.N+1))
 	if len(null) < needed {
 		floor := 1 / float64(len(null)+1)
-		row.Notes.Add("few_nulls", "%s cannot support a causal claim, since p cannot fall below %s: "+
+		row.Notes.Add(FewNulls, "%s cannot support a causal claim, since p cannot fall below %s: "+
 			"run at least %d to reach p ≤ %s",
 			phrase.Counted(len(null), "random direction"), phrase.Short(alt.P(floor, floor)), needed,
 			phrase.Short(o.Alpha()))

@@ -3,12 +3,13 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/stats"
 )
 
 // Arms says where two arms' outcomes are: in one Outcome column, split by Arm, or in two Outcome
@@ -58,6 +59,11 @@ type PairedSpec struct {
 	CI     string  // auto (or empty), t, tango, percentile or bca
 	Margin float64 // of equivalence; 0 for no test
 	Range  Range
+	Truth  []string // for each Outcome that is a judge's, the true one for a random sample of the items
+
+	// In place of Arms, a paper's counts: how many of Size items were lost, and how many gained.
+	Changes [2]Size
+	Size    Size
 }
 
 // PairedResult holds the arms' means and their differences.
@@ -65,15 +71,21 @@ type PairedResult struct {
 	Spec       PairedSpec
 	Level      float64
 	Binary     bool          // every outcome is 0 or 1
-	Means      [2]result.Row // the reference, and the first other arm
+	Means      [2]result.Row // the reference, and the first other arm; without items under Spec.Changes
 	Comparison               // of that arm
 
 	MoreMeans []result.Row // of any further arms
 	More      []Comparison
+	Corrections
 }
 
 // AllMeans returns every arm's mean, the reference first.
-func (r *PairedResult) AllMeans() []result.Row { return slices.Concat(r.Means[:], r.MoreMeans) }
+func (r *PairedResult) AllMeans() []result.Row {
+	if r.Spec.Size.Given() {
+		return nil
+	}
+	return slices.Concat(r.Means[:], r.MoreMeans)
+}
 
 // Comparisons returns each other arm's comparison with the reference.
 func (r *PairedResult) Comparisons() []Comparison {
@@ -82,87 +94,122 @@ func (r *PairedResult) Comparisons() []Comparison {
 
 // Rows implements Result.
 func (r *PairedResult) Rows() []result.Row {
-	return slices.Concat(r.AllMeans(), comparisonRows(r.Comparisons()))
+	return slices.Concat(r.AllMeans(), comparisonRows(r.Comparisons()), r.Corrections.rows())
 }
 
 // Paired estimates each arm's mean difference from the reference, over the items that have both. One
 // arm's gaps therefore cost the others nothing. The reference's mean is over the items in any comparison.
-func Paired(t *table.Table, spec PairedSpec, o Options) (*PairedResult, error) {
-	o.bounds = spec.Range
+func Paired(t *table.Table, spec PairedSpec, given Options) (*PairedResult, error) {
+	o := given.forOutcome(spec.Range, spec.CI, spec.Margin)
+	if spec.Size.Given() || spec.Changes[0].Given() {
+		return publishedChanges(t, spec, o)
+	}
 	cells, n, names, err := spec.several(t)
 	if err != nil {
 		return nil, err
 	}
-	g, err := alignWithin(t, o, cells, n, spec.Outcome...)
+	o = o.withUnit(t, cells, n, n > 1)
+	g, truth, err := spec.align(t, o, cells, n)
 	if err != nil {
 		return nil, err
 	}
-	// Each arm keeps only the items that it is compared on.
-	kept, unpaired := make([][]float64, len(names)), make([]int, len(names))
+	kept, unpaired, err := keepPairs(g, names)
+	if err := cmp.Or(err, g.checkMargin(spec.Margin)); err != nil {
+		return nil, err
+	}
+	r := &PairedResult{Spec: spec, Level: o.Level, Binary: g.binary(kept...)}
+	o.scale = g.Range
+	means, comparisons := make([]result.Row, len(names)), make([]Comparison, len(names))
+	for arm, name := range names {
+		var mean stats.Summary
+		if truth == nil {
+			mean, err = meanOf(kept[arm], g.units, o)
+		} else {
+			mean, err = r.correct(name, oneMean(kept[arm]), oneMean(truth[arm]), g.units, o)
+		}
+		if means[arm] = o.row("mean", name, mean); err != nil {
+			return nil, err
+		}
+	}
+	for arm := 1; arm < len(names); arm++ {
+		term := contrast(names[0], names[arm])
+		diff, err := r.differenceOf(term, arm, g, truth, o)
+		if err != nil {
+			return nil, err
+		}
+		if comparisons[arm], err = o.compare(term, diff, len(names) > 2 || spec.Arm.Rest); err != nil {
+			return nil, err
+		}
+		noteDropped(&comparisons[arm].Diff.Notes, g.Dropped, unpaired[arm], "an outcome in both arms")
+	}
+	r.Means, r.MoreMeans = [2]result.Row(means), means[2:]
+	r.Comparison, r.More = comparisons[1], comparisons[2:]
+	return r, boundEquivalence(equivalences(comparisons), g, given, func(arm int) bool { return arm > 0 },
+		func(o Options) (*PairedResult, error) { return Paired(t, spec, o) })
+}
+
+// align returns a slot for each arm, and the arms' true outcomes if the spec names any.
+func (s PairedSpec) align(t *table.Table, o Options, cells []int, n int) (g *aligned, truth [][]float64, err error) {
+	switch {
+	case s.Truth == nil:
+		g, err = alignOutcomes(t, o, cells, n, s.Outcome...)
+		return g, nil, err
+	case len(s.Truth) != len(s.Outcome):
+		return nil, nil, fault.Usage("give --truth as many columns as --outcome, in the same order")
+	case s.CI != "" && s.CI != "auto" && s.CI != "t":
+		return nil, nil, fault.Usage("--truth has no --ci %s; leave that out, or use --ci t", s.CI)
+	}
+	g, columns, err := readOutcomes(t, o, cells, n, s.Outcome...)
+	if err := cmp.Or(checkItem(o.Unit, n), err); err != nil {
+		return nil, nil, err
+	}
+	if columns, err = g.withTruth(t, o, cells, n, columns, s.Truth...); err != nil {
+		return nil, nil, err
+	}
+	if err := g.align(t, o, cells, n, columns...); err != nil {
+		return nil, nil, err
+	}
+	var judged [][]float64
+	for cell := range slices.Chunk(g.Values, len(columns)) {
+		judged, truth = append(judged, cell[:len(s.Outcome)]...), append(truth, cell[len(s.Outcome):]...)
+	}
+	g.Values = judged
+	return g, truth, nil
+}
+
+// keepPairs returns each arm's outcomes on the items that it is compared on, and how many items its comparison lost.
+func keepPairs(g *aligned, names []string) (kept [][]float64, unpaired []int, err error) {
+	kept, unpaired = make([][]float64, len(names)), make([]int, len(names))
 	for arm := range kept {
-		kept[arm] = slices.Repeat([]float64{math.NaN()}, g.Items())
+		kept[arm] = absent(g.Items())
 	}
 	for arm := 1; arm < len(names); arm++ {
 		items := g.Complete(0, arm)
 		if len(items) == 0 {
-			return nil, errNoItems(g, fmt.Sprintf("an outcome in both arms, %q and %q", names[0], names[arm]))
+			return nil, nil, errNoItems(g.Grid, fmt.Sprintf("an outcome in both arms, %q and %q", names[0], names[arm]))
 		}
 		for _, item := range items {
 			kept[0][item], kept[arm][item] = g.Values[0][item], g.Values[arm][item]
 		}
 		unpaired[arm] = len(g.Complete(0)) + len(g.Complete(arm)) - 2*len(items)
 	}
-	r, scale := &PairedResult{Spec: spec, Level: o.Level, Binary: o.bounds.binary(kept...)}, o.bounds.scale(kept...)
-	if err := scale.checkMargin(spec.Margin); err != nil {
-		return nil, err
-	}
-
-	means, comparisons := make([]result.Row, len(names)), make([]Comparison, len(names))
-	for arm, name := range names {
-		if means[arm], err = meanRow(name, kept[arm], g.Clusters, r.Binary, o); err != nil {
-			return nil, err
-		}
-		if arm == 0 {
-			continue
-		}
-		c, items := &comparisons[arm], table.Complete(kept[arm])
-		reference, other := table.Pick(kept[0], items), table.Pick(kept[arm], items)
-		pairs, err := differencesOf(reference, other, table.Pick(g.Clusters, items), o.bounds)
-		if err != nil {
-			return nil, err
-		}
-		if *c, err = pairs.compare(contrast(names[0], name), spec, scale, o); err != nil {
-			return nil, err
-		}
-		passOnSkew(c.Diff, [2]*result.Row{&means[0], &means[arm]}, reference, other)
-		noteDropped(&c.Diff.Notes, g.Dropped, unpaired[arm], "an outcome in both arms")
-		if len(names) > 2 || spec.Arm.Rest {
-			c.name()
-		}
-	}
-	r.Means, r.MoreMeans = [2]result.Row(means), means[2:]
-	r.Comparison, r.More = comparisons[1], comparisons[2:]
-	return r, nil
+	return kept, unpaired, nil
 }
 
-func (p differences) compare(term string, spec PairedSpec, scale scale, o Options) (c Comparison, err error) {
-	var errs [3]error
-	c.Diff, errs[0] = p.row("diff", term, spec.CI, o)
-	c.MDE, errs[1] = mdeRow("", c.Diff.SE, c.Diff.N, o)
-	c.MDE.Notes = append(c.MDE.Notes, only(c.Diff.Notes, "few_changes")...)
-	if spec.Margin > 0 {
-		c.Equivalence, errs[2] = p.equivalence(c.Diff, spec.Margin, scale, o)
+// differenceOf compares an arm with the reference, by the method that the spec asks for.
+func (r *PairedResult) differenceOf(term string, arm int, g *aligned, truth [][]float64, o Options) (stats.Summary, error) {
+	items := g.Complete(0, arm)
+	reference, other, u := table.Pick(g.Values[0], items), table.Pick(g.Values[arm], items), g.pick(items)
+	switch ci := r.Spec.CI; {
+	case truth != nil:
+		labels := difference(table.Pick(truth[0], items), table.Pick(truth[arm], items))
+		return r.correct(term, difference(reference, other), labels, u, o)
+	case ci == "tango" && (u.clusters != nil || !g.binary(reference, other)):
+		return stats.Summary{}, fault.Usage("--ci tango needs 0/1 outcomes and no clusters; leave it out")
+	case ci == "percentile":
+		return bootstrap.Paired(reference, other, bootstrap.Percentile, u.design(o), o.stats())
+	case ci == "bca":
+		return bootstrap.Paired(reference, other, bootstrap.BCa, u.design(o), o.stats())
 	}
-	return c, cmp.Or(errs[:]...)
-}
-
-func (p differences) equivalence(diff result.Row, margin float64, scale scale, o Options) (*result.Row, error) {
-	diff.Notes = nil
-	if p.changes == nil {
-		p.noteInterval(&diff.Notes, "t", skewStrict, o)
-		scale.noteRareChanges(&diff.Notes, margin, countClusters(p.clusters, len(p.d)), unitOf(p.clusters), o)
-		return equivalenceRow(diff, p.mean.Equivalence(margin), margin, "t tests"), nil
-	}
-	pValue, err := p.changes.Equivalence(margin)
-	return equivalenceRow(diff, pValue, margin, "Tango score tests"), err
+	return stats.Paired(reference, other, u.design(o), o.stats())
 }

@@ -23,14 +23,6 @@ type share struct{ variance, df float64 }
 
 // ratios returns q for each σ that counts. The first, for σ = 0, is exactly 1.
 func (s *noiseSweep) ratios() []ratio {
-	// A few replicates give a poor variance, so each σ gets at least the average over all of them.
-	pooled, df := 0.0, 0.0
-	for _, level := range s.levels[1:s.counted] {
-		pooled += math.Pow(numeric.Spread(level.accuracies), 2)
-		df += float64(len(level.accuracies) - 1)
-	}
-	pooled /= max(1, df)
-
 	base := s.levels[0].items
 	baseline := numeric.Mean(base)
 	ratios := []ratio{{q: 1, influence: make([]float64, len(base))}}
@@ -40,14 +32,28 @@ func (s *noiseSweep) ratios() []ratio {
 		for i, y := range level.items {
 			r.influence[i] = numeric.Difference(q*base[i], y) / baseline
 		}
-		atZero := s.levels[0].meanVariance()
+		atZero, atSigma := s.levels[0].meanVariance(), s.noisyVariance(level)
 		r.runs = []share{
-			{max(level.replicateVariance(), pooled) / float64(len(level.accuracies)) / (baseline * baseline), df},
+			{atSigma.variance / (baseline * baseline), atSigma.df},
 			{q * q * atZero.variance / (baseline * baseline), atZero.df},
 		}
 		ratios = append(ratios, r)
 	}
 	return ratios
+}
+
+// noisyVariance is meanVariance for a σ above 0. A few replicates give a poor variance, so each σ gets at least the
+// average over all of them. It has no degrees of freedom if no σ has two replicates.
+func (s *noiseSweep) noisyVariance(l noiseLevel) share {
+	pooled, df := 0.0, 0.0
+	for _, level := range s.levels[1:s.counted] {
+		pooled += math.Pow(numeric.Spread(level.accuracies), 2)
+		df += float64(len(level.accuracies) - 1)
+	}
+	if df == 0 { // only a σ beyond the limit can then have replicates
+		return l.meanVariance()
+	}
+	return share{max(l.replicateVariance(), pooled/df) / float64(len(l.accuracies)), df}
 }
 
 func (l noiseLevel) replicateVariance() float64 {
@@ -71,21 +77,27 @@ func best(ratios []ratio) (index int) {
 }
 
 // combine adds the items' share of the error of value to the replicates' shares.
-func (s *noiseSweep) combine(value float64, influence []float64, replicates ...share) (stats.Estimate, error) {
-	var variances, dfs []float64
-	for _, r := range replicates {
-		variances, dfs = append(variances, r.variance), append(dfs, r.df)
-	}
+//
+// Satterthwaite's degrees of freedom trust a variance from two or three replicates that happen to agree. So each share
+// is given its own critical value at the level, and these add in squares (Banerjee 1961).
+func (s *noiseSweep) combine(value, level float64, influence []float64, shares ...share) (stats.Estimate, error) {
 	if !s.runsOnly {
-		items, err := clusteredMean(influence, s.clusters)
+		items, err := stats.Mean(influence, s.design(Options{scale: stats.Unbounded()}), stats.Options{})
 		if err != nil || math.IsNaN(items.SE) {
 			return stats.Estimate{Value: value, SE: math.NaN(), DF: 1}, err
 		}
-		variances, dfs = append(variances, items.SE*items.SE), append(dfs, items.DF)
+		shares = append(slices.Clip(shares), share{items.SE * items.SE, items.DF})
 	}
-	e := stats.Estimate{Value: value, SE: math.Sqrt(numeric.Sum(variances)), DF: math.Inf(1)}
+	e, reach := stats.Estimate{Value: value, DF: math.Inf(1)}, 0.0
+	for _, part := range shares {
+		if se := math.Sqrt(part.variance); se > 0 {
+			e.SE, reach = math.Hypot(e.SE, se), math.Hypot(reach, se*numeric.Critical(level, part.df))
+		}
+	}
 	if e.SE > 0 {
-		e.DF = numeric.Satterthwaite(variances, dfs)
+		e.DF = 1 / numeric.Boundary(1, 1e-9, func(inverse float64) bool {
+			return numeric.UpperTail(reach/e.SE, 1/inverse) >= (1-level)/2
+		})
 	}
 	return e, nil
 }
@@ -93,22 +105,26 @@ func (s *noiseSweep) combine(value float64, influence []float64, replicates ...s
 // exceed compares a with b. It returns the one-sided p that a is larger, and the limits of a − b at
 // α/2k. Where nothing varies, a difference that is not positive has p = 1 and a positive one has none.
 func (s *noiseSweep) exceed(a, b ratio, k int, o Options) (p float64, ci stats.Interval, err error) {
-	influence := make([]float64, len(a.influence))
+	level, influence := 1-o.Alpha()/float64(k), make([]float64, len(a.influence))
 	for i := range influence {
 		influence[i] = numeric.Difference(b.influence[i], a.influence[i])
 	}
-	e, err := s.combine(numeric.Difference(b.q, a.q), influence, slices.Concat(a.runs, b.runs)...)
+	e, err := s.combine(numeric.Difference(b.q, a.q), level, influence, slices.Concat(a.runs, b.runs)...)
 	p = e.P(0, stats.Greater)
 	if e.SE == 0 && e.Value <= 0 {
 		p = 1
 	}
-	return p, e.Interval(1 - o.Alpha()/float64(k)), err
+	return p, e.Interval(level), err
 }
+
+// leastChoices is how many σ the correction allows for at least. A lone one was chosen too, and its one-sided t test
+// rejects too often where few items change.
+const leastChoices = 2
 
 func (s *noiseSweep) phiRow(ratios []ratio, o Options) (result.Row, error) {
 	k := len(ratios) - 1
 	row := s.selectionRow("phi", s.name, ratios[best(ratios)].q, k)
-	row.P, row.Low, row.High = 1, 1, 1
+	k, row.P, row.Low, row.High = max(k, leastChoices), 1, 1, 1
 	for _, r := range ratios[1:] {
 		p, ci, err := s.exceed(r, ratios[0], k, o)
 		if err != nil {
@@ -126,7 +142,7 @@ func gapRow(honestSweep, s *noiseSweep, honest, suspect []ratio, o Options) (res
 	k := max(len(honest), len(suspect)) - 1
 	gap := numeric.Difference(honest[best(honest)].q, suspect[best(suspect)].q)
 	row := s.selectionRow("phi_gap", contrast(honestSweep.name, s.name), gap, k)
-	row.P, row.Low = 1, math.Inf(-1)
+	k, row.P, row.Low = max(k, leastChoices), 1, math.Inf(-1)
 	uppers := slices.Repeat([]float64{math.Inf(-1)}, len(honest))
 	for _, a := range suspect {
 		worst, lower := 0.0, math.Inf(1)
@@ -160,10 +176,9 @@ func (s *noiseSweep) size(level noiseLevel) float64 {
 
 // noteSelection warns of what a φ or its gap cannot allow for, and withholds inference that has no basis.
 func noteSelection(row *result.Row, sweeps ...*noiseSweep) {
-	var single, unreplicated, still bool
+	var unreplicated, still bool
 	for _, s := range sweeps {
 		noisy := s.levels[1:s.counted]
-		single = single || len(noisy) == 1
 		isReplicated := func(l noiseLevel) bool { return len(l.accuracies) > 1 }
 		unreplicated = unreplicated || !slices.ContainsFunc(noisy, isReplicated)
 		hasMoved := func(l noiseLevel) bool { return !slices.Equal(l.items, s.levels[0].items) }
@@ -174,21 +189,19 @@ func noteSelection(row *result.Row, sweeps ...*noiseSweep) {
 		row.Notes.Add("no_items", "only the replicates carry uncertainty here, "+
 			"so the result holds for these items alone: give item-level rows and --item")
 	}
-	if single {
-		row.Notes.Add("one_sigma", "with one non-zero σ there is no allowance for choosing it, "+
-			"and the test rejects a little too often: give the whole sweep")
-	}
-	if unreplicated {
-		row.Notes.Add("one_replicate", "one replicate cannot show how much the noise itself varies: "+
-			"run at least 5 seeds")
-	}
 	if still {
-		row.Notes.Add("no_change", "no outcome changes with σ: check that the noise was applied, then try larger σ")
+		row.Notes.Add(NoChangeNote, "no outcome changes with σ: check that the noise was applied, then try larger σ")
 	}
-	if math.IsNaN(row.P+row.Low+row.High) || runsOnly && unreplicated {
-		row.P, row.Low, row.High = math.NaN(), math.NaN(), math.NaN()
+	switch {
+	case unreplicated:
+		row.Notes.Add("one_replicate", "one replicate cannot show how much the noise itself varies, "+
+			"so there is no interval and no p: run at least 5 seeds")
+	case math.IsNaN(row.P + row.Low + row.High):
 		row.Notes.Add("no_interval", "the data show no spread to base an interval on: add items and replicates")
+	default:
+		return
 	}
+	row.P, row.Low, row.High = math.NaN(), math.NaN(), math.NaN()
 }
 
 // bestBySeed returns each replicate's best ratio, σ = 0 included.
@@ -205,25 +218,42 @@ func (s *noiseSweep) bestBySeed() []float64 {
 	return bests
 }
 
+// meanRow gives the mean over the items, with an interval that also allows for the replicates' share of the error.
+func (s *noiseSweep) meanRow(level noiseLevel, runs share, o Options) (result.Row, error) {
+	mean, err := meanOf(level.items, s.units, o)
+	if s.runsOnly {
+		mean = stats.Estimate{Value: mean.Value, SE: math.NaN()}.Pivot().Summary(1, "", o.Level)
+	}
+	if err != nil || runs.variance == 0 || mean.N == 0 {
+		return o.row("mean", s.name, mean), err
+	}
+	items := table.Complete(level.items)
+	own := noiseSweep{units: s.pick(items), runsOnly: s.runsOnly}
+	e, err := own.combine(mean.Value, o.Level, table.Pick(level.items, items), runs)
+	ci := e.Interval(o.Level)
+	if !math.IsNaN(mean.Low) {
+		ci = stats.Hull(ci, mean.Interval)
+	}
+	mean.SE, mean.Method, mean.Warnings = e.SE, "t, items and replicates", nil
+	mean.Low, mean.High = max(ci.Low, s.scale.Low), min(ci.High, s.scale.High)
+	return o.row("mean", s.name, mean), err
+}
+
 // meanRows gives the accuracy at each σ, with the uncertainty of both the items and the replicates.
 func (s *noiseSweep) meanRows(o Options) ([]result.Row, error) {
 	var rows []result.Row
+	o.scale = s.scale
 	for k, level := range s.levels {
-		row, err := meanRow(s.name, level.items, s.clusters, s.binary && isBinary(level.items), o)
+		runs := level.meanVariance()
+		if k > 0 {
+			runs = s.noisyVariance(level)
+		}
+		row, err := s.meanRow(level, runs, o)
 		if err != nil {
 			return nil, err
 		}
-		if level.replicateVariance() > 0 {
-			items := table.Complete(level.items)
-			own := noiseSweep{clusters: table.Pick(s.clusters, items), runsOnly: s.runsOnly}
-			e, err := own.combine(row.Estimate, table.Pick(level.items, items), level.meanVariance())
-			if err != nil {
-				return nil, err
-			}
-			row = estimateRow("mean", s.name, e, e.Interval(o.Level), len(items), "t, items and replicates")
-			if s.binary {
-				row.Low, row.High = max(0, row.Low), min(1, row.High)
-			}
+		if k > 0 && runs.df == 0 { // the row of φ says why
+			row.SE, row.Low, row.High = math.NaN(), math.NaN(), math.NaN()
 		}
 		row.At = level.sigma
 		if s.runsOnly {

@@ -17,7 +17,10 @@ func (p *probePlan) scored(o Options, all ...[]float64) (*scored, error) {
 	rows := p.Scored()
 	d := &scored{
 		positive: table.Pick(p.Positive, rows), strata: table.Pick(p.Strata, rows),
-		clusters: table.Pick(p.errorUnits, rows),
+		units: units{clusters: table.Pick(p.errorUnits, rows)},
+	}
+	if p.Folds > 1 { // folds share training rows: each pair of rows enters twice, once with each row scored
+		d.inflation = math.Round(p.widening * p.widening)
 	}
 	for _, scores := range all {
 		d.scores = append(d.scores, table.Pick(scores, rows))
@@ -34,51 +37,13 @@ func (p *probePlan) areaRow(statistic, term string, all []float64, o Options) (r
 	if err != nil {
 		return row, err
 	}
-	scores := d.scores[0]
-	roc, err := d.design(nil).ROC(scores)
+	roc, err := d.design().ROC(d.scores[0])
 	if err != nil {
 		return row, err
 	}
-	row, err = d.areaRow(term, roc, scores, "", o)
-	row.Statistic = statistic
-	if err == nil && p.Folds > 1 {
-		row, err = p.widen(row, d, roc, scores, o)
-	}
-	row.Method = within(p.strata, row.Method)
+	row, err = areaRow(term, roc, "", o)
+	row.Statistic, row.Method = statistic, within(p.strata, row.Method)
 	d.noteUnpaired(&row.Notes)
-	noteBorderline(&row, 0.5, o)
-	return row, err
-}
-
-// widen allows for the training rows that folds share: each pair of rows enters twice, once with
-// each row scored, which up to doubles the variance.
-func (p *probePlan) widen(
-	plain result.Row, d *scored, roc *auroc.ROC, scores []float64, o Options,
-) (row result.Row, err error) {
-	area, errorFrom, err := d.area(roc, scores)
-	if err != nil {
-		return row, err
-	}
-	units := d.independent(roc)
-	// Under chance the standard error is known, unless rows are clustered.
-	test := stats.Estimate{Value: area.Value - 0.5, SE: p.widening * roc.ChanceSE(), DF: math.Inf(1)}
-	testName := "widened Mann-Whitney"
-	area.SE *= p.widening
-	if d.clusters != nil {
-		test, testName = auroc.Logit(area), "logit t"
-	}
-	factor := "2"
-	if p.widening == math.Sqrt2 { // Newcombe's interval widens through the class sizes
-		factor, units = "√2", [2]float64{max(1, units[0]/2), max(1, units[1]/2)}
-	}
-	interval, err := auroc.LogitInterval(area, units[0], units[1], o.Level)
-	method := fmt.Sprintf("logit, %s × %s", factor, errorFrom)
-	if area.SE == 0 {
-		method = "Newcombe"
-	}
-	method += "; " + describeTest(testName, stats.Test{}, o.Alternative)
-	row = estimateRow(plain.Statistic, plain.Term, area, interval, len(scores), method)
-	row.P, row.Notes = test.P(0, o.Alternative), plain.Notes
 	return row, err
 }
 
@@ -98,7 +63,7 @@ func (p *probePlan) baselineRow(name string, scores []float64, o Options) (resul
 		// a two-sided p allows for that choice.
 		how, o.Alternative = "with the sign that favours it", stats.TwoSided
 		roc, err := auroc.Design{Positive: p.Positive, Strata: p.Strata}.ROC(scores)
-		if err == nil && roc.Area().Value < 0.5 {
+		if err == nil && roc.Value() < 0.5 {
 			for i := range scores {
 				scores[i] = -scores[i]
 			}
@@ -131,12 +96,7 @@ func (p *probePlan) diffRow(term string, reference, scores []float64, o Options)
 	if err != nil {
 		return nil, err
 	}
-	plain, errRow := d.diffRow(term, d.scores[1], o)
-	diff, errDiff := clustered(d.clusters, func(ids []int) (stats.Estimate, error) {
-		return d.design(ids).Difference(d.scores[0], d.scores[1])
-	})
-	diff.SE *= p.widening
-	row := estimateRow(plain.Statistic, term, diff, diff.Interval(o.Level), len(d.positive), within(p.strata, plain.Method))
-	row.P, row.Notes = diff.P(0, o.Alternative), plain.Notes
-	return &row, cmp.Or(errRow, errDiff)
+	row, err := d.diffRow(term, d.scores[1], o)
+	row.Method = within(p.strata, row.Method)
+	return row, err
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
@@ -16,13 +17,14 @@ import (
 )
 
 // MostItems is the largest n that a rate may have.
-const MostItems = 1_000_000_000
+const MostItems = check.MostItems
 
 // A Size says that an outcome is a published rate, and over how many items: those in a Column, or N in
 // every row. The zero Size says that the rows are items.
 type Size struct {
 	Column string
 	N      int
+	Zero   bool // N is a count of 0, which was given
 }
 
 // Given reports whether the outcome is a rate.
@@ -38,17 +40,42 @@ type rate struct {
 // value is NaN for no rate.
 func (r rate) value() float64 { return float64(r.Successes) / float64(r.N) }
 
-// meanRow is the row that meanRow gives for the same items as 0s and 1s.
+func rateScale() scale { return scale{unitRange(), unitRange()} }
+
 func (r rate) meanRow(term string, o Options) (result.Row, error) {
-	row := result.New("mean", term, r.value())
-	row.N = float64(r.N)
 	if r.N == 0 {
-		return row, nil
+		return o.row("mean", term, noItems()), nil
 	}
-	ci, err := stats.Wilson(float64(r.Successes), row.N, o.Level)
-	row.SE, row.Low, row.High = weighted{{1, r}}.sum().SE(), ci.Low, ci.High
-	row.Method, row.Notes = "Wilson", r.notes
+	s, err := r.Summary(o.stats())
+	row := o.row("mean", term, s)
+	row.Notes.Join(r.notes)
 	return row, err
+}
+
+// A rateSum is a contrast of rates that are taken to be independent. Rates of the same items usually
+// rise and fall together, which makes that conservative.
+type rateSum struct {
+	terms []stats.Rate
+	notes result.Notes
+}
+
+func (s rateSum) plus(weight float64, r rate) rateSum {
+	s.terms = append(slices.Clip(s.terms), stats.Rate{Weight: weight, Proportion: r.Proportion})
+	s.notes.Join(r.notes)
+	return s
+}
+
+func rateDifference(reference, other rate) rateSum {
+	return rateSum{}.plus(-1, reference).plus(1, other)
+}
+
+// summary has the rates' own notes among its warnings.
+func (s rateSum) summary(o Options) (stats.Summary, error) {
+	summary, err := stats.Rates(s.terms, o.stats())
+	for _, note := range s.notes {
+		summary.Warn(string(note.Code), note.Finding, strings.TrimPrefix(note.Text, note.Finding+": "))
+	}
+	return summary, err
 }
 
 // readRates reads one rate for each of n cells, which cells assigns the rows to. It also counts the rows
@@ -56,7 +83,7 @@ func (r rate) meanRow(term string, o Options) (result.Row, error) {
 func readRates(
 	t *table.Table, cells []int, n int, outcome string, size Size, o Options,
 ) (rates []rate, dropped int, err error) {
-	if len(o.Item) > 0 || o.Cluster != "" || o.Average || o.bounds.Known() && o.bounds != unitRange {
+	if len(o.Item) > 0 || o.Cluster != "" || o.Average || o.scale.Known() && o.scale != unitRange() {
 		return nil, 0, fault.Usage("with --n a row is a rate from 0 to 1 and not an item, so leave out --item, " +
 			"--cluster, --repeats and --range")
 	}
@@ -105,7 +132,7 @@ func errTwoRates(t *table.Table, a, b int) error {
 	if differ := t.Differing(a, b); differ != nil {
 		advice = fmt.Sprintf("they differ in %s, so separate them with --by or --where", table.List(differ, 12))
 	}
-	return t.Errorf(b, "this rate has another in the same cell at %s, and the two may share their items; %s",
+	return t.Errorf(b, "this published result has another in the same cell at %s, and the two may share their items; %s",
 		t.Place(a), advice)
 }
 

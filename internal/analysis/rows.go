@@ -7,56 +7,51 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/did"
-	"github.com/sbstat/sbstat/internal/cluster"
-	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
 )
 
-// estimateRow returns a row with an estimate, its standard error, an interval and a count.
-func estimateRow(statistic, term string, e stats.Estimate, ci stats.Interval, n int, method string) result.Row {
-	row := result.New(statistic, term, e.Value)
-	row.SE, row.Low, row.High, row.N, row.Method = e.SE, ci.Low, ci.High, float64(n), method
+// row prints what an estimator returned.
+func (o Options) row(statistic, term string, s stats.Summary) result.Row {
+	row := result.New(statistic, term, s.Value)
+	row.SE, row.Low, row.High, row.P, row.PBound = s.SE, s.Low, s.High, s.P, s.PBound
+	if row.N, row.Method = float64(s.N), s.Method; o.unit != "" && s.N > 0 {
+		row.Method += "; unit: " + o.unit
+	}
+	for _, w := range s.Warnings {
+		row.Notes.Advise(result.Code(w.Code), w.Finding, w.Advice)
+	}
 	return row
 }
 
-// meanRow gives the mean of the values that are present, with Wilson's interval if binary is set.
-func meanRow(term string, values []float64, clusters []cluster.ID, binary bool, o Options) (result.Row, error) {
+// noItems is the summary of a sample that has none.
+func noItems() stats.Summary {
+	return stats.Estimate{Value: math.NaN(), SE: math.NaN()}.Pivot().Summary(0, "", 0)
+}
+
+// meanOf gives the mean of the values that are present.
+func meanOf(values []float64, u units, o Options) (stats.Summary, error) {
 	present := table.Complete(values)
 	if len(present) == 0 {
-		row := result.New("mean", term, math.NaN())
-		row.N = 0
-		return row, nil
+		return noItems(), nil
 	}
-	values, clusters = table.Pick(values, present), table.Pick(clusters, present)
-	e, err := clusteredMean(values, clusters)
-	if err != nil {
-		return result.Row{}, err
+	return stats.Mean(table.Pick(values, present), u.pick(present).design(o), o.stats())
+}
+
+func meanRow(term string, values []float64, u units, o Options) (result.Row, error) {
+	s, err := meanOf(values, u, o)
+	return o.row("mean", term, s), err
+}
+
+// changeOf gives the mean of after − before, over the items that have both.
+func changeOf(before, after []float64, u units, o Options) (stats.Summary, error) {
+	both := table.Complete(before, after)
+	if len(both) == 0 {
+		return noItems(), nil
 	}
-	ci, method := e.Interval(o.Level), tMethod(clusters)
-	var notes result.Notes
-	switch {
-	case binary && clusters == nil:
-		ci, err = stats.Wilson(numeric.Sum(values), float64(len(values)), o.Level)
-		method = "Wilson"
-	case binary && e.SE == 0:
-		n := effective(clusters)
-		ci, err = stats.Wilson(e.Value*n, n, o.Level)
-		method = "Wilson on the clusters"
-	case e.SE == 0: // equal values do not show that there is no uncertainty
-		ci = stats.Interval{Low: math.NaN(), High: math.NaN()}
-	case binary: // near 0 and 1 the jackknife sees too little, and clusters never add certainty
-		var wilson stats.Interval
-		wilson, err = stats.Wilson(numeric.Sum(values), float64(len(values)), o.Level)
-		ci = stats.Interval{Low: max(0, min(ci.Low, wilson.Low)), High: min(1, max(ci.High, wilson.High))}
-	default:
-		noteShape(&notes, values, o.bounds.collapse(values), e.SE, skewUsual)
-	}
-	row := estimateRow("mean", term, e, ci, len(values), method)
-	row.Notes = notes
-	return row, err
+	return stats.Paired(table.Pick(before, both), table.Pick(after, both), u.pick(both).design(o), o.stats())
 }
 
 // mdeRow gives the minimum detectable effect at a standard error.
@@ -73,11 +68,17 @@ func mdeRow(term string, se, n float64, o Options) (row result.Row, err error) {
 	return row, err
 }
 
-// equivalenceRow gives the result of two one-sided tests on the estimate in row of.
-func equivalenceRow(of result.Row, p, margin float64, tests string) *result.Row {
-	row := result.New("equivalence", "", of.Estimate)
-	row.SE, row.P, row.N, row.Notes = of.SE, p, of.N, of.Notes
-	row.Method = fmt.Sprintf("two one-sided %s, margin ±%s", tests, phrase.Short(margin))
+const equivalence = "equivalence"
+
+// equivalenceRow gives the summary's test that it lies within the margin, or nil if none was asked for.
+func (o Options) equivalenceRow(s stats.Summary) *result.Row {
+	if o.margin == 0 {
+		return nil
+	}
+	row := result.New(equivalence, "", s.Value)
+	row.SE, row.P, row.N = s.SE, s.Equivalence, float64(s.N)
+	row.Notes = o.row("", "", s).Notes.Without(Borderline)
+	row.Method = "two one-sided tests, margin ±" + phrase.Short(o.margin)
 	return &row
 }
 
@@ -86,20 +87,18 @@ func contrast(reference, other string) string {
 	if strings.HasPrefix(reference, "-") || strings.HasPrefix(reference, "−") || strings.Contains(reference, " - ") {
 		reference = "(" + reference + ")"
 	}
-	return other + " - " + reference
+	return leading(other) + " - " + reference
 }
 
-// describeTest says how a randomisation test's p was found.
-func describeTest(name string, test stats.Test, alt stats.Alternative) string {
-	if test.Exact {
-		name = "exact " + name
-	} else if test.Draws > 0 {
-		name = fmt.Sprintf("%d %s", test.Draws, name)
+// cellTerm writes "outer|inner".
+func cellTerm(outer, inner string) string { return leading(outer) + "|" + inner }
+
+// leading brackets a signed number that starts a term, which a spreadsheet would otherwise take for a formula.
+func leading(name string) string {
+	if _, isNumber := table.ParseNumber(name); isNumber && strings.IndexAny(name, "+-") == 0 {
+		return "(" + name + ")"
 	}
-	if alt != stats.TwoSided {
-		name += ", " + alt.String()
-	}
-	return "p: " + name
+	return name
 }
 
 // present returns the optional rows that are there.

@@ -13,20 +13,21 @@ import (
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
-	"github.com/sbstat/sbstat/stats"
 )
 
 // scored holds the rows of an AUROC analysis that have a class and every score.
 type scored struct {
-	scores   [][]float64
-	positive []bool
-	strata   []int        // nil if all rows are compared
-	clusters []cluster.ID // nil if the rows are independent
-	dropped  int          // rows that lack a value
-	unpaired int          // rows whose stratum lacks the other class
+	scores    [][]float64
+	positive  []bool
+	strata    []int   // nil if all rows are compared
+	units             // no clusters if the rows are independent
+	inflation float64 // of every variance; 0 for none
+	dropped   int     // rows that lack a value
+	unpaired  int     // rows whose stratum lacks the other class
 }
 
-func readScores(t *table.Table, spec AUROCSpec, u table.Unit) (*scored, error) {
+// readScores also settles the options' unit.
+func readScores(t *table.Table, spec AUROCSpec, o *Options) (*scored, error) {
 	var cells []int
 	var err error
 	named := spec.Label.Reference != "" || spec.Label.Other != ""
@@ -48,7 +49,7 @@ func readScores(t *table.Table, spec AUROCSpec, u table.Unit) (*scored, error) {
 		d.scores = append(d.scores, scores)
 	}
 	if !named {
-		if len(spec.Strata) == 0 && d.takeWhole(t, spec.Label.Column, u) {
+		if len(spec.Strata) == 0 && d.takeWhole(t, spec.Label.Column, *o) {
 			return d, nil
 		}
 		if cells, err = classes(t, spec.Label); err != nil {
@@ -62,13 +63,14 @@ func readScores(t *table.Table, spec AUROCSpec, u table.Unit) (*scored, error) {
 			}
 		}
 	}
-	return d, d.align(t, cells, spec.Strata, u)
+	*o = o.withUnit(t, cells, 2, false)
+	return d, d.align(t, cells, spec.Strata, *o)
 }
 
 // takeWhole uses the columns as they are if the rows are independent and complete, which spares
 // millions of rows a copy.
-func (d *scored) takeWhole(t *table.Table, label string, u table.Unit) bool {
-	if len(u.Item) > 0 || u.Cluster != "" {
+func (d *scored) takeWhole(t *table.Table, label string, o Options) bool {
+	if _, hasUnit := t.Unit(); hasUnit || len(o.Item) > 0 || o.Cluster != "" || o.Count != "" {
 		return false
 	}
 	classOf, codes, err := plainClasses(t, label)
@@ -86,9 +88,10 @@ func (d *scored) takeWhole(t *table.Table, label string, u table.Unit) bool {
 
 // align keeps the rows that have a class. An item with several rows is a cluster, unless its rows in a
 // class and stratum are to be averaged, which still leaves it a cluster if it has several of those.
-func (d *scored) align(t *table.Table, cells []int, strataColumns []string, u table.Unit) error {
+func (d *scored) align(t *table.Table, cells []int, strataColumns []string, o Options) error {
+	u := o.Unit
 	items, _, errItems := t.IDs(u.Item...)
-	strata, _, errStrata := t.IDs(strataColumns...)
+	strata, _, errStrata := t.GroupIDs(strataColumns...)
 	if err := cmp.Or(errItems, errStrata); err != nil {
 		return err
 	}
@@ -115,6 +118,10 @@ func (d *scored) align(t *table.Table, cells []int, strataColumns []string, u ta
 		}
 	}
 
+	own, err := unitsOf(t, g, o)
+	if err != nil {
+		return err
+	}
 	n := len(d.scores)
 	d.scores = make([][]float64, n)
 	for class := range 2 {
@@ -126,6 +133,9 @@ func (d *scored) align(t *table.Table, cells []int, strataColumns []string, u ta
 			d.positive = append(d.positive, class == 1)
 			if len(strataColumns) > 0 {
 				d.strata = append(d.strata, strata[row])
+			}
+			if own.counts != nil {
+				d.counts = append(d.counts, own.counts[item])
 			}
 			if g.Clusters != nil {
 				d.clusters = append(d.clusters, g.Clusters[item])
@@ -142,7 +152,7 @@ func (d *scored) align(t *table.Table, cells []int, strataColumns []string, u ta
 
 // keepPaired drops the rows whose stratum lacks the other class, since they are compared with nothing.
 func (d *scored) keepPaired(strataColumns []string) error {
-	if d.strata == nil || d.smallerClass() == 0 {
+	if d.strata == nil || !slices.Contains(d.positive, true) || !slices.Contains(d.positive, false) {
 		return nil
 	}
 	holds := map[int][2]bool{}
@@ -161,43 +171,14 @@ func (d *scored) keepPaired(strataColumns []string) error {
 	}
 	d.positive = table.Pick(d.positive, kept)
 	d.strata = table.Pick(d.strata, kept)
-	d.clusters = table.Pick(d.clusters, kept)
+	d.units = d.pick(kept)
 	return nil
 }
 
-// design returns the rows' classes and strata, with one way of clustering them or none.
-func (d *scored) design(clusters []int) auroc.Design {
-	return auroc.Design{Positive: d.positive, Strata: d.strata, Clusters: clusters}
-}
-
-// area returns the AUROC with the standard error that the clusters call for, and that error's name.
-func (d *scored) area(roc *auroc.ROC, scores []float64) (area stats.Estimate, errorFrom string, err error) {
-	if d.clusters == nil {
-		return roc.Area(), "DeLong", nil
-	}
-	area, err = clustered(d.clusters, func(ids []int) (stats.Estimate, error) { return d.design(ids).Area(scores) })
-	return area, jackknifeMethod(d.clusters), err
-}
-
-// independent returns how many independent rows each class is worth: its rows, or its clusters.
-func (d *scored) independent(roc *auroc.ROC) [2]float64 {
-	negatives, positives := roc.Sizes()
-	n, m := float64(negatives), float64(positives)
-	worth := [2]float64{n, m}
-	if d.clusters != nil {
-		var own [2][]cluster.ID
-		for i, positive := range d.positive {
-			class := int(indicator(positive))
-			own[class] = append(own[class], d.clusters[i])
-		}
-		worth = [2]float64{effective(own[0]), effective(own[1])}
-	}
-	if d.strata != nil {
-		// Strata leave fewer pairs, and rows are worth less by as much as that adds to the variance under chance.
-		efficiency := min(1, (m+n+1)/(12*m*n)/math.Pow(roc.ChanceSE(), 2))
-		worth = [2]float64{max(1, efficiency*worth[0]), max(1, efficiency*worth[1])}
-	}
-	return worth
+func (d *scored) design() auroc.Design {
+	design := auroc.Design{Positive: d.positive, Strata: d.strata, Counts: d.counts, Inflation: d.inflation}
+	design.Clusters, design.Crossed = cluster.Split(d.clusters)
+	return design
 }
 
 // noteUnpaired counts the rows that strata left without a comparison.
@@ -215,29 +196,4 @@ func within(strata []string, method string) string {
 		return method
 	}
 	return "within " + strings.Join(strata, " × ") + "; " + method
-}
-
-// smallerClass returns the number of rows in the smaller class.
-func (d *scored) smallerClass() float64 {
-	positives := 0
-	for _, positive := range d.positive {
-		if positive { // which compiles to no branch, as it would not if this counted in floats
-			positives++
-		}
-	}
-	return float64(min(positives, len(d.positive)-positives))
-}
-
-// typicalStratum returns the mean, over the pairs, of the numbers of negatives and of positives in their stratum.
-func (d *scored) typicalStratum() []float64 {
-	sizes := make([][2]float64, slices.Max(d.strata)+1)
-	for i, stratum := range d.strata {
-		sizes[stratum][int(indicator(d.positive[i]))]++
-	}
-	var pairs, negatives, positives float64
-	for _, size := range sizes {
-		own := size[0] * size[1]
-		pairs, negatives, positives = pairs+own, negatives+own*size[0], positives+own*size[1]
-	}
-	return []float64{negatives / pairs, positives / pairs}
 }

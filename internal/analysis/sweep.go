@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
@@ -21,7 +20,9 @@ type sweep struct {
 	doses    []float64
 	outcomes [][]float64 // the real direction's, by dose, then item; NaN where an item lacks a dose in between
 	others   []otherDirection
-	clusters []cluster.ID
+	units
+	scale
+	missing  int          // outcomes that are
 	borrowed bool         // dose 0 was not stored as the real direction's
 	notes    result.Notes // on what was dropped
 	onOthers result.Notes // on how the other directions' rates were printed
@@ -37,25 +38,21 @@ type otherDirection struct {
 // A response measures a sweep, by the methods for items or by those for rates. Doses are given by index.
 type response interface {
 	mean(dose int, o Options) (result.Row, error)
-	swing(term string, o Options) (result.Row, error)
-	change(from, to int, o Options) (change, error)
-	trend(o Options) (result.Row, error)
-	// control gives another direction's swing, and that minus the real direction's under term.
-	control(other otherDirection, term string, o Options) (effect, diff result.Row, err error)
+	// change gives the real direction's from one dose to another. It has no items if none has both.
+	change(from, to int, o Options) (stats.Summary, error)
+	trend(o Options) (stats.Summary, error)
+	// control gives another direction's swing, and that minus the real direction's.
+	control(other otherDirection, o Options) (effect, diff stats.Summary, err error)
 }
 
-// A change is the real direction's from one dose to another.
-type change struct {
-	value float64
-	ci    stats.Interval
-	units int         // the items or clusters behind it; 0 if there are none, and so no change
-	pairs differences // empty for rates
-}
-
-func readSweep(t *table.Table, spec DoseSpec, o Options) (*sweep, error) {
+// readSweep also settles the options' unit.
+func readSweep(t *table.Table, spec DoseSpec, o *Options) (*sweep, error) {
 	rows, borrowed, err := readSweepRows(t, spec)
 	if err != nil {
 		return nil, err
+	}
+	if !spec.Size.Given() {
+		*o = o.withUnit(rows.Table, rows.atLowestDose(), 2, true)
 	}
 	if len(o.Item) == 0 && !spec.Size.Given() {
 		return nil, fault.Usage("--item is needed: name the column that says which rows are the same item, " +
@@ -77,7 +74,7 @@ func readSweep(t *table.Table, spec DoseSpec, o Options) (*sweep, error) {
 	if spec.Size.Given() {
 		read = s.readRates
 	}
-	values, err := read(rows.Table, rows.cells(s.doses), k+2*(len(rows.direction.names)-1), spec, o)
+	values, err := read(rows.Table, rows.cells(s.doses), k+2*(len(rows.direction.names)-1), spec, *o)
 	if err != nil {
 		return nil, err
 	}
@@ -111,20 +108,21 @@ func (s *sweep) readItems(t *table.Table, cells []int, n int, spec DoseSpec, o O
 	if spec.Direction.Column == "" { // the general advice would pool the real direction with the random ones
 		o.Remedy = "but if they are different directions, name the real one with --direction COL=REAL"
 	}
-	g, err := alignWithin(t, o, cells, n, spec.Outcome)
+	g, err := alignOutcomes(t, o, cells, n, spec.Outcome)
 	if err != nil {
 		return nil, err
 	}
+	g.expect(o, indicesWhere(len(s.doses), func(int) bool { return true })...)
 	items := g.Complete(0, s.last())
 	if len(items) == 0 {
-		return nil, errNoItems(g, "an outcome at both the lowest and the highest dose")
+		return nil, errNoItems(g.Grid, "an outcome at both the lowest and the highest dose")
 	}
 	noteDropped(&s.notes, g.Dropped, g.Items()-len(items), "both the lowest and the highest dose")
 	values := make([][]float64, n)
 	for cell := range values {
 		values[cell] = table.Pick(g.Values[cell], items)
 	}
-	s.clusters, s.response = table.Pick(g.Clusters, items), itemResponse{s, o.bounds.binary(values[:len(s.doses)]...)}
+	s.units, s.scale, s.missing, s.response = g.pick(items), g.scale, g.missing(), itemResponse{s}
 	return values, nil
 }
 
@@ -146,7 +144,7 @@ func (s *sweep) readRates(t *table.Table, cells []int, n int, spec DoseSpec, o O
 			s.onOthers = r.notes
 		}
 	}
-	s.response = rateResponse{s.doses, rates}
+	s.response, s.scale = rateResponse{s.doses, rates}, scale{unitRange(), stats.Extent(values[:len(s.doses)]...)}
 	return values, nil
 }
 
@@ -170,6 +168,23 @@ func (r sweepRows) cells(doses []float64) []int {
 		}
 	}
 	return cells
+}
+
+// atLowestDose parts the rows at the lowest dose from the rest, so that a column which only names the dose's run is no unit.
+func (r sweepRows) atLowestDose() []int {
+	lowest, cells := stats.Extent(r.dose).Low, make([]int, r.Len())
+	for i, dose := range r.dose {
+		cells[i] = int(indicator(dose > lowest))
+	}
+	return cells
+}
+
+// favours reports whether a higher outcome in a slot raises the real direction's trend, or its rank.
+func (s *sweep) favours(slot int) bool {
+	if slot < len(s.doses) {
+		return s.doses[slot] > numeric.Mean(s.doses)
+	}
+	return (slot-len(s.doses))%2 == 0 // another direction's lowest dose
 }
 
 func (s *sweep) last() int { return len(s.doses) - 1 }

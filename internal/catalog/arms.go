@@ -9,11 +9,11 @@ import (
 // Mean describes `sbstat mean`.
 var Mean = Description[analysis.MeanSpec, *analysis.MeanResult]{
 	Name:    "mean",
-	Summary: "one mean or rate, or the difference between arms that share no items",
+	Summary: "one mean or rate, and the differences between arms",
 	Usage:   "[FILE...] --outcome COL [--arm COL=REFERENCE[,OTHER...]] [--against X] [--n COL|N]",
 	About: `Gives each arm's mean with an interval, and each other arm minus the reference with
-an interval, p and the smallest difference that these items can detect. If the arms
-have the same items, use paired.`,
+an interval, p and the smallest difference that these items can detect. Items that
+two arms share are paired.`,
 	Example: "sbstat mean examples/arms.csv --outcome correct --where arm=sandbag --arm task=control --against 0.25",
 	Flags: func(s *analysis.MeanSpec) option.Set {
 		anyNumber := option.Number("that is finite", func(float64) bool { return true })
@@ -24,6 +24,8 @@ have the same items, use paired.`,
 			option.New(&s.Margin, "margin X", "also test that a difference lies within ±X", option.Positive),
 			sizeFlag(&s.Size),
 			rangeFlag(&s.Range),
+			ciFlag(&s.CI),
+			option.New(&s.Truth, "truth COL", truthHelp, option.Outcome),
 		}
 	},
 	Run:    analysis.Mean,
@@ -35,20 +37,25 @@ var Paired = Description[analysis.PairedSpec, *analysis.PairedResult]{
 	Name:    "paired",
 	Summary: "the difference between arms on the same items",
 	Usage: "[FILE...] --outcome COL --arm COL=REFERENCE[,OTHER...] --item COL\n" +
-		"or: [FILE...] --outcome REFERENCE_COL,OTHER_COL...",
+		"or: [FILE...] --outcome REFERENCE_COL,OTHER_COL...\n" +
+		"or: [FILE...] --changes LOST,GAINED --n COL|N",
 	About: `Gives each arm's mean, OTHER − REFERENCE with an interval and p, and the smallest
 difference that these items can detect.`,
 	Example: "sbstat paired examples/arms.csv --outcome correct --arm arm=honest,sandbag --item item --by task",
 	Flags: func(s *analysis.PairedSpec) option.Set {
 		return option.Set{
-			option.New(&s.Outcome, "outcome COL[,COL]", "the outcome, or one column for each arm",
-				option.Outcomes).Required(),
+			option.New(&s.Outcome, "outcome COL[,COL]", "the outcome, or one column for each arm", option.Outcomes),
 			armsFlag(&s.Arm),
-			option.New(&s.CI, "ci", "the interval (auto: tango for 0/1, otherwise t)",
-				option.Choice("auto", "t", "tango", "percentile", "bca")),
+			ciFlag(&s.CI, "tango", "percentile", "bca"),
 			option.New(&s.Margin, "margin X", "also test that the difference lies within ±X", option.Positive),
 			rangeFlag(&s.Range),
+			option.New(&s.Truth, "truth COL[,COL]", truthHelp, option.Outcomes),
+			option.New(&s.Changes, "changes LOST,GAINED", "a paper's counts of changed items, or their columns", twoSizes(0)),
+			option.New(&s.Size, "n COL|N", "with --changes, the number of items", size(1)),
 		}
+	},
+	Alone: func(s analysis.PairedSpec) bool {
+		return s.Changes[0].Given() && s.Changes[0].Column+s.Changes[1].Column+s.Size.Column == ""
 	},
 	Run:    analysis.Paired,
 	Figure: figure.Paired,
@@ -74,6 +81,7 @@ interval and p. The arms may share all their items, some or none.`,
 				option.Positive),
 			rangeFlag(&s.Range),
 			sizeFlag(&s.Size),
+			ciFlag(&s.CI),
 		}
 	},
 	Run:    analysis.DiD,

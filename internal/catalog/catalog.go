@@ -24,6 +24,9 @@ type Description[S any, R analysis.Result] struct {
 	Uses     []string            // those that it has a use for even where other analyses have none
 	With     map[string]string   // those that have an effect only beside one of its own flags
 
+	// Alone reports whether the flags hold all the data, so that no file is read. It may be nil.
+	Alone func(S) bool
+
 	// Run is nil for a command that needs more than a table and a spec, and Figure for one that draws none.
 	Run    func(*table.Table, S, analysis.Options) (R, error)
 	Figure func([]analysis.Group[R]) plots.Figure

@@ -50,11 +50,16 @@ func formatArms(f table.Factor) string {
 }
 
 func sizeFlag(dest *analysis.Size) *option.Flag {
-	const help = "the outcome is a published rate over this many items"
-	return option.New(dest, "n COL|N", help, option.Kind[analysis.Size]{
+	return option.New(dest, "n COL|N", "the outcome is a published rate over this many items", size(1))
+}
+
+// size is a count of at least so many, or the column that holds it.
+func size(least int) option.Kind[analysis.Size] {
+	return option.Kind[analysis.Size]{
 		Parse: func(text string) (size analysis.Size, err error) {
 			if x, isNumber := table.ParseNumber(text); isNumber && !math.IsNaN(x) {
-				size.N, err = option.Count(1, analysis.MostItems).Parse(text)
+				size.N, err = option.Count(least, analysis.MostItems).Parse(text)
+				size.Zero = size.N == 0
 			} else {
 				size.Column, err = option.Column.Parse(text)
 			}
@@ -64,8 +69,37 @@ func sizeFlag(dest *analysis.Size) *option.Flag {
 		Columns: func(size analysis.Size) []string { return []string{size.Column} },
 		Name:    func(size *analysis.Size) *string { return &size.Column },
 		Use:     table.Text,
-	})
+	}
 }
+
+// twoSizes is two of size, with a comma between.
+func twoSizes(least int) option.Kind[[2]analysis.Size] {
+	one := size(least)
+	return option.Kind[[2]analysis.Size]{
+		Parse: func(text string) (sizes [2]analysis.Size, err error) {
+			parts := option.Split(text)
+			if len(parts) != 2 {
+				return sizes, option.ErrForm
+			}
+			var errSecond error
+			sizes[0], err = one.Parse(parts[0])
+			sizes[1], errSecond = one.Parse(parts[1])
+			return sizes, cmp.Or(err, errSecond)
+		},
+		Format:  func(s [2]analysis.Size) string { return option.Join([]string{one.Format(s[0]), one.Format(s[1])}) },
+		Joins:   true,
+		Columns: func(s [2]analysis.Size) []string { return []string{s[0].Column, s[1].Column} },
+		Use:     table.Text,
+	}
+}
+
+// ciFlag offers the textbook interval, and any others.
+func ciFlag(dest *string, others ...string) *option.Flag {
+	return option.New(dest, "ci", "the interval; t is the textbook one, with the t test's p (auto)",
+		option.Choice(append([]string{"auto", "t"}, others...)...))
+}
+
+const truthHelp = "the true outcome of a random sample of the items; corrects a judge"
 
 func rangeFlag(dest *analysis.Range) *option.Flag {
 	const help = "the lowest and highest value that the outcome could take"

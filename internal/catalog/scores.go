@@ -13,7 +13,8 @@ import (
 var AUROC = Description[analysis.AUROCSpec, *analysis.AUROCResult]{
 	Name:    "auroc",
 	Summary: "how well a score separates two classes",
-	Usage:   "[FILE...] --score COL[,COL...] --label COL[=NEGATIVE,POSITIVE]",
+	Usage: "[FILE...] --score COL[,COL...] --label COL[=NEGATIVE,POSITIVE]\n" +
+		"or: [FILE...] --score COL --n NEGATIVES,POSITIVES",
 	About: `Gives each score's AUROC with an interval and p, compares later scores with the
 first, and says what distance from 0.5 these class sizes can detect. An --item
 with several rows is a cluster.`,
@@ -23,10 +24,12 @@ with several rows is a cluster.`,
 		return option.Set{
 			option.New(&s.Scores, "score COL[,COL...]", "higher for the positive class", option.Outcomes).Required(),
 			option.New(&s.Label, "label COL[=NEGATIVE,POSITIVE]", "the class; 0/1, true/false or yes/no unless named",
-				option.Label).Required(),
-			option.New(&s.CI, "ci", "the interval (logit)", option.Choice("logit", "delong", "bootstrap")),
+				option.Label),
+			option.New(&s.CI, "ci", "the interval (auto)", option.Choice("auto", "logit", "delong", "bootstrap")),
 			option.New(&s.FPR, "fpr RATE", "also give the recall at this false-positive rate", option.Optional(rate)),
+			option.New(&s.Control, "control COL=V", "the rows on which the threshold for --fpr is set", oneValue()),
 			strataFlag(&s.Strata),
+			option.New(&s.Sizes, "n NEGATIVES,POSITIVES", "each score is a published AUROC over so many items", twoSizes(1)),
 		}
 	},
 	Run:    analysis.AUROC,

@@ -16,7 +16,6 @@ import (
 type Settings struct {
 	analysis.Options
 	By     []string
-	Count  string // the column that says how many rows each stands for
 	Adjust string // holm, bh or empty
 	Where  []table.Condition
 }
@@ -29,7 +28,7 @@ func (s *Settings) Flags() option.Set {
 	alternative := option.Enum([]string{"two-sided", "less", "greater"}, stats.TwoSided, stats.Less, stats.Greater)
 	return option.Set{
 		option.New(&s.By, "by COL[,COL]", "one analysis for each group", option.Columns),
-		option.New(&s.Adjust, "adjust", "fill p_adjusted, across each statistic's rows", option.Choice("holm", "bh")),
+		option.New(&s.Adjust, "adjust", "correct p across groups and terms; verdicts follow", option.Choice("holm", "bh")),
 		option.Repeated(&s.Where, "where COL=V[,V]", "keep these rows; also !=, <, <=, > and >=; repeatable",
 			option.Kind[table.Condition]{Parse: shape.ParseCondition, Format: shape.FormatCondition}),
 		option.New(&s.Item, "item COL[,COL]", "what identifies an item", option.Columns),

@@ -34,6 +34,7 @@ inconclusive. An unsteered run that is stored once serves as dose 0 for all.`,
 			nullsFlag(&s.Nulls),
 			rangeFlag(&s.Range),
 			sizeFlag(&s.Size),
+			ciFlag(&s.CI),
 		}
 	},
 	Run:    analysis.Dose,
@@ -63,8 +64,12 @@ direction's value is its mean over the items that the real and all random ones h
 }
 
 func directionFlag(dest *analysis.Real) *option.Flag {
-	const help = "the real direction; without --nulls, all others in COL are random"
-	return option.New(dest, "direction COL=REAL", help, option.Kind[analysis.Real]{
+	return option.New(dest, "direction COL=REAL", "the real direction, among random ones and controls", oneValue())
+}
+
+// oneValue is COL=V.
+func oneValue() option.Kind[analysis.Real] {
+	return option.Kind[analysis.Real]{
 		Parse: func(text string) (analysis.Real, error) {
 			column, list, valued := strings.Cut(text, "=")
 			values := option.Split(list)
@@ -76,11 +81,11 @@ func directionFlag(dest *analysis.Real) *option.Flag {
 		Format:  func(r analysis.Real) string { return r.Column + "=" + option.Join([]string{r.Value}) },
 		Columns: func(r analysis.Real) []string { return []string{r.Column} },
 		Use:     table.Text,
-	})
+	}
 }
 
 func nullsFlag(dest *analysis.Nulls) *option.Flag {
-	const help = "the random directions, as in 'rand*'; the others are named controls"
+	const help = "the random directions (those named *rand*, or else all); the rest are controls"
 	return option.New(dest, "nulls GLOB[,GLOB]", help, option.Kind[analysis.Nulls]{
 		Parse: func(text string) (analysis.Nulls, error) {
 			patterns, err := option.List.Parse(text)

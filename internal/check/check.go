@@ -2,8 +2,11 @@
 package check
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Finite returns an error unless every value of x is finite.
@@ -12,6 +15,22 @@ func Finite(x []float64) error {
 		if v-v != 0 {
 			return fmt.Errorf("value %d is %v; only finite values have a mean", i, v)
 		}
+	}
+	return nil
+}
+
+// Summable returns an error unless x has a mean.
+func Summable(x []float64) error {
+	if len(x) == 0 {
+		return errors.New("there are no values to average")
+	}
+	return cmp.Or(Finite(x), Sum(float64(len(x)), max(-slices.Min(x), slices.Max(x))))
+}
+
+// Sum returns an error if n values of up to that size could overflow as they are added and compared.
+func Sum(n, largest float64) error {
+	if math.IsInf(16*n*largest, 0) {
+		return errors.New("the values are infinite, or too large to add up; rescale them")
 	}
 	return nil
 }
@@ -48,4 +67,23 @@ func Positive(name string, x float64) error {
 		return fmt.Errorf("%s is %v; it must be a number above 0", name, x)
 	}
 	return nil
+}
+
+// MostItems is the largest number of items that counts may add up to.
+const MostItems = 1_000_000_000
+
+// Counts returns an error unless counts is nil, or says how many items each of n values stands for.
+func Counts(counts []int, n int) error {
+	if counts == nil {
+		return nil
+	}
+	total := 0
+	for i, count := range counts {
+		if count < 0 || count > MostItems-total {
+			return fmt.Errorf("count %d is %d; counts must not be negative, nor add up to more than %d",
+				i, count, MostItems)
+		}
+		total += count
+	}
+	return Parallel(n, len(counts))
 }

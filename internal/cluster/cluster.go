@@ -4,6 +4,7 @@ package cluster
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/numeric"
@@ -30,7 +31,24 @@ func New(ids []int, n int) (Set, error) {
 	if err := check.Parallel(n, len(ids)); err != nil {
 		return Set{}, err
 	}
-	return number(ids), nil
+	return numberInts(ids), nil
+}
+
+// numberInts is number, without a map for ids that are small enough to index a slice.
+func numberInts(ids []int) Set {
+	if len(ids) == 0 || slices.Min(ids) < 0 || slices.Max(ids) > 4*len(ids) {
+		return number(ids)
+	}
+	s, numbers := Set{Of: make([]int, len(ids))}, make([]int32, slices.Max(ids)+1)
+	for i, id := range ids {
+		if numbers[id] == 0 {
+			s.Sizes = append(s.Sizes, 0)
+			numbers[id] = int32(len(s.Sizes))
+		}
+		s.Of[i] = int(numbers[id] - 1)
+		s.Sizes[s.Of[i]]++
+	}
+	return s
 }
 
 func number[K comparable](ids []K) Set {
@@ -83,9 +101,6 @@ func (s Set) Sums(x []float64) []float64 {
 	return sums
 }
 
-// Effective returns n²/Σsize², the number of equal clusters that would be as informative.
-func (s Set) Effective() float64 { return Effective(s.Sizes) }
-
 // Effective returns the number of equal clusters that would be as informative as ones of these weights.
 func Effective[T int | float64](weights []T) float64 {
 	var total, squares float64
@@ -96,20 +111,26 @@ func Effective[T int | float64](weights []T) float64 {
 	return total * total / squares
 }
 
-// Among returns the effective number of clusters of the items that pass a test.
-func (s Set) Among(keep func(item int) bool) float64 {
-	sizes := make([]int, len(s.Sizes))
+// Worth returns the effective number of clusters, where each item has a weight.
+func (s Set) Worth(weight func(item int) float64) float64 {
+	sizes := make([]float64, len(s.Sizes))
 	for i, g := range s.Of {
-		if keep(i) {
-			sizes[g]++
-		}
+		sizes[g] += weight(i)
 	}
 	return Effective(sizes)
 }
 
-// ContrastDF is the function ContrastDF for the items that pass a test against the rest.
-func (s Set) ContrastDF(side func(item int) bool) float64 {
-	return ContrastDF(s.Among(side), s.Among(func(item int) bool { return !side(item) }))
+// SidesDF is ContrastDF for the items that pass a test against the rest.
+func (s Set) SidesDF(weight func(item int) float64, side func(item int) bool) float64 {
+	sizes := [2][]float64{make([]float64, len(s.Sizes)), make([]float64, len(s.Sizes))}
+	for i, g := range s.Of {
+		if side(i) {
+			sizes[1][g] += weight(i)
+		} else {
+			sizes[0][g] += weight(i)
+		}
+	}
+	return ContrastDF(Effective(sizes[0]), Effective(sizes[1]))
 }
 
 // ContrastDF returns the most degrees of freedom that a comparison of two sides can have, if they are
@@ -120,13 +141,23 @@ func ContrastDF(a, b float64) float64 {
 	return max(1, (a+b)*(a+b)*a*b/(a*a*a+b*b*b)-1)
 }
 
-// Jackknife returns the standard error and its degrees of freedom, given the statistic without each
-// cluster in turn. The standard error is NaN if any of those is.
-func (s Set) Jackknife(without []float64) (se, df float64) {
-	g := float64(len(without))
-	se = math.Sqrt((g-1)/g) * numeric.Spread(without)
+// Jackknife returns the standard error of a statistic, given its value without each cluster in turn. It is NaN if
+// any of those is.
+func Jackknife(without []float64) float64 {
 	if check.Finite(without) != nil {
-		se = math.NaN()
+		return math.NaN()
 	}
-	return se, max(1, s.Effective()-1)
+	g := float64(len(without))
+	return math.Sqrt((g-1)/g) * numeric.Spread(without)
+}
+
+// Errors returns how far each cluster moves a statistic, given the same as Jackknife.
+func Errors(without []float64) []float64 {
+	errors, mean := make([]float64, len(without)), numeric.Mean(without)
+	if numeric.Spread(without) > 0 {
+		for g, value := range without {
+			errors[g] = mean - value
+		}
+	}
+	return errors
 }

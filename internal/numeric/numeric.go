@@ -113,6 +113,14 @@ func Critical(level, df float64) float64 {
 // Z is Critical for the normal distribution.
 func Z(level float64) float64 { return Critical(level, math.Inf(1)) }
 
+// AsNormal returns the normal quantile that leaves the same tail as t ≥ 0 does on df degrees of freedom.
+func AsNormal(t, df float64) float64 {
+	if tail := UpperTail(t, df); tail > 0 && !math.IsInf(df, 1) {
+		return -distuv.UnitNormal.Quantile(tail)
+	}
+	return t
+}
+
 // UpperTail returns P(T ≥ t) on df degrees of freedom, to full relative precision far into the tail.
 func UpperTail(t, df float64) float64 {
 	switch {

@@ -43,7 +43,7 @@ func (r *ranker) area(scores []float32) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return roc.Area().Value, nil
+	return roc.Value(), nil
 }
 
 // halfWins counts 2 for each pair in which the positive scores higher, and 1 for each tie. It gives up

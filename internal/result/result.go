@@ -67,6 +67,20 @@ func (n Notes) Has(codes ...Code) bool {
 	return slices.ContainsFunc(n, func(note Note) bool { return slices.Contains(codes, note.Code) })
 }
 
+// Join appends the notes of other rows, each once.
+func (n *Notes) Join(others ...Notes) {
+	for _, note := range slices.Concat(others...) {
+		if !slices.Contains(*n, note) {
+			*n = append(slices.Clip(*n), note)
+		}
+	}
+}
+
+// Without returns the notes that have none of the codes.
+func (n Notes) Without(codes ...Code) Notes {
+	return slices.DeleteFunc(slices.Clone(n), func(note Note) bool { return slices.Contains(codes, note.Code) })
+}
+
 // Codes returns the content of the code column: the distinct codes, joined by commas.
 func (n Notes) Codes() string {
 	var codes []string

@@ -56,8 +56,13 @@ func (q Query) DoseByLayer(
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := analysis.Adjust(f.Rows, stats.Holm); err != nil {
+	rows, err := analysis.Adjust(results, stats.Holm, q.Options)
+	if err != nil {
 		return nil, nil, err
+	}
+	f.Rows = nil
+	for i, own := range rows {
+		f.Rows = append(f.Rows, inLayer(own, layers[i])...)
 	}
 	for i, r := range results {
 		for _, row := range []*result.Row{&r.Swing, &r.Rho, &r.Trend, &r.NullRank} {

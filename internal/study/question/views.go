@@ -92,7 +92,7 @@ func remarkRecovery(q inquiry, suspect, reference *doseAnswer) {
 // remarkConjunction applies the criterion of the original study, which asks for p below α and not at most α.
 func remarkConjunction(q inquiry, sweep *analysis.DoseResult, bootstrap *pairedAnswer) {
 	o, swing := q.Options(), bootstrap.Result.Diff
-	correlated := sweep.Rho.Estimate < 0 && o.Significant(sweep.Rho.P)
+	correlated := sweep.Rho.Estimate < 0 && o.Significant(sweep.RhoP)
 	large := -swing.Estimate >= q.Criteria.Margin-slack && swing.High < 0
 	unusual := sweep.NullRank.P < o.Alpha()-slack
 	met := func(holds bool) string { return phrase.Either(holds, "met", "not met") }
@@ -100,7 +100,7 @@ func remarkConjunction(q inquiry, sweep *analysis.DoseResult, bootstrap *pairedA
 		"The swing with a bootstrap interval is %s: %s. "+
 		"Against random directions, where it asks for p below %s, %s: %s.",
 		phrase.Capital(met(correlated && large && unusual)),
-		phrase.Ratio(sweep.Rho.Estimate), phrase.UnbrokenP(sweep.Rho.P), met(correlated),
+		phrase.Ratio(sweep.Rho.Estimate), phrase.UnbrokenP(sweep.RhoP), met(correlated),
 		q.points(swing), met(large), phrase.Figures(o.Alpha()), phrase.UnbrokenP(sweep.NullRank.P), met(unusual))
 }
 

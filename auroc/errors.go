@@ -1,0 +1,98 @@
+package auroc
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/sampling"
+)
+
+// classWeights returns what each cluster weighs in each class: the pairs that its items of that class are in.
+func (r *ROC) classWeights(set cluster.Set) [2][]float64 {
+	weights := [2][]float64{make([]float64, len(set.Sizes)), make([]float64, len(set.Sizes))}
+	r.each(func(s *stratum, i int, items float64) {
+		positive := r.design.Positive[i]
+		weights[count(positive)][set.Of[i]] += items * s.pairsOf(positive)
+	})
+	return weights
+}
+
+// clusterDF returns the degrees of freedom that ROC.Area describes.
+func (r *ROC) clusterDF(set cluster.Set) float64 {
+	weights := r.classWeights(set)
+	df := min(set.Worth(r.count)-1, cluster.ContrastDF(cluster.Effective(weights[0]), cluster.Effective(weights[1])))
+	if len(r.strata) > 1 { // where the pairs lie in a few clusters, the others' items add nothing
+		floats.Add(weights[0], weights[1])
+		df = min(df, cluster.Effective(weights[0])-1)
+	}
+	return max(1, df)
+}
+
+// withoutEach returns the AUROC without each cluster in turn, NaN where that leaves no pairs.
+func (r *ROC) withoutEach(set cluster.Set) []float64 {
+	lostWins, lostPairs, wins := make([]float64, len(set.Sizes)), make([]float64, len(set.Sizes)), 0.0
+	for _, s := range r.strata {
+		wins += s.wins
+		scores, positive := pick(r.scores, s.items), pick(r.design.Positive, s.items)
+		clusters, counts := pick(set.Of, s.items), sampling.Counts(pick(r.design.Counts, s.items))
+		within, _ := cluster.New(clusters, len(clusters)) // the lengths agree
+		var own class                                     // a cluster's negatives
+		for _, members := range within.Members() {
+			own.scores = own.scores[:0]
+			for _, i := range members {
+				if !positive[i] {
+					own.scores = append(own.scores, scores[i])
+				}
+			}
+			if numeric.Sort(own.scores); counts != nil {
+				isNegative := func(k int) bool { return !positive[members[k]] }
+				own = countedClass(pick(scores, members), pick(counts, members), isNegative)
+			}
+			g := clusters[members[0]]
+			for _, i := range members {
+				wins, pairs := s.winsOf(scores[i], positive[i]), s.pairsOf(positive[i])
+				if positive[i] { // a pair within the cluster is counted with its negative
+					wins, pairs = wins-own.placement(scores[i]), pairs-own.size()
+				}
+				lostWins[g] += counts.At(i) * wins
+				lostPairs[g] += counts.At(i) * pairs
+			}
+		}
+	}
+	without := make([]float64, len(set.Sizes))
+	for g := range without {
+		without[g] = (wins - lostWins[g]) / (r.pairs - lostPairs[g])
+	}
+	return without
+}
+
+// ChanceSE returns the standard error that the AUROC has when the score is continuous and unrelated
+// to the class: √((m + n + 1)/12mn) for classes of m and n independent items. With strata, their variances are
+// added, each times its squared weight.
+func (r *ROC) ChanceSE() float64 { return math.Sqrt(r.scoreVariance().at(0.5)) }
+
+// A scoreVariance is the variance that Newcombe (2006, method 5) gives an AUROC from its true value alone.
+type scoreVariance struct{ ofPairs, ofItems float64 }
+
+func classVariance(m, n float64) scoreVariance {
+	return scoreVariance{1 / (m * n), ((m+n)/2 - 1) / (m * n)}
+}
+
+func (r *ROC) scoreVariance() (v scoreVariance) {
+	for _, s := range r.strata {
+		own := classVariance(s.sizes()).times(math.Pow(s.pairs()/r.pairs, 2))
+		v = scoreVariance{v.ofPairs + own.ofPairs, v.ofItems + own.ofItems}
+	}
+	return v.times(r.design.Inflation)
+}
+
+func (v scoreVariance) times(factor float64) scoreVariance {
+	return scoreVariance{factor * v.ofPairs, factor * v.ofItems}
+}
+
+func (v scoreVariance) at(a float64) float64 {
+	return a * (1 - a) * (v.ofPairs + v.ofItems*((1-a)/(2-a)+a/(1+a)))
+}

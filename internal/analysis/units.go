@@ -1,0 +1,150 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/check"
+	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/stats"
+)
+
+// units say how items were sampled. Either slice may be nil.
+type units struct {
+	clusters []cluster.ID
+	counts   []int
+}
+
+func (u units) pick(items []int) units {
+	return units{table.Pick(u.clusters, items), table.Pick(u.counts, items)}
+}
+
+func (u units) join(other units) units {
+	return units{slices.Concat(u.clusters, other.clusters), slices.Concat(u.counts, other.counts)}
+}
+
+func (u units) design(o Options) stats.Design {
+	d := stats.Design{Counts: u.counts, Scale: o.scale}
+	d.Clusters, d.Crossed = cluster.Split(u.clusters)
+	return d
+}
+
+// name says what is independent.
+func (u units) name() string {
+	if u.clusters != nil {
+		return "cluster"
+	}
+	return "item"
+}
+
+// countClusters returns the number of clusters, in the way that has fewer, or n if there are none.
+func countClusters(clusters []cluster.ID, n int) int {
+	first, second := cluster.Split(clusters)
+	ways, _ := cluster.NewWays(first, second, len(clusters)) // the lengths agree
+	for _, set := range ways.Main() {
+		n = min(n, len(set.Sizes))
+	}
+	return n
+}
+
+// unitsOf returns the clusters and counts of a grid's items.
+func unitsOf(t *table.Table, g *table.Grid, o Options) (u units, err error) {
+	if u.clusters = g.Clusters; o.Count == "" {
+		return u, nil
+	}
+	counts, err := t.Numbers(o.Count)
+	u.counts = make([]int, g.Items())
+	for cell := 0; cell < len(g.Rows) && err == nil; cell++ {
+		for item, row := range g.Rows[cell] { // without Item, each is in one cell
+			if row >= 0 {
+				u.counts[item] = int(counts[row])
+			}
+		}
+	}
+	return u, err
+}
+
+// Counted prepares a table for Options.Count, and notes the rows that lack a count. It leaves out the rows that stand
+// for no item. Counts of an item's repeats become rows, to be averaged, and the options then have no Count.
+func Counted(t *table.Table, o *Options, notes *result.Notes) (*table.Table, error) {
+	if len(o.Item) > 0 {
+		if !o.Average {
+			return nil, fault.Usage("--count repeats rows, so an --item would recur; " +
+				"leave --item out and give each arm a column, " +
+				"or add --repeats mean if the counts are of an item's repeats")
+		}
+		counted, dropped, err := t.Counted(o.Count)
+		o.Count = ""
+		noteDropped(notes, dropped, 0, "")
+		return counted, err
+	}
+	counts, err := t.Counts(o.Count, check.MostItems)
+	total, dropped := 0.0, 0
+	for _, count := range counts {
+		if math.IsNaN(count) {
+			dropped++
+		} else {
+			total += count
+		}
+	}
+	if err == nil && (total == 0 || total > check.MostItems) {
+		err = fmt.Errorf("the counts in column %q add up to %.0f, and the limit is from 1 to %d; "+
+			"check --count and --where", o.Count, total, check.MostItems)
+	}
+	if err != nil {
+		return nil, err
+	}
+	noteDropped(notes, dropped, 0, "")
+	return t.Filter(func(i int) bool { return counts[i] > 0 }), nil
+}
+
+// withUnit puts the table's own unit, such as a column of ids, in place of an Item or a Cluster that was not named.
+// It is the item where that is needed to pair the n cells, or where it does not recur within a cell. Otherwise it is
+// the cluster. cells may be nil for one. A unit that is no finer than the cells names runs, and is not used.
+func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Options {
+	column, ok := t.Unit()
+	if !ok || len(o.Item) > 0 || o.Cluster != "" {
+		return o
+	}
+	ids, distinct, err := t.IDs(column)
+	if err != nil {
+		return o
+	}
+	// A unit's cells are the bits of a mask. Cells beyond 64 share theirs, which at worst makes it a cluster.
+	seen, first, inCell := make([]uint64, distinct), make([]int, n), make([]int, n) // the last counts up to 2
+	var within, across bool
+	for i, id := range ids {
+		cell := 0
+		if cells != nil {
+			cell = cells[i]
+		}
+		if cell < 0 {
+			continue
+		}
+		bit := uint64(1) << (cell % 64)
+		if inCell[cell] == 0 {
+			first[cell], inCell[cell] = id, 1
+		} else if first[cell] != id {
+			inCell[cell] = 2
+		}
+		within, across = within || seen[id]&bit != 0, across || seen[id]&^bit != 0
+		seen[id] |= bit
+	}
+	switch {
+	case slices.Max(inCell) < 2, slices.Contains(inCell, 1), !within && !across:
+		return o
+	case o.Count == "" && (paired || o.Average || !within):
+		o.Item = []string{column}
+	default:
+		o.Cluster = column
+	}
+	o.unit = column
+	return o
+}
+
+// asClusters is withUnit for an analysis that takes an item's rows apart, and never pairs them.
+func (o Options) asClusters(t *table.Table) Options { return o.withUnit(t, nil, 1, false) }
