@@ -63,6 +63,7 @@ type heat struct {
 	*Heatmap
 	scale    scale
 	decimals int
+	terse    bool // 0.25 is written .25, to fit
 	topsAt1  bool // 1 is the most that there is, so nothing less may be rounded to it
 
 	hasBar bool
@@ -102,6 +103,14 @@ func (h *heat) shade(v float64) (c color.NRGBA, dark bool) {
 }
 
 func (h *heat) text(v float64) string {
+	text := h.inFull(v)
+	if h.terse && strings.HasPrefix(strings.TrimLeft(text, "−>"), "0.") {
+		return strings.Replace(text, "0.", ".", 1)
+	}
+	return text
+}
+
+func (h *heat) inFull(v float64) string {
 	unit := h.scale.unit()
 	if h.decimals > 5 || math.Abs(v) >= 1e9 {
 		return strings.ReplaceAll(strconv.FormatFloat(v*unit, 'g', 3, 64), "-", "−")
@@ -147,6 +156,7 @@ func (h *heat) measureBar(height float64) float64 {
 
 func (h *heat) draw(c canvas, f *frame) {
 	width, height := f.box.width()/float64(len(h.Values[0])), f.box.height()/float64(len(h.Values))
+	h.terse = h.cellWidth() > width
 	written := height >= small.size+0.5 && h.cellWidth() <= width
 	gap := min(0.3, width/30, height/30)
 	for i, row := range h.Values {

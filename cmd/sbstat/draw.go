@@ -22,7 +22,7 @@ func (c *common) lookFlags() option.Set {
 		option.New(&c.look.Title, "title TEXT", "a heading over the figure", option.Text),
 		option.New(&c.look.X.Label, "x-label TEXT", "the label of the horizontal axis; '' for none", axisLabel),
 		option.New(&c.look.Y.Label, "y-label TEXT", "that of the vertical one", axisLabel),
-		option.New(&c.look.X.Range, "x-range LOW,HIGH", "the ends of the horizontal axis", axisRange),
+		option.New(&c.look.X.Range, "x-range LOW,HIGH", "the ends of the horizontal axis, as it shows them", axisRange),
 		option.New(&c.look.Y.Range, "y-range LOW,HIGH", "those of the vertical one", axisRange),
 		option.New(&c.look.Size, "size WxH", "in inches, as 3.3x2; or the width alone", figureSize),
 		option.New(&c.look.Percent, "percent", "draw rates as percentages", option.Switch),
@@ -39,8 +39,15 @@ func (c *common) drawFigure(draw func() plots.Figure) error {
 	if err != nil {
 		return err
 	}
-	if err := figure.Save(c.plot, f); err != nil || c.caption == "" {
+	if err := figure.Save(c.plot, f); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(f.Panels, figure.CutsData) {
+		c.meter.Stop()
+		c.tell("some values lie beyond --x-range or --y-range, and are not in the figure")
+	}
+	if c.caption == "" {
+		return nil
 	}
 	return figure.SaveCaption(c.caption, f.CaptionText(), render.LaTeXText)
 }

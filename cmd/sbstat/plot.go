@@ -64,7 +64,7 @@ that are left out, and rows that share an x, are noted on stderr.`,
 			if err := spec.Check(); err != nil {
 				return err
 			}
-			spec.XRange = c.look.X.Range
+			spec.XRange = c.look.X.InData(c.look.Percent)
 			need := columns{noWords: true, mayBeEmpty: true}
 			//nolint:gocritic // a method value would copy spec before shaping has renamed its columns
 			need.whole = func(t *table.Table) bool { return spec.NeedsWhole(t) }

@@ -23,7 +23,7 @@ type Look struct {
 // An AxisLook replaces an axis's label and range, where it has them.
 type AxisLook struct {
 	Label string      // a space for none
-	Range *[2]float64 // in the data's units, whatever Percent is
+	Range *[2]float64 // as the axis shows them, so in percent if it is
 }
 
 // Apply returns the figure with the look and the new names. Where panels show different quantities, an
@@ -69,8 +69,10 @@ func (l Look) Apply(f plots.Figure, names *Renamer) (plots.Figure, error) {
 			f.Caption = cmp.Or(strings.TrimSpace(axis.look.Label), first.Label) + rest
 		}
 	}
-	if slices.ContainsFunc(f.Panels, cutsPoints) {
-		f.Caption = phrase.Joined(" ", f.Caption, "Some values lie beyond the axes and are not shown.")
+	for i, p := range f.Panels {
+		if CutsData(p) {
+			f.Panels[i].Caption = phrase.Joined("\n", p.Caption, "Some values lie beyond the axes and are not shown.")
+		}
 	}
 	return f, nil
 }
@@ -80,8 +82,16 @@ func (l AxisLook) apply(a *plots.Axis) {
 		a.Label = l.Label
 	}
 	if l.Range != nil && a.Categories == nil {
-		a.Range = l.Range
+		a.Range = l.InData(a.Percent)
 	}
+}
+
+// InData returns the range in the data's units, given whether the axis shows percentages.
+func (l AxisLook) InData(percent bool) *[2]float64 {
+	if l.Range == nil || !percent {
+		return l.Range
+	}
+	return &[2]float64{l.Range[0] / 100, l.Range[1] / 100}
 }
 
 // showPercent marks the axes on which a panel has its measure.
@@ -103,8 +113,8 @@ func showPercent(p *plots.Panel) {
 	}
 }
 
-// cutsPoints reports whether a range hides some of a panel's data. An interval that runs to the edge shows that itself.
-func cutsPoints(p plots.Panel) bool {
+// CutsData reports whether a range hides some of a panel's values. An interval that runs to the edge shows it itself.
+func CutsData(p plots.Panel) bool {
 	beyond := func(a plots.Axis, values []float64) bool {
 		return a.Range != nil && slices.ContainsFunc(values, func(v float64) bool {
 			return !math.IsNaN(v) && (v < a.Range[0] || v > a.Range[1])

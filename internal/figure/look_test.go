@@ -41,7 +41,7 @@ func TestRenamer(t *testing.T) {
 
 func TestLookGoesToThePanelsLikeTheFirst(t *testing.T) {
 	before := Paired(pairs(t, 1))
-	look := Look{X: AxisLook{"Score", &[2]float64{0, 3}}, Percent: true}
+	look := Look{X: AxisLook{"Score", &[2]float64{0, 300}}, Percent: true}
 	f, err := look.Apply(before, NewRenamer(nil))
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +50,8 @@ func TestLookGoesToThePanelsLikeTheFirst(t *testing.T) {
 	if means.X.Label != "Score" || means.X.Range == nil || difference.X.Range != nil || before.Panels[0].X.Range != nil {
 		t.Errorf("the axes are %+v and %+v", means.X, difference.X)
 	}
-	says(t, f.Caption, "Score of each arm", "beyond the axes")
+	is(t, "range", means.X.Range[:], 0, 3)
+	says(t, f.CaptionText(), "Score of each arm", "beyond the axes")
 	says(t, difference.RowNotes[0], "200 [−48, 448]")
 
 	_, err = Look{Y: AxisLook{Range: &[2]float64{0, 1}}}.Apply(before, NewRenamer(nil))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -50,7 +51,7 @@ func (d *drawing) levels(column string, rows []int, upwards bool) coordinate {
 		slices.Reverse(parts)
 	}
 	for i, p := range parts {
-		c.categories = append(c.categories, signed(p.values[0]))
+		c.categories = append(c.categories, contrast(signed(p.values[0])))
 		for _, row := range p.rows {
 			c.values[row] = float64(i)
 		}
@@ -62,7 +63,11 @@ func (d *drawing) levels(column string, rows []int, upwards bool) coordinate {
 func (d *drawing) heatmap(of part) (plots.Panel, error) {
 	measure, centres := d.measure(d.Value, of.rows)
 	h := newHeatmap(measure, len(d.y.categories), len(d.x.categories))
-	switch low, high := rangeOf(d.drawn); {
+	alike := d.drawn // the values that share this panel's colours
+	if slices.Contains(d.By, "statistic") {
+		alike = table.Pick(d.values, of.rows)
+	}
+	switch low, high := rangeOf(alike); {
 	case centres != nil:
 		h.Centre = &centres[0]
 	case low < 0 && high > 0:

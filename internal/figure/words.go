@@ -157,7 +157,7 @@ func typeset(text string) string {
 	for strings.Count(text, `"`) >= 2 {
 		text = strings.Replace(strings.Replace(text, `"`, "“", 1), `"`, "”", 1)
 	}
-	return strings.NewReplacer("'", "’", " = ", phrase.Unbroken(" = ")).Replace(text)
+	return strings.NewReplacer("'", "’", " -0", " −0", " = ", phrase.Unbroken(" = ")).Replace(text)
 }
 
 // signed sets the minus sign of a cell that is a number.
