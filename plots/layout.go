@@ -47,7 +47,8 @@ func layOut(f Figure) *page {
 // fits reports whether the page has the size that the figure asks for, with room for every panel.
 func (p *page) fits(size Size) bool {
 	cramped := func(f *frame) bool { return f.box.width() < 24 || f.box.height() < 12 }
-	return size == Size{} || !slices.ContainsFunc(p.frames, cramped) && (size.Height == 0 || p.height == size.Height*inch)
+	asHigh := size.Height == 0 || p.height == size.Height*inch
+	return size == Size{} || asHigh && !slices.ContainsFunc(p.frames, cramped)
 }
 
 func arrange(f Figure, stretch float64) *page {

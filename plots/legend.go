@@ -68,11 +68,12 @@ func (f *frame) legendEntries() (entries []entry) {
 			continue
 		}
 		colour := f.looks[i].colour
-		if f.banded(s) {
+		switch {
+		case f.banded(s):
 			add(entry{name: s.Name, kind: shadeKey, shade: translucent(colour, bandOpacity)})
-		} else if f.isForest() {
+		case f.isForest():
 			add(entry{name: s.Name, kind: levelBroadBarKey, shade: translucent(colour, broadOpacity)})
-		} else {
+		default:
 			add(entry{name: s.Name, kind: broadBarKey, shade: translucent(colour, broadOpacity)})
 		}
 	}

@@ -18,7 +18,7 @@ import (
 // lookFlags change how any figure looks, and not what it shows.
 func (c *common) lookFlags() option.Set {
 	return option.Set{
-		option.New(&c.caption, "caption FILE", "write the figure's caption: as text, or as LaTeX for .tex", captionPath),
+		option.New(&c.caption, "caption FILE", "write the caption: as text, or as LaTeX for .tex", captionPath),
 		option.New(&c.look.Title, "title TEXT", "a heading over the figure", option.Text),
 		option.New(&c.look.X.Label, "x-label TEXT", "the label of the horizontal axis; '' for none", axisLabel),
 		option.New(&c.look.Y.Label, "y-label TEXT", "that of the vertical one", axisLabel),

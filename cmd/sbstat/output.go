@@ -47,7 +47,7 @@ func (c *common) plotFlag() option.Set {
 }
 
 func (c *common) renameFlag() *option.Flag {
-	return option.Repeated(&c.renames, "rename OLD=NEW", "change a label of the figure or table; repeatable", renameKind)
+	return option.Repeated(&c.renames, "rename OLD=NEW", "change a figure's or table's label; repeatable", renameKind)
 }
 
 // names returns the one Renamer of a run, which knows what it has used.

@@ -18,7 +18,7 @@ func plotCommand(con console) command {
 	output := c.outputFlags().Using("strict", "allow") // there are no rows to print
 	kinds := option.Enum([]string{"lines", "points", "bars", "heatmap", "distribution"},
 		figure.Lines, figure.Points, figure.Bars, figure.Heatmap, figure.Distribution)
-	notHeatmap := func() bool { return spec.Kind != figure.Heatmap }
+	findsInterval := func() bool { return spec.Kind == figure.Heatmap || spec.Kind == figure.Bars }
 	c.flags = option.Set{
 		option.New(&spec.Kind, "kind", "what to draw; lines by default", kinds),
 		option.New(&spec.X, "x COL", "the horizontal position, or a distribution's score", option.Outcome).Required(),
@@ -30,7 +30,7 @@ func plotCommand(con console) command {
 		option.New(&spec.By, "by COL[,COL]", "one panel for each value", option.Columns),
 		option.New(&c.plot, "out FILE", "the figure, as .pdf, .svg or .png", figurePath).Required(),
 		option.New(&spec.Interval, "interval TEXT", "what to call the intervals, such as '95% CI'", option.Text).
-			IdleIf("it goes with --low", func() bool { return spec.Low == "" && notHeatmap() && spec.Kind != figure.Bars }),
+			IdleIf("it goes with --low", func() bool { return spec.Low == "" && !findsInterval() }),
 		option.New(&spec.Reference, "reference V[,V]", "draw a line at each, or centre a heatmap", option.Numbers),
 		option.New(&c.look.Value.Label, "value-label TEXT", "the label of a heatmap's colour bar", option.Text).
 			With("value"),

@@ -10,7 +10,8 @@ import (
 func DiD(groups []analysis.Group[*analysis.DiDResult]) plots.Figure {
 	if len(groups) <= mostPanels {
 		return facets(groups, DiDPanel, func(r *analysis.DiDResult) string {
-			return phrase.Capital(armsLabel(r.Spec.Outcome)) + " of each arm under each condition" + withIntervals(r.Level)
+			return phrase.Capital(armsLabel(r.Spec.Outcome)) + " of each arm under each condition" +
+				withIntervals(r.Level)
 		})
 	}
 	r := groups[0].Result

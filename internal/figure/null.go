@@ -41,7 +41,8 @@ func NullPanel(r *analysis.NullResult) plots.Panel {
 	value := rounded(r.Rank.Estimate, decimalsFor(r.Rank))
 	p.Caption = "The real value is " + value + ". " + p.Caption
 	if !math.IsInf(r.Rank.Estimate, 0) {
-		p.Rules = []plots.Rule{{Name: realName(r.Spec.Direction), At: r.Rank.Estimate, Vertical: true, Style: plots.Blue}}
+		name := realName(r.Spec.Direction)
+		p.Rules = []plots.Rule{{Name: name, At: r.Rank.Estimate, Vertical: true, Style: plots.Blue}}
 	}
 	for _, c := range r.Controls {
 		p.Caption += fmt.Sprintf(" Control %s: %s.", spoken(c.Name), rounded(c.Effect.Estimate, decimalsFor(r.Rank)))

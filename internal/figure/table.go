@@ -152,7 +152,7 @@ func keepColours(panels []plots.Panel, series []part, nameOf func([]string) stri
 	}
 	for i := range panels {
 		p := &panels[i]
-		slices.SortStableFunc(p.Series, func(a, b plots.Series) int { return cmp.Compare(styles[a.Name], styles[b.Name]) })
+		slices.SortStableFunc(p.Series, func(a, b plots.Series) int { return int(styles[a.Name] - styles[b.Name]) })
 		for j, s := range p.Series {
 			if len(series) <= int(plots.Black) {
 				p.Series[j].Style = styles[s.Name]
@@ -267,7 +267,8 @@ func (d *drawing) measure(column string, rows []int) (plots.Axis, []float64) {
 	}
 	level, known := neutral[key]
 	known = (known || axis.Difference) && (name != column || d.Kind == Heatmap)
-	if known && d.Reference == nil && !(d.isForest() && d.LogX || d.LogY) {
+	onLog := d.isForest() && d.LogX || d.LogY
+	if known && d.Reference == nil && !onLog {
 		return axis, []float64{level}
 	}
 	return axis, d.Reference

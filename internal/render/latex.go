@@ -16,7 +16,8 @@ import (
 // package, whatever the cells hold.
 func writeLaTeX(w *bufio.Writer, d display) {
 	text, exponent := latexEscaper(), regexp.MustCompile(`[eE]\+?(-?)0*(\d+)`)
-	figures := strings.NewReplacer("inf", `\infty`, " [", `\ [`, "≤ ", `{\le}\,`, "< ", `{<}\,`, minusRoom, `\phantom{-}`)
+	figures := strings.NewReplacer("inf", `\infty`, " [", `\ [`, "≤ ", `{\le}\,`, "< ", `{<}\,`,
+		minusRoom, `\phantom{-}`)
 	d.rows = alignSigns(d)
 	lines, _ := d.aligned(func(s string, numeric bool) string {
 		numeric = numeric || strings.HasPrefix(s, "-") && isPlainNumber(s) // for its minus sign

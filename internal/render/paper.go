@@ -52,7 +52,8 @@ func linesOf(rows []result.Row, more bool) (lines []line) {
 		}
 	}
 	isSide := func(r result.Row) bool {
-		return r.Verdict != "" || slices.ContainsFunc(sideTests, func(t sideTest) bool { return t.statistic == r.Statistic })
+		isTest := func(t sideTest) bool { return t.statistic == r.Statistic }
+		return r.Verdict != "" || slices.ContainsFunc(sideTests, isTest)
 	}
 	first := -1
 	for _, r := range rows {
@@ -70,7 +71,8 @@ func linesOf(rows []result.Row, more bool) (lines []line) {
 		}
 		at := first
 		if r.Term != "" { // it names the statistic or the contrast that is judged
-			at = slices.IndexFunc(lines, func(l line) bool { return l.Statistic == r.Term || l.main && l.Term == r.Term })
+			judged := func(l line) bool { return l.Statistic == r.Term || l.main && l.Term == r.Term }
+			at = slices.IndexFunc(lines, judged)
 		}
 		if at < 0 {
 			continue

@@ -34,7 +34,8 @@ func (a *arrangement) spread() (sheet, error) {
 			i = len(firsts)
 			rowOf[key.String()], firsts = i, append(firsts, row)
 			if sources = append(sources, make([]int32, len(levels))...); len(sources) > mostCells {
-				return sheet{}, fault.Usage("--pivot %s would make over %d cells; choose fewer --columns", pivot, mostCells)
+				return sheet{}, fault.Usage("--pivot %s would make over %d cells; choose fewer --columns",
+					pivot, mostCells)
 			}
 		}
 		source := &sources[i*len(levels)+column[table.GroupKey(a.t.Cell(row, a.pivot))]]
@@ -92,11 +93,13 @@ func (a *arrangement) pivotLevels() (levels []string, places map[string]int) {
 func (a *arrangement) errTwice(first, second int) error {
 	filling := table.Pick(a.header, a.values)
 	differ := slices.DeleteFunc(a.t.Differing(first, second), func(name string) bool {
-		return slices.Contains(filling, name) || a.own && slices.Index(a.header, name) >= slices.Index(a.header, "estimate")
+		found := a.own && slices.Index(a.header, name) >= slices.Index(a.header, "estimate")
+		return found || slices.Contains(filling, name)
 	})
 	remedy := "to spread their means, pipe in `sbstat mean --by`"
 	if len(differ) > 0 {
 		remedy = "they differ in " + table.List(differ, 5) + ": add that to --columns, or choose with --where"
 	}
-	return a.t.Errorf(second, "this row and %s would fill the same cell with %q; %s", a.t.Place(first), filling[0], remedy)
+	return a.t.Errorf(second, "this row and %s would fill the same cell with %q; %s",
+		a.t.Place(first), filling[0], remedy)
 }
