@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -46,11 +45,12 @@ func (r *ProbeResult) rankAmongNulls(p *probePlan, fit *probe.Fit, o Options) er
 	dPrime := fit.DPrime()
 	rank.P, errRank = nulls.RankP(dPrime-rounding*(1+math.Abs(dPrime)), dPrimes, stats.Greater)
 	band.Estimate = numeric.Quantile(slices.Sorted(slices.Values(areas)), 0.95)
-	rank.Method = fmt.Sprintf("rank of d′ = %s among %s directions, greater", phrase.Short(dPrime), null.Kind)
+	rank.PBound = rank.P == 1/float64(null.Count+1)
+	rank.Method = "rank of d′ among " + null.Kind + " directions, greater"
 	band.Method = "95th percentile of " + null.Kind + " directions"
 	if chance.P > rank.P {
-		rank.Method += fmt.Sprintf("; p raised from %s to the AUROC's own against chance", phrase.Short(rank.P))
-		rank.P = chance.P
+		rank.Method += "; p raised to the AUROC's own against chance"
+		rank.P, rank.PBound = chance.P, false
 	}
 	needed, err := nulls.Needed(o.Alpha(), stats.Greater)
 	if null.Count < needed {
