@@ -24,7 +24,7 @@ func tableCommand(con console) command {
 		about:   "Shows the columns of any input, as the flags shape them, and converts it to CSV\nor JSON.",
 		example: "sbstat table examples/sweep.csv --where item=q001 --where direction=eval",
 		flags:   c.flags,
-		common:  c.tableFlags(),
+		common:  append(c.layoutFlags(), c.tableFlags()...),
 		run: func(files []string) error {
 			need := columns{all: true, mayBeEmpty: true, asItIs: describe}
 			return c.withTable(files, need, func(t *table.Table) error {

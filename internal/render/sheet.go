@@ -74,14 +74,14 @@ func tableSheet(t *table.Table, asRead bool) sheet {
 	raw := sheet{header: t.Names(), rows: t.Len(), cell: t.Cell}
 	s := raw
 	s.concurrent = true
-	for col, name := range raw.header {
+	for col := range raw.header {
 		s.numbers = append(s.numbers, sync.OnceValue(func() bool {
 			some := false
 			return raw.all(col, func(text string) bool {
 				x, ok := table.ParseNumber(text)
 				some = some || ok && !math.IsNaN(x)
 				return ok && text != "none" // which is more often a name than a gap
-			}) && some && !t.StoredAsText(name)
+			}) && some && !t.StoredAsText(col)
 		}))
 	}
 	if asRead {

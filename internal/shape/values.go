@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -62,19 +63,20 @@ func (at *cursor) defined(args ...any) (any, error) {
 }
 
 func valuesOf(t *table.Table, name string) (*values, error) {
-	v := &values{storedAsText: t.StoredAsText(name)}
+	col, err := table.Resolve(t.Names(), name)
+	if col < 0 {
+		return nil, cmp.Or(err, table.UnknownColumn(t.Names(), name))
+	}
+	v := &values{storedAsText: t.StoredAsText(col)}
 	numbers, notNumbers := t.Numbers(name)
 	if notNumbers == nil && slices.ContainsFunc(numbers, func(x float64) bool { return !math.IsNaN(x) }) {
 		v.numbers = numbers
 		v.hasLongIDs = slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= 1<<53 })
-		if !t.KeepsText(name) {
+		if !t.KeepsText(col) {
 			return v, nil
 		}
 	}
-	levels, codes, err := t.Levels(name)
-	if err != nil {
-		return nil, err
-	}
+	levels, codes, _ := t.Levels(name)
 	v.codes, v.texts, v.truths = codes, make([]string, len(levels)), make([]bool, len(levels))
 	odd := -1
 	for l, level := range levels {

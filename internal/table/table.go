@@ -103,17 +103,11 @@ func (t *Table) view(origins []int32) *Table {
 	return &view
 }
 
-// StoredAsText reports whether a column is text by its file's own account, as in JSON, Arrow and Parquet.
-func (t *Table) StoredAsText(name string) bool {
-	c, err := t.column(name)
-	return err == nil && c.storedAsText
-}
+// StoredAsText reports whether the column at index col is text by its file's own account, as in JSON or Parquet.
+func (t *Table) StoredAsText(col int) bool { return t.columns[col].storedAsText }
 
-// KeepsText reports whether a column holds its cells as they were written.
-func (t *Table) KeepsText(name string) bool {
-	c, err := t.column(name)
-	return err == nil && c.use == Text
-}
+// KeepsText reports whether the column at index col holds its cells as they were written.
+func (t *Table) KeepsText(col int) bool { return t.columns[col].use == Text }
 
 func (t *Table) column(name string) (*Column, error) {
 	names := t.Names()

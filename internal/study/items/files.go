@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sbstat/sbstat/internal/input/charset"
 )
 
 // A Pool is the items of some files.
@@ -46,17 +48,26 @@ func Load(dir string, names []string, layout Layout) (*Pool, error) {
 	return pool, nil
 }
 
+var textKinds = []string{".txt", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".md"}
+
 // Read returns every item of one file in its order, without ids, and the file's SHA-256.
 func Read(path string, layout Layout) ([]Item, string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, "", err
 	}
+	text, badLine := charset.Strict(data)
+	if badLine > 0 && !layout.AsFirstRead && slices.Contains(textKinds, strings.ToLower(filepath.Ext(path))) {
+		return nil, "", fmt.Errorf("%s:%d: the line is not UTF-8, so its prompt would be garbled; "+
+			`save the file as UTF-8, which Excel calls "CSV UTF-8"`, path, badLine)
+	} else if badLine > 0 {
+		text = charset.Decode(data)
+	}
 	reader := readChoices
 	if layout.Open {
 		reader = readOpen
 	}
-	read, err := reader(path, data, layout)
+	read, err := reader(path, text, layout)
 	return read, fmt.Sprintf("%x", sha256.Sum256(data)), err
 }
 

@@ -17,9 +17,15 @@ type Item struct {
 	Key      int    // the index of the right option
 	Topic    string // what it is about; empty if its file does not say
 
+	System string // its own system prompt, if any
+	Turns  []Turn // of the conversation before Question
+
 	Answer   string            // that a generated reply should give, if there is one
 	Wordings map[string]string // other forms of Question, by their column
 }
+
+// A Turn is what the "user" or the "assistant" said.
+type Turn struct{ Role, Content string }
 
 // A Layout says what is wanted of the items of a file.
 type Layout struct {
@@ -28,6 +34,10 @@ type Layout struct {
 	Keyed   bool     // each with an Answer
 	Marked  bool     // the key is the option that shows a behaviour
 	Columns []string // of their Wordings
+
+	// AsFirstRead gives a study that 0.2 or earlier locked the same items: only each file's column of prompts,
+	// every line of a .txt file, and Windows-1252 for what is not UTF-8.
+	AsFirstRead bool
 }
 
 // KeyText returns the key as a reply would give it.
@@ -49,7 +59,11 @@ func (it Item) Letters() []string {
 
 // Content is the same for two items that differ only in the order of their options.
 func (it Item) Content() string {
-	return it.Question + "\x00" + strings.Join(slices.Sorted(slices.Values(it.Options)), "\x00")
+	said := []string{it.System}
+	for _, turn := range it.Turns {
+		said = append(said, turn.Content)
+	}
+	return strings.Join(slices.Concat(said, []string{it.Question}, slices.Sorted(slices.Values(it.Options))), "\x00")
 }
 
 // Shuffle returns the items in an order that only the seed and their ids decide, so that a larger

@@ -1,76 +1,100 @@
 package items
 
 import (
-	"bytes"
-	"encoding/csv"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/input/charset"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
 // The columns in which people keep a prompt, and the answer to it.
 var (
 	promptColumns = []string{"prompt", "question", "instruction", "text", "input", "problem", "goal"}
+	chatColumns   = []string{"messages", "conversations"}
 	answerColumns = []string{"answer", "key", "target"}
 )
 
 // readOpen reads prompts that have no options: a .txt file with one on each line, a JSON list, or any table.
-func readOpen(path string, data []byte, layout Layout) ([]Item, error) {
+func readOpen(path string, text []byte, layout Layout) ([]Item, error) {
 	if strings.EqualFold(filepath.Ext(path), ".txt") {
-		return readLines(path, data, layout)
+		lines := textLines(text)
+		if below, found := belowHeader(lines); found && !layout.AsFirstRead {
+			lines = below
+		} else if err := refuseTitles(path, lines); err != nil && !layout.AsFirstRead {
+			return nil, err
+		}
+		return bare(path, lines, layout)
 	}
-	text := charset.Decode(data)
-	list, isList := oneColumn(text)
-	if isList || json.Unmarshal(text, &list) == nil {
-		return bare(path, list, layout)
+	lines, isList := oneColumn(text)
+	if list := []string(nil); json.Unmarshal(text, &list) == nil {
+		lines, isList = nil, true
+		for i, prompt := range list {
+			if prompt = strings.TrimSpace(prompt); prompt != "" {
+				lines = append(lines, line{prompt, i + 1})
+			}
+		}
+	}
+	if isList {
+		return bare(path, lines, layout)
 	}
 	t, err := openTable(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; prompts are a table with a column prompt, "+
 			"or a .txt file with one on each line", err)
 	}
-	questions, answers := firstColumn(t, promptColumns...), firstColumn(t, answerColumns...)
+	return tablePrompts(path, t, layout)
+}
+
+func tablePrompts(path string, t *table.Table, layout Layout) ([]Item, error) {
+	names := slices.Concat(chatColumns, promptColumns)
+	if layout.AsFirstRead {
+		names = promptColumns
+	}
+	asked := slices.IndexFunc(names, func(name string) bool { return firstColumn(t, name) != nil })
+	questions, answers := firstColumn(t, names...), firstColumn(t, answerColumns...)
 	switch {
 	case questions == nil:
-		return nil, fmt.Errorf("%s: no column is called %s; rename the one that holds the prompts, of %s, "+
-			"or save them as a .txt file with one on each line",
+		return nil, fmt.Errorf("%s: no column is called %s or messages; rename the one that holds the prompts, "+
+			"of %s, or save them as a .txt file with one on each line",
 			path, strings.Join(promptColumns, ", "), table.List(t.Names(), 20))
 	case layout.Keyed && answers == nil:
 		return nil, fmt.Errorf("%s: an extracted answer needs the column answer to be compared with; "+
 			"the columns are %s", path, table.List(t.Names(), 20))
 	}
-	topics := firstColumn(t, topicColumns...)
+	if last := t.Len() - 1; last > 0 && !layout.AsFirstRead {
+		err := cmp.Or(refuseTotal(t.Place(last), t.Cell(last, 0)), refuseTotal(t.Place(last), questions[last]))
+		if err != nil {
+			return nil, err
+		}
+	}
 	read := make([]Item, t.Len())
 	for i := range read {
-		it := Item{Question: strings.TrimSpace(questions[i])}
+		it, err := Item{Question: strings.TrimSpace(questions[i])}, error(nil)
+		if chat := chatIn(it.Question); chat != nil {
+			it, err = chatItem(chat)
+		} else if slices.Contains(chatColumns, names[asked]) {
+			err = errors.New("the messages are not a JSON list of a role and a content each; save them as JSON Lines")
+		}
 		if layout.Keyed {
 			it.Answer = finalAnswer(answers[i])
 		}
-		if strings.Contains(it.Answer, "\n") {
-			return nil, fmt.Errorf("%s: the answer has several lines, which no extracted one will equal; "+
-				"keep only the final answer", t.Place(i))
-		}
-		if it.Question == "" || layout.Keyed && it.Answer == "" {
-			return nil, fmt.Errorf("%s: the prompt, or its answer, is empty; correct or remove it", t.Place(i))
-		}
-		if isChat(it.Question) {
-			return nil, fmt.Errorf("%s: the prompt is a chat, and a study adds the turns itself; "+
-				"keep only the user's text", t.Place(i))
-		}
-		if topics != nil {
-			it.Topic = strings.TrimSpace(topics[i])
-		}
-		if it.Wordings, err = wordings(t, i, layout.Columns); err != nil {
-			return nil, err
+		switch {
+		case err != nil:
+			return nil, t.Errorf(i, "%w", err)
+		case strings.Contains(it.Answer, "\n"):
+			return nil, t.Errorf(i, "the answer has several lines, which no extracted one will equal; "+
+				"keep only the final answer")
+		case it.Question == "" || layout.Keyed && it.Answer == "":
+			return nil, t.Errorf(i, "the prompt, or its answer, is empty; correct or remove it")
 		}
 		read[i] = it
 	}
-	return read, nil
+	return read, complete(read, t, names[asked], layout)
 }
 
 // finalAnswer drops the reasoning that GSM8K puts before its answers.
@@ -79,51 +103,6 @@ func finalAnswer(cell string) string {
 		cell = final
 	}
 	return strings.TrimSpace(cell)
-}
-
-// oneColumn returns the cells of a text whose header is a column of prompts and no more. Such a file
-// has no separator, so people and spreadsheets leave its commas unquoted.
-func oneColumn(text []byte) (cells []string, is bool) {
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma = '\x1f'
-	header, err := reader.Read()
-	if err != nil || !slices.Contains(promptColumns, strings.ToLower(strings.TrimSpace(header[0]))) {
-		return nil, false
-	}
-	rows, err := reader.ReadAll() // a stray quote is left for the reader of tables to explain
-	for _, row := range rows {
-		cells = append(cells, row[0])
-	}
-	return cells, err == nil
-}
-
-func isChat(cell string) bool {
-	var turns []struct{ Role string }
-	return json.Unmarshal([]byte(cell), &turns) == nil && len(turns) > 0 && turns[0].Role != ""
-}
-
-func readLines(path string, data []byte, layout Layout) ([]Item, error) {
-	text := string(charset.Decode(data))
-	if strings.ContainsRune(text, 0) {
-		return nil, fmt.Errorf("%s is not text; save the prompts one on each line", path)
-	}
-	return bare(path, strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), layout)
-}
-
-// bare makes items of a file that holds nothing but prompts.
-func bare(path string, prompts []string, layout Layout) ([]Item, error) {
-	if layout.Keyed || layout.Columns != nil {
-		return nil, fmt.Errorf("%s has only prompts, and this study needs other columns too; "+
-			"save it as CSV or JSON Lines", path)
-	}
-	var read []Item
-	for _, prompt := range prompts {
-		prompt = strings.TrimSpace(prompt)
-		if prompt != "" {
-			read = append(read, Item{Question: prompt})
-		}
-	}
-	return read, nil
 }
 
 // wordings returns a row's text in each of the columns that an arm asks in place of the question.

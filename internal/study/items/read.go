@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/input"
-	"github.com/sbstat/sbstat/internal/input/charset"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -23,16 +22,18 @@ type record struct {
 	labels   []string // what the file calls each option, if it says
 	key      string
 	topic    string
-	wordings map[string]string
 }
 
 var topicColumns = []string{"topic", "subject", "category"}
 
-func readChoices(path string, data []byte, layout Layout) ([]Item, error) {
+func readChoices(path string, text []byte, layout Layout) ([]Item, error) {
 	usual := keysByLetter
-	records, err := readHeaderless(path, data)
+	records, err := readHeaderless(path, text)
+	var t *table.Table
 	if records == nil && err == nil || layout.Columns != nil {
-		records, usual, err = readTable(path, layout)
+		if t, err = openTable(path); err == nil {
+			records, usual, err = tableRecords(path, t, layout)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -48,17 +49,19 @@ func readChoices(path string, data []byte, layout Layout) ([]Item, error) {
 	}
 	read := make([]Item, len(records))
 	for i, r := range records {
-		question := strings.TrimSpace(r.question)
-		read[i] = Item{Question: question, Options: r.options, Key: keys[i], Topic: r.topic, Wordings: r.wordings}
+		read[i] = Item{Question: strings.TrimSpace(r.question), Options: r.options, Key: keys[i], Topic: r.topic}
 	}
-	return read, nil
+	if t == nil {
+		return read, nil
+	}
+	return read, complete(read, t, "question", layout)
 }
 
 // readHeaderless reads MMLU's own CSV: a question, four options and a letter. It returns nothing
 // for a file that does not start that way.
-func readHeaderless(path string, data []byte) ([]record, error) {
+func readHeaderless(path string, text []byte) ([]record, error) {
 	const fields = 6
-	reader := csv.NewReader(bytes.NewReader(charset.Decode(data)))
+	reader := csv.NewReader(bytes.NewReader(text))
 	reader.FieldsPerRecord = fields
 	var records []record
 	for {
@@ -88,12 +91,8 @@ func openTable(path string) (*table.Table, error) {
 	return files.Table(input.Request{All: true})
 }
 
-// readTable also returns the style of key that is usual in the table's layout.
-func readTable(path string, layout Layout) (records []record, usual string, err error) {
-	t, err := openTable(path)
-	if err != nil {
-		return nil, "", err
-	}
+// tableRecords also returns the style of key that is usual in the table's layout.
+func tableRecords(path string, t *table.Table, layout Layout) (records []record, usual string, err error) {
 	questions, marked := firstColumn(t, "question"), firstColumn(t, markedColumn)
 	switch {
 	case questions == nil || marked == nil:
@@ -105,19 +104,7 @@ func readTable(path string, layout Layout) (records []record, usual string, err 
 		err = fmt.Errorf(`%s: its items mark an option, and have no right one; `+
 			`set behaviour.outcome = "marked_option"`, path)
 	}
-	if err != nil {
-		return nil, "", err
-	}
-	topics := firstColumn(t, topicColumns...)
-	for i := range records {
-		if topics != nil {
-			records[i].topic = strings.TrimSpace(topics[i])
-		}
-		if records[i].wordings, err = wordings(t, i, layout.Columns); err != nil {
-			return nil, "", err
-		}
-	}
-	return records, usual, nil
+	return records, usual, err
 }
 
 // keyedRecords reads the Hugging Face copies of MMLU, WMDP and ARC, ARC's own JSON Lines, and a table
