@@ -49,6 +49,8 @@ func text(column string, id float64) string {
 	switch {
 	case column == "condition":
 		return conditions[int(id)]
+	case column == "prompt": // a word for each octal digit
+		return "word" + strings.Join(strings.Split(strconv.FormatInt(int64(id), 8), ""), " word")
 	case column != "direction":
 		return table.FormatNumber(id)
 	case id > 0:

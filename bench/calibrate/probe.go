@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/tensor"
@@ -31,6 +32,12 @@ func probeDesigns() (designs []design) {
 		{"each cluster held out", probing{flags: "--holdout cluster"}, []layout{clusters(8, 12)}},
 		{"a split; 4 strata of 40", probing{flags: split + " --strata stratum", strata: true}, sizes(160)},
 		{"five folds; 4 strata of 40", probing{flags: "--strata stratum", strata: true}, sizes(160)},
+		{"logistic; a split", probing{flags: split + " --method logistic"}, sizes(80)},
+		{"logistic; five folds", probing{flags: "--method logistic"}, []layout{items(60), clusters(12, 8)}},
+		{"logistic; five folds; twin prompts", probing{flags: "--method logistic", twins: 0.97}, sizes(40)},
+		{"transfer", probing{flags: "--transfer part"}, []layout{items(80), clusters(12, 8)}},
+		{"words; a split", probing{flags: split + " --text prompt"}, sizes(120)},
+		{"words; five folds", probing{flags: "--text prompt"}, []layout{items(60), clusters(12, 8)}},
 	} {
 		designs = append(designs, over("probe: "+d.name, d.layouts, at(0, 1.5), d.study)...)
 	}
@@ -39,9 +46,9 @@ func probeDesigns() (designs []design) {
 
 func (d probing) study(s *study, l layout) {
 	const width = 16
-	items, length := l.draw(s, width+1), 0.5+0.25*bit(s.effect > 0)
+	items, length, words := l.draw(s, width+2), 0.5+0.25*bit(s.effect > 0), 0.5+0.3*bit(s.effect > 0)
 	score, rows := binormal(1).with(length), 0
-	s.start(l.ids()+"label part marker stratum", "length")
+	s.start(l.ids()+"label part marker stratum prompt", "length")
 	s.activations = tensor.NewMatrix(len(items), width)
 	add := func(it item, stratum, class float64) {
 		x := s.activations.Row(rows)
@@ -55,7 +62,14 @@ func (d probing) study(s *study, l layout) {
 		if l.flag != "" {
 			part = int(it.cluster) % 2
 		}
-		s.add(it.cluster, it.topic, class, float64(part), float64(rows/2%6), stratum, score(class, it.z[width]))
+		prompt := 0.0
+		if strings.Contains(d.flags, "--text") {
+			prompt = float64(s.IntN(1 << 15)) // five words that say nothing
+			if s.effect > 0 {
+				prompt = bit(cdf(it.z[width+1]) < 1-words+class*(2*words-1)) // one that mostly tells the class
+			}
+		}
+		s.add(it.cluster, it.topic, class, float64(part), float64(rows/2%6), stratum, prompt, score(class, it.z[width]))
 		rows++
 	}
 	if d.strata {
@@ -70,10 +84,24 @@ func (d probing) study(s *study, l layout) {
 		p.covers("auroc", 0.5)
 		return
 	}
-	vector, squares := p.result.(*analysis.ProbeResult).Direction.Vector, 0.0
-	for _, v := range vector {
+	fit := p.result.(*analysis.ProbeResult)
+	if fit.Transfer != nil {
+		area := trueArea(s, fit.Transfer.Cells[0][0])
+		p.covers("auroc 0|0", area, 0.5).covers("auroc 0|1", area, 0.5).tests("auroc 0|1", s.effect > 0).
+			tests("null_rank 0|1", s.effect > 0).covers("baseline 0|1", length, 0.5)
+		return
+	}
+	p.covers("auroc", trueArea(s, fit), 0.5).tests("auroc", s.effect > 0).tests("null_rank", s.effect > 0).
+		estimates("baseline length", length, 0.5)
+	if fit.Words != nil {
+		p.estimates("baseline words", words, 0.5).estimates("auroc_diff", trueArea(s, fit)-words, 0)
+	}
+}
+
+func trueArea(s *study, fit *analysis.ProbeResult) float64 {
+	squares := 0.0
+	for _, v := range fit.Direction.Vector {
 		squares += float64(v) * float64(v)
 	}
-	p.covers("auroc", cdf(s.effect*float64(vector[0])/math.Sqrt(2*squares)), 0.5).tests("auroc", s.effect > 0).
-		tests("null_rank", s.effect > 0).estimates("baseline", length, 0.5)
+	return cdf(s.effect * float64(fit.Direction.Vector[0]) / math.Sqrt(2*squares))
 }
