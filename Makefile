@@ -4,7 +4,8 @@ PYTHON ?= python3
 VENV ?= capture/.venv
 TOOLS := $(abspath $(VENV))/bin
 
-.PHONY: build test test-go test-python python-functions lint bench bench-python bench-capture gpu-check calibrate release test-release
+.PHONY: build test test-go test-python python-functions lint
+.PHONY: bench bench-python bench-capture gpu-check calibrate release test-release
 
 build:
 	go build -o bin/ ./cmd/sbstat

@@ -98,7 +98,8 @@ func pythonFunction(cmd command, shared map[string]string) string {
 		parameters = []string{"data: Files | None = None"}
 		entries = []string{"data: a path, or a pandas, polars or Arrow table; a list of them is stacked"}
 	case operand == "DIR...":
-		parameters, entries = []string{"folder: Path | Sequence[Path]"}, []string{"folder: a study's, or a list of them"}
+		parameters = []string{"folder: Path | Sequence[Path]"}
+		entries = []string{"folder: a study's, or a list of them"}
 	case operand == "DIR":
 		parameters, entries = []string{"folder: Path"}, []string{"folder: the study's"}
 	}
@@ -125,10 +126,10 @@ func pythonFunction(cmd command, shared map[string]string) string {
 			returns = "Rows"
 		}
 	}
-	doc := strings.ToUpper(cmd.summary[:1]) + cmd.summary[1:] + ".\n\n" + withKeywords(cmd.about) +
+	summary := strings.Replace(strings.ToUpper(cmd.summary[:1])+cmd.summary[1:]+".", "?.", "?", 1)
+	doc := summary + "\n\n" + withKeywords(cmd.about) +
 		"\n\nExample:\n" + pythonExample(cmd) + "\nArgs:\n    " + strings.Join(entries, "\n    ")
-	doc = strings.NewReplacer(`\`, `\\`, `"""`, `\"\"\"`, "\n\n", "\n\n    ", "\n", "\n    ").Replace(
-		strings.Replace(doc, "?.\n", "?\n", 1))
+	doc = strings.NewReplacer(`\`, `\\`, `"""`, `\"\"\"`, "\n\n", "\n\n    ", "\n", "\n    ").Replace(doc)
 	return fmt.Sprintf(`@documented(SHARED)
 def %s(
 %s,
@@ -157,8 +158,10 @@ func pythonHint(cmd command, f *option.Flag) string {
 	switch zero := reflect.Zero(kind); {
 	case f.Operand == "":
 		return "bool = False"
+	case namesFigure(cmd, f) && cmd.name == "plot":
+		return "Path | bool = True"
 	case namesFigure(cmd, f):
-		return "Path | bool = " + map[bool]string{true: "True", false: "False"}[cmd.name == "plot"]
+		return "Path | bool = False"
 	case f.Name == "format":
 		return literal(append([]string{"pandas", "polars", "arrow"}, f.Choices...)) + ` = "pandas"`
 	case f.Choices != nil:
@@ -211,8 +214,8 @@ func pythonHelp(cmd command, f *option.Flag) string {
 
 // keyword returns the name of a flag's argument.
 func keyword(flag string) string {
-	const reserved = "and as assert async await break class continue def del elif else except finally for from global " +
-		"if import in is lambda nonlocal not or pass raise return try while with yield"
+	const reserved = "and as assert async await break class continue def del elif else except finally for from " +
+		"global if import in is lambda nonlocal not or pass raise return try while with yield"
 	if slices.Contains(strings.Fields(reserved), flag) {
 		return flag + "_"
 	}
