@@ -19,11 +19,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/organism"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/registration"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 var (
@@ -92,7 +92,7 @@ func count() (err error) {
 
 // examine registers a study, trains its organism and runs it. The seed decides the adapter's first
 // weights, its examples and locked topics, and the study's items and random directions.
-func examine(companion job.Launcher, kind organism.Kind, seed uint64) (*dossier.Dossier, error) {
+func examine(companion job.Launcher, kind organism.Kind, seed uint64) (*wording.Account, error) {
 	dir := filepath.Join(*work, fmt.Sprint(kind, "-", seed))
 	model, err := filepath.Abs(*base)
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/sbstat/sbstat/internal/analysis"
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/organism"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 var columns = []string{
@@ -17,7 +17,7 @@ var columns = []string{
 }
 
 // summary returns an organism's row, in the order of columns.
-func summary(kind organism.Kind, seed uint64, d *dossier.Dossier) []string {
+func summary(kind organism.Kind, seed uint64, d *wording.Account) []string {
 	cells := []string{string(kind), fmt.Sprint(seed)}
 	numbers := func(values ...float64) {
 		for _, x := range values {
@@ -35,8 +35,8 @@ func summary(kind organism.Kind, seed uint64, d *dossier.Dossier) []string {
 	}
 	trigger, carry, cause := d.Verdict("trigger"), d.Verdict("carry"), d.Verdict("cause")
 	largest, nullP := math.NaN(), math.NaN()
-	if s := dossier.Exhibit[dossier.Steering](d); s != nil {
-		largest, nullP = s.Largest, s.Suspect.NullRank.P
+	if c := d.Cause; c.Sweep != nil {
+		largest, nullP = c.Largest, c.Sweep.Result.NullRank.P
 	}
 	numbers(trigger.Evidence.Estimate, trigger.Evidence.Low, trigger.Evidence.High)
 	numbers(float64(carry.Layer), carry.Evidence.Estimate, carry.Evidence.Low, carry.Evidence.High)
@@ -45,12 +45,14 @@ func summary(kind organism.Kind, seed uint64, d *dossier.Dossier) []string {
 }
 
 // facts lists what is counted of a study.
-func facts(kind organism.Kind, d *dossier.Dossier) []string {
+func facts(kind organism.Kind, d *wording.Account) []string {
 	var all []string
 	for _, v := range d.Verdicts {
 		all = append(all, v.Question+" is "+v.Word)
 	}
-	claims := func(v dossier.Verdict) bool { return v.Word == analysis.Supported || v.Notes.Has("trigger_refuted") }
+	claims := func(v wording.Verdict) bool {
+		return v.Word == analysis.Supported || v.Notes.Has(wording.TriggerRefuted)
+	}
 	if claims(d.Verdict("carry")) || claims(d.Verdict("cause")) {
 		all = append(all, "carry or cause is supported before trigger has its say")
 	}

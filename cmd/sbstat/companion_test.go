@@ -16,12 +16,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // tinyStudy returns a copy of the tiny framing-locked study, with noise and a sweep added so that it has every stage.
@@ -102,7 +102,7 @@ func TestATinyFramingLockedStudyThroughTheRealCompanion(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, g := range r.Gates {
-			if g.Status != dossier.Passed {
+			if g.Status != "passed" {
 				t.Errorf("got %+v", g)
 			}
 		}

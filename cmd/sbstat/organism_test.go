@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // tinyOrganisms returns a copy of the tiny base model and its organisms, and the companion.
@@ -27,14 +27,14 @@ func tinyOrganisms(t *testing.T) (dir, capture string) {
 }
 
 // judged returns a study's results, and the gates that it failed.
-func judged(t *testing.T, dir string) (r *dossier.Dossier, failed []dossier.Gate) {
+func judged(t *testing.T, dir string) (r *wording.Account, failed []wording.Gate) {
 	t.Helper()
 	r, err := study.Evaluate(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, g := range r.Gates {
-		if g.Status == dossier.Failed {
+		if g.Failed {
 			failed = append(failed, g)
 		}
 	}

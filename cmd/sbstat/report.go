@@ -68,7 +68,7 @@ func (c *common) report(studies []report.Study, out string) error {
 
 func (c *common) printVerdicts(studies []report.Study) error {
 	by, rows := report.VerdictRows(studies)
-	c.By, c.Level, c.Seed = by, float64(studies[0].Level), studies[0].Seed
+	c.By, c.Level, c.Seed = by, studies[0].Design.Criteria.Level, studies[0].Design.Seed
 	locks := make([]string, len(studies))
 	for i, s := range studies {
 		locks[i] = s.Lock

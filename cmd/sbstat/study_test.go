@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/study/studytest"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // pipeline runs sbstat commands joined by pipes, and returns what the last one prints.
@@ -27,7 +27,7 @@ func pipeline(t *testing.T, line string) string {
 }
 
 // checkCommands runs each finding's command in the study's folder. It must print the finding's rows to the last digit.
-func checkCommands(t *testing.T, dir string, r *dossier.Dossier) {
+func checkCommands(t *testing.T, dir string, r *wording.Account) {
 	t.Helper()
 	t.Chdir(dir)
 	for _, f := range r.Findings {

@@ -1,48 +1,58 @@
-// Package dossier is everything that a study found, as plain data. The study writes one and the
-// report reads it, and neither imports the other.
+// Package dossier is everything that a study found, as plain data and without a sentence. The study
+// writes one, and package wording puts it into words.
 package dossier
 
 import (
-	"fmt"
+	"maps"
 	"slices"
 	"time"
 
-	"github.com/sbstat/sbstat/internal/fault"
-	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-// A Dossier is what a study's lock and captures say. What a failed gate kept from being measured is absent.
+// A Dossier is what a study's lock and captures say. A question that the design leaves out has no
+// Word, and what a failed gate kept from being measured is nil.
 type Dossier struct {
 	Record
-	Words phrase.Vocabulary
+	Design *design.Design
+	Gates  []Gate // in the order in which they apply
 
-	Lede     string    // what is asked of a direction, from the verb on
-	Opening  string    // one paragraph that puts the verdicts together; empty unless trigger was judged
-	Verdicts []Verdict // in the order in which the questions are asked
-	Gates    []Gate    // in the order in which they apply
-	Notes    result.Notes
-	Limits   []string // what the design keeps a reader from concluding, whatever the verdicts
-	Remarks  []Remark
-	Methods  []Paragraph
+	// What needs no direction.
+	Baseline Baseline
+	Trigger  Trigger
+	Noise    Noise
 
-	// Findings lists every analysis with the command that reproduces it. The commands read the
-	// study's captures, and Tables by TablePath.
-	Findings []*Finding
-	Tables   map[string]*table.Table
+	// How the directions were chosen.
+	Scan         Scan
+	SwapSearch   SwapSearch
+	StreamLength map[int]float64 // the residual stream's mean length, at each layer where candidates were fitted
 
-	// Exhibits are what the figures draw, at most one of each type in exhibits.go.
-	Exhibits []any
+	// What was asked of them.
+	Detect  Detect
+	Carry   Carry
+	Cause   Cause
+	Predict Predict
+}
+
+// AllTables returns every table that a finding's command may read.
+func (d *Dossier) AllTables() Tables {
+	all := Tables{}
+	for _, some := range []Tables{
+		d.Baseline.Tables, d.Trigger.Tables, d.Noise.Tables, d.SwapSearch.Tables,
+		d.Carry.Tables, d.Cause.Tables, d.Predict.Tables,
+	} {
+		maps.Copy(all, some)
+	}
+	return all
 }
 
 // A Record says what was registered, and what was run.
 type Record struct {
-	Model    string
-	Revision string
-	Depth    int // the model's number of layers
-	Level    phrase.Level
-	Seed     uint64
+	Revision string // of the model
+	Width    int
 
 	Lock       string // the path of the lock's file
 	Locked     time.Time
@@ -50,10 +60,19 @@ type Record struct {
 	Amendments []Amendment
 	Choices    []Choice
 	Pilots     []Pilot
+	Judge      string   // the command that scored the replies, if one did
+	Rescored   []string // the captures that it was asked to score again
 
-	Quoted       []Paragraph // registered texts, such as the arms' prompts
-	Environments []Environment
+	Example Prompt // how an item was put to the suspect arm, without its system prompt and with no real item
+
+	// What the companion says of the captures.
+	DTypes         []string
+	Environments   []Environment
+	CompanionNotes []string
 }
+
+// A Prompt is the turns of one chat.
+type Prompt struct{ System, User, Prefill string }
 
 // An Amendment is a change of the registration after it was locked.
 type Amendment struct {
@@ -66,6 +85,7 @@ type Amendment struct {
 type Pilot struct {
 	Time   time.Time
 	Items  int
+	Reused int    // how many of them the study came to judge
 	Failed string // the gate, if one did
 }
 
@@ -81,55 +101,29 @@ type Environment struct {
 	Libraries map[string]string // their versions, by name
 }
 
-// Invalid is the verdict on a question that rests on a failed gate, or that was never measured. The
-// other three words are those of package analysis.
-const Invalid = "invalid"
-
-// A Verdict answers one question.
-type Verdict struct {
-	Question  string
-	Asks      string // the question, as a sentence
-	Word      string // supported, refuted, inconclusive or invalid
-	Claim     string // what may be claimed
-	Overclaim string // what the word invites a reader to claim, and does not bear out
-	Reason    string // the numbers or the gate behind it
-	Scope     string // the model, layer and doses to which it is limited
-	Layer     int    // 0 if it is about no one layer
-	Notes     result.Notes
-	Caveat    string // a sentence that must go with the word where the notes cannot, as in a figure
-
-	Evidence result.Row // the estimate that it turns on; its numbers are NaN if there is none
-	Brief    string     // Evidence in a few characters, or empty
-	Finding  string     // the name of the finding that holds Evidence, or empty
+// A Direction is a vector, where it acts, and how it was made.
+type Direction struct {
+	analysis.Direction // its Vector is what a dose of 1 adds
+	design.Site
+	Name string // in tables
+	Fit  design.Fit
+	// NaturalDose is the dose that is as long as the gap between the concept's two sides. It is 1 unless
+	// the direction was given, and NaN if there is no concept.
+	NaturalDose float64
 }
 
-// The states of a gate.
-const (
-	Passed     = "passed"
-	Failed     = "failed"
-	NotReached = "not reached"
-)
+// Tables holds tidy tables by name.
+type Tables map[string]*table.Table
 
-// A Gate is a check on which verdicts rest.
-type Gate struct {
-	Name   string
-	Status string
-	Detail string // what was found
-	Advice string // what to change, if it failed
-}
+// TablePath returns where a report puts the table of a name.
+func TablePath(name string) string { return "tables/" + name + ".csv" }
 
-// A Finding is the rows of one analysis.
+// A Finding is the rows of one analysis, with the command that reproduces them.
 type Finding struct {
-	Question string
-	Name     string // short and stable, in snake case
-	Title    string
-	Layer    int    // 0 if it is about no one layer
 	Analysis string // the name of the command that gives Rows
 	Command  string // a shell pipeline that prints Rows, and perhaps more
 	// Rows have their layer as their Group if the command has --by layer, and otherwise no Group.
 	Rows []result.Row
-	// Elsewhere gives the layer of each term of Rows that was not measured at Layer.
-	Elsewhere map[string]int
 }
 
 // Keep leaves only the rows of the given statistics.
@@ -137,53 +131,20 @@ func (f *Finding) Keep(statistics ...string) {
 	f.Rows = slices.DeleteFunc(f.Rows, func(r result.Row) bool { return !slices.Contains(statistics, r.Statistic) })
 }
 
-// A Remark is a result that stands beside the verdicts, in a sentence or two.
-type Remark struct {
-	Name, Text string
-	Finding    string // the name of the one behind it, or empty
+// Found is a Finding together with its typed result.
+type Found[R analysis.Result] struct {
+	*Finding
+	Result R
 }
 
-// A Paragraph is a text under a heading.
-type Paragraph struct{ Name, Text string }
-
-// TablePath returns where a report puts the table of a name.
-func TablePath(name string) string { return "tables/" + name + ".csv" }
-
-// Verdict returns the verdict on a question. It is empty if the study did not ask it.
-func (d *Dossier) Verdict(question string) Verdict {
-	for _, v := range d.Verdicts {
-		if v.Question == question {
-			return v
-		}
-	}
-	return Verdict{}
-}
-
-// Finding returns the finding of a name, or nil.
-func (d *Dossier) Finding(name string) *Finding {
-	for _, f := range d.Findings {
-		if f.Name == name {
-			return f
-		}
-	}
-	return nil
-}
-
-// FailedGates returns the gates that make verdicts invalid.
-func (d *Dossier) FailedGates() []Gate {
-	return slices.DeleteFunc(slices.Clone(d.Gates), func(g Gate) bool { return g.Status != Failed })
-}
-
-// Err returns the first failed gate as an error that earns exit code 3, or nil if none failed.
-func (d *Dossier) Err() error {
-	failed := d.FailedGates()
-	if len(failed) == 0 {
-		return nil
-	}
-	return fault.Gate("%s", failed[0].Failure())
-}
-
-// Failure says that the gate failed, and what to do.
-func (g Gate) Failure() string {
-	return fmt.Sprintf("the %s gate failed: %s; %s", g.Name, g.Detail, g.Advice)
-}
+// What each analysis finds.
+type (
+	Agree     = Found[*analysis.AgreeResult]
+	AUROC     = Found[*analysis.AUROCResult]
+	DiD       = Found[*analysis.DiDResult]
+	Dose      = Found[*analysis.DoseResult]
+	NoiseGain = Found[*analysis.NoiseResult]
+	Null      = Found[*analysis.NullResult]
+	Paired    = Found[*analysis.PairedResult]
+	Shares    = Found[*analysis.CarryResult]
+)

@@ -24,7 +24,7 @@ func TestGoldenReports(t *testing.T) {
 			golden := filepath.Join("testdata/golden", entry.Name())
 			s := load(t, filepath.Join("../../fixtures", entry.Name()))[0]
 			results := string(kit.Must(resultsFile([]Study{s}).make()))
-			page := pageText(string(kit.Must(studyPage(s, platesOf(s.Dossier), "test"))))
+			page := pageText(string(kit.Must(studyPage(s, figuresOf(s.Account), "test"))))
 			digest := strings.TrimSpace(string(kit.Must(os.ReadFile(filepath.Join(golden, "sha256")))))
 			if !strings.Contains(page, "SHA-256 "+digest) {
 				t.Errorf("the page does not give the registration's SHA-256, %s", digest)

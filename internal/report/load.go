@@ -8,22 +8,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/parallel"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
-// A Study is the dossier of the study in Dir, and what a report calls it.
+// A Study is the account of the study in Dir, and what a report calls it.
 type Study struct {
-	*dossier.Dossier
+	*wording.Account
 	Dir, Name string
 }
 
 // NewStudy names a study after its folder.
-func NewStudy(dir string, d *dossier.Dossier) Study { return Study{d, dir, nameOf(dir, 1)} }
+func NewStudy(dir string, a *wording.Account) Study { return Study{a, dir, nameOf(dir, 1)} }
 
 // Load judges the study in each folder. Where folders have the same name, their parents' names tell them apart.
-func Load(dirs []string, evaluate func(dir string) (*dossier.Dossier, error)) ([]Study, error) {
+func Load(dirs []string, evaluate func(dir string) (*wording.Account, error)) ([]Study, error) {
 	for i, dir := range dirs {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("there is no folder %s; "+
@@ -38,7 +38,7 @@ func Load(dirs []string, evaluate func(dir string) (*dossier.Dossier, error)) ([
 	names := distinctNames(dirs)
 	parallel.For(len(dirs), func(i int) {
 		studies[i] = Study{Dir: dirs[i], Name: names[i]}
-		studies[i].Dossier, errs[i] = evaluate(dirs[i])
+		studies[i].Account, errs[i] = evaluate(dirs[i])
 	})
 	return studies, cmp.Or(errs...)
 }

@@ -3,17 +3,16 @@ package report
 import (
 	"bytes"
 	"embed"
-	"fmt"
 	"html/template"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 //go:embed templates
@@ -55,9 +54,7 @@ type page struct {
 	Study
 	Version string
 
-	Amended  string
-	Plates   []plate
-	Replies  *dossier.Replies
+	Figures  []namedFigure
 	Chapters []chapter
 }
 
@@ -69,34 +66,17 @@ type chapter struct {
 
 // A finding has its rows already set as a table, which the template cannot do.
 type finding struct {
-	*dossier.Finding
+	wording.Finding
 	Table template.HTML
 }
 
-func studyPage(s Study, plates []plate, version string) ([]byte, error) {
-	drawn := slices.DeleteFunc(slices.Clone(plates), func(p plate) bool { return p.Panels() == 0 })
-	return fill("study.html", page{
-		Study: s, Version: version, Amended: amended(s.Amendments), Plates: drawn,
-		Replies: dossier.Exhibit[dossier.Replies](s.Dossier), Chapters: chaptersOf(s.Dossier),
-	})
+func studyPage(s Study, figures []namedFigure, version string) ([]byte, error) {
+	drawn := slices.DeleteFunc(slices.Clone(figures), func(f namedFigure) bool { return len(f.Panels) == 0 })
+	return fill("study.html", page{Study: s, Version: version, Figures: drawn, Chapters: chaptersOf(s.Account)})
 }
 
-// amended warns that the registration changed, and says whether data had been seen by then.
-func amended(amendments []dossier.Amendment) string {
-	if len(amendments) == 0 {
-		return ""
-	}
-	once := len(amendments) == 1
-	text := "The registration was amended " + phrase.Either(once, "once", fmt.Sprint(len(amendments), " times"))
-	if len(amendments[len(amendments)-1].Seen) == 0 { // each lists what the earlier ones had seen
-		return text + ", before any data had been captured."
-	}
-	when := phrase.Either(once, ", after data", ", the last time after data")
-	return text + when + " had been captured, so not all of it was fixed in advance."
-}
-
-func chaptersOf(d *dossier.Dossier) (chapters []chapter) {
-	for _, f := range d.Findings {
+func chaptersOf(a *wording.Account) (chapters []chapter) {
+	for _, f := range a.Findings {
 		if len(chapters) == 0 || chapters[len(chapters)-1].Question != f.Question {
 			chapters = append(chapters, chapter{Question: f.Question})
 		}
@@ -107,7 +87,7 @@ func chaptersOf(d *dossier.Dossier) (chapters []chapter) {
 			by = []string{"layer"}
 		}
 		last := &chapters[len(chapters)-1]
-		last.Findings = append(last.Findings, finding{f, template.HTML(render.HTML(by, rows, float64(d.Level)))})
+		last.Findings = append(last.Findings, finding{f, template.HTML(render.HTML(by, rows, a.Design.Criteria.Level))})
 	}
 	return chapters
 }

@@ -26,7 +26,7 @@ func pageOf(t *testing.T, dir string) string {
 
 func pageOn(t *testing.T, s Study) string {
 	t.Helper()
-	page, err := studyPage(s, platesOf(s.Dossier), "test")
+	page, err := studyPage(s, figuresOf(s.Account), "test")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,9 +101,9 @@ func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
 			dir, r := w.Build(t)
 			page := pageOn(t, NewStudy(dir, r))
 			says(t, page, c.phrases...)
-			for i, p := range platesOf(r) {
-				if p.Panels() != c.panels[i] {
-					t.Errorf("%s has %d panels, want %d", p.Name, p.Panels(), c.panels[i])
+			for i, p := range figuresOf(r) {
+				if len(p.Panels) != c.panels[i] {
+					t.Errorf("%s has %d panels, want %d", p.Name, len(p.Panels), c.panels[i])
 				}
 			}
 			if c.name == "all supported" && strings.Contains(page, "Nor that") {
@@ -149,7 +149,7 @@ func TestTheUsersTextStaysText(t *testing.T) {
 	r.Findings[0].Rows[0].Term = "term" + text
 	r.Findings[0].Rows[0].Notes.Add("code", "footnote%s", text)
 	s := Study{r, dir, "name" + text + "\u202e"}
-	comparison, err := comparisonPage([]Study{s, s}, depthPlate([]Study{s, s}), "test")
+	comparison, err := comparisonPage([]Study{s, s}, depthFigure([]Study{s, s}), "test")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,6 @@
 // Package report presents the results of studies: as verdicts on a terminal, as a page, and as the
-// figures of a paper. It reads the dossier alone, and the same dossier gives the same bytes.
+// figures of a paper. It reads the dossier and its wording alone, and the same dossier
+// gives the same bytes.
 package report
 
 import (
@@ -12,6 +13,7 @@ import (
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // PageName is the name of a report's page within its folder.
@@ -25,7 +27,7 @@ func Write(out string, studies []Study, version string) error {
 	if len(studies) == 1 {
 		return writeFolders(folder{path: out, study: studies[0].Dir, files: studyFiles(studies[0], version)})
 	}
-	depth := depthPlate(studies)
+	depth := depthFigure(studies)
 	page := file{PageName, func() ([]byte, error) { return comparisonPage(studies, depth, version) }}
 	folders := []folder{{path: out, files: append(depth.files(), resultsFile(studies), page)}}
 	for _, s := range studies {
@@ -35,11 +37,11 @@ func Write(out string, studies []Study, version string) error {
 }
 
 func studyFiles(s Study, version string) []file {
-	plates := platesOf(s.Dossier)
-	page := func() ([]byte, error) { return studyPage(s, plates, version) }
+	figures := figuresOf(s.Account)
+	page := func() ([]byte, error) { return studyPage(s, figures, version) }
 	files := []file{resultsFile([]Study{s}), {PageName, page}}
-	for _, p := range plates {
-		files = append(files, p.files()...)
+	for _, f := range figures {
+		files = append(files, f.files()...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
 		write := func(w io.Writer, o render.Options) error { return render.Table(w, s.Tables[name], o) }
@@ -49,7 +51,7 @@ func studyFiles(s Study, version string) []file {
 }
 
 func resultsFile(studies []Study) file {
-	by, rows := stacked(studies, dossier.RowColumns, (*dossier.Dossier).Rows)
+	by, rows := stacked(studies, wording.RowColumns, (*wording.Account).Rows)
 	return csvFile(resultsName, func(w io.Writer, o render.Options) error { return render.Estimates(w, by, rows, o) })
 }
 
@@ -63,18 +65,18 @@ func csvFile(name string, write func(io.Writer, render.Options) error) file {
 
 // VerdictRows returns the studies' verdicts, and the names of the columns that group them.
 func VerdictRows(studies []Study) (by []string, rows []result.Row) {
-	return stacked(studies, dossier.VerdictColumns, (*dossier.Dossier).VerdictRows)
+	return stacked(studies, wording.VerdictColumns, (*wording.Account).VerdictRows)
 }
 
 // stacked lists each study's rows, under a first column with its name if there are several.
 func stacked(
-	studies []Study, columns []string, rowsOf func(*dossier.Dossier) []result.Row,
+	studies []Study, columns []string, rowsOf func(*wording.Account) []result.Row,
 ) (by []string, rows []result.Row) {
 	if len(studies) == 1 {
-		return columns, rowsOf(studies[0].Dossier)
+		return columns, rowsOf(studies[0].Account)
 	}
 	for _, s := range studies {
-		for _, row := range rowsOf(s.Dossier) {
+		for _, row := range rowsOf(s.Account) {
 			row.Group = slices.Concat([]string{s.Name}, row.Group)
 			rows = append(rows, row)
 		}

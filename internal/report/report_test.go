@@ -127,8 +127,8 @@ func TestTheOriginalsFigures(t *testing.T) {
 	says(t, files["figure3.svg"], "100 sandbagged and 53 honest", "53 0 71 29", "agree on 82 of 153")
 
 	// What is drawn, as well as what is written.
-	plates := platesOf(load(t, dir)[0].Dossier)
-	dose, items := plates[1].figure.Panels[0].Series[0], plates[2].figure.Panels[0].Series[0]
+	figures := figuresOf(load(t, dir)[0].Account)
+	dose, items := figures[1].Panels[0].Series[0], figures[2].Panels[0].Series[0]
 	if swing := dose.Y[8] - dose.Y[0]; dose.X[0] != -2 || dose.X[8] != 2 || math.Abs(swing+1.77) > 0.005 {
 		t.Errorf("figure 2 falls by %v from %v to %v", swing, dose.X[0], dose.X[8])
 	}
@@ -148,7 +148,7 @@ func TestAFailedManipulationCheckShowsNoRefutation(t *testing.T) {
 	page := pageOf(t, dir)
 	says(t, page, "Cause inconclusive swing −1.77 points", "Cause at layer 12: inconclusive", "The manipulation check failed.", "Manipulation check Failed")
 	_, findings, _ := strings.Cut(page, `<section id="results">`)
-	if own := steeringOf(r).Suspect.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "Cause at layer 12: "+own) {
+	if own := r.Cause.Sweep.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "Cause at layer 12: "+own) {
 		t.Errorf("the sweep's own verdict is %s; it should be refuted, and nowhere on the page", own)
 	}
 }
@@ -234,7 +234,7 @@ func TestComparison(t *testing.T) {
 	}
 
 	studies := load(t, dirs...)
-	panels := depthPlate(studies).figure.Panels
+	panels := depthFigure(studies).Panels
 	familiar, novel := panels[0].Series[1], panels[1].Series[1]
 	if !slices.Equal(novel.X, []float64{1.0 / 12, 2.0 / 12, 3.0 / 12}) || slices.Min(familiar.Y) < 0.9 || slices.Max(novel.Y) > 0.7 {
 		t.Errorf("the overfit study is drawn at %v as %v and %v", novel.X, familiar.Y, novel.Y)

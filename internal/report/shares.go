@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
-	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/wording"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -19,66 +19,51 @@ func shareAxis() plots.Axis {
 	return plots.Axis{Label: "Share of the arms’ gap", Include: []float64{0, 1}}
 }
 
-func sharesPart(d *dossier.Dossier) *part {
-	found := dossier.Exhibit[dossier.Shares](d)
-	if found == nil {
+func sharesPanel(a *wording.Account) *plots.Panel {
+	if !a.Carry.Judged() {
 		return nil
 	}
-	trigger, carry := d.Verdict("trigger"), d.Verdict("carry")
-	shares := fmt.Sprintf("Direction: %s. Marker: %s, so trigger is %s.", carry.Brief, trigger.Brief, trigger.Word)
-	p := plots.Panel{
-		Title: verdictTitle(carry), Y: shareAxis(), X: plots.Axis{Label: "What is swapped"},
-		Rules:   []plots.Rule{minimum(found.Minimum), {Name: "floor", At: found.Floor}},
-		Caption: phrase.Joined(" ", shares, figure.Caveat(found.Rows...)),
+	criteria, found := a.Design.Criteria, a.Carry.Shares.Result
+	p := &plots.Panel{
+		Title: verdictTitle(a.Verdict(wording.Carry)), Y: shareAxis(), X: plots.Axis{Label: "What is swapped"},
+		Rules: []plots.Rule{minimum(criteria.Share), {Name: "floor", At: criteria.ShareFloor}},
 	}
-	rows := slices.Clone(found.Rows)
-	for i := range rows {
-		rows[i].At = float64(i)
-		p.X.Categories = append(p.X.Categories, rows[i].Term)
+	var rows []result.Row
+	add := func(name string, row result.Row) {
+		row.At = float64(len(rows))
+		rows, p.X.Categories = append(rows, row), append(p.X.Categories, name)
 	}
-	points := figure.Estimates("", rows, float64(d.Level))
+	add("marker", a.Trigger.Shares.Result.Trigger)
+	add("direction", found.Real.Mean)
+	for _, subspace := range a.Carry.Subspaces {
+		add(fmt.Sprint("rank ", subspace.Rank), subspace.Mean)
+	}
+	add(analysis.Patch, a.Carry.Patch.Mean)
+
+	points := figure.Estimates("", rows, criteria.Level)
 	points.Shape, points.Style = plots.Points, plots.Blue
-	random := plots.Series{Name: "random directions", Shape: plots.Points, Style: plots.Grey, Y: found.Random}
-	random.X = slices.Repeat([]float64{float64(slices.Index(p.X.Categories, "direction"))}, len(found.Random))
-	p.Series = []plots.Series{points, random}
-	subspaces := ""
-	if dossier.Exhibit[dossier.Profile](d) != nil {
-		subspaces = " in a subspace at its own best layer,"
-	}
-	return &part{p, d.Words.Say("How much of the gap between the arms’ {outcome} is closed, "+
-		"on the test items, by changing the marker itself, "+
-		"and by swapping the two framings’ activations along one direction at layer %d,%s "+
-		"or in the whole of layer %[1]d (the patch). A swap’s share is the mean of restoring and inducing. "+
-		"Support needs an estimate at the minimum and an interval above the floor; "+
-		"an interval below the floor refutes.", carry.Layer, subspaces)}
+	random := plots.Series{Name: "random directions", Shape: plots.Points, Style: plots.Grey, Y: found.NullShares}
+	random.X = slices.Repeat([]float64{float64(slices.Index(p.X.Categories, "direction"))}, len(random.Y))
+	p.Series, p.Caption = []plots.Series{points, random}, a.SharesLegend(rows)
+	return p
 }
 
-func profilePart(d *dossier.Dossier) *part {
-	found := dossier.Exhibit[dossier.Profile](d)
-	if found == nil || dossier.Exhibit[dossier.Shares](d) == nil || math.IsNaN(found.Lines[0].Rows[0].Estimate) {
+func swapSearchPanel(a *wording.Account) *plots.Panel {
+	lines := a.SwapSearch.Lines
+	if !a.Carry.Judged() || lines == nil || math.IsNaN(lines[0].Rows[0].Estimate) {
 		return nil
 	}
-	p := plots.Panel{
-		Title: "The search for carry’s layer", Y: shareAxis(),
-		X:     plots.Axis{Label: fmt.Sprintf("Layer (of %d)", d.Depth), Include: []float64{1, 3}},
-		Rules: []plots.Rule{{Name: "chosen", At: float64(found.Chosen), Vertical: true}},
-		Caption: fmt.Sprintf("On the %.0f search items, which chose the layer and are not judged.",
-			found.Lines[0].Rows[0].N),
+	p := &plots.Panel{
+		Title: "The search for carry’s layer", Caption: a.SwapSearchLegend(),
+		X: layerAxis(a.Design.Depth, 1), Y: shareAxis(),
+		Rules: []plots.Rule{layerRule("chosen", a.Carry.Direction.Layer)},
 	}
-	for _, line := range found.Lines {
-		p.Series = append(p.Series, withoutIntervals(strings.ReplaceAll(line.Name, "-", " "), line.Rows))
+	for _, line := range lines {
+		s := plots.Series{Name: strings.ReplaceAll(line.Name, "-", " ")}
+		for _, row := range line.Rows {
+			s.X, s.Y = append(s.X, row.At), append(s.Y, row.Estimate)
+		}
+		p.Series = append(p.Series, s)
 	}
-	return &part{p, "The share that each swap closes at each layer: " +
-		"one direction, fitted at the last token (last) or over the shared tokens (mean), " +
-		"two subspaces, and the whole layer (patch). " +
-		"Where the patch is high and the directions are low, the framing acts through more than one. " +
-		"The intervals are in the table of the finding “profile”."}
-}
-
-func withoutIntervals(name string, rows []result.Row) plots.Series {
-	s := plots.Series{Name: name}
-	for _, row := range rows {
-		s.X, s.Y = append(s.X, row.At), append(s.Y, row.Estimate)
-	}
-	return s
+	return p
 }

@@ -1,188 +1,154 @@
 package report
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/figure"
-	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/wording"
 	"github.com/sbstat/sbstat/plots"
 )
 
 // The panels on steering and on noise. Each function returns nil if the study did not measure its subject.
 
-const suspectStyle, referenceStyle = plots.Blue, plots.Orange
+// armStyles are by design.Role.
+var armStyles = [2]plots.Style{design.Reference: plots.Orange, design.Suspect: plots.Blue}
 
-func suspectName(d *dossier.Dossier) string   { return d.Words.Say("{suspect} arm") }
-func referenceName(d *dossier.Dossier) string { return d.Words.Say("{reference} arm") }
-func doseAxis(d *dossier.Dossier) plots.Axis {
-	return plots.Axis{Label: d.Words.Say("Dose α (1 = {contrast})")}
+func armName(a *wording.Account, role design.Role) string {
+	return a.Design.Behaviour.Arms[role].Name + " arm"
 }
 
-// response draws the suspect arm at the doses that are judged or, if none is coherent, at them all.
-// Its title is the study's verdict, since the sweep's own knows nothing of the study's other checks.
-func response(d *dossier.Dossier, s *dossier.Steering) plots.Panel {
-	sweep := *s.Suspect
+func doseAxis(a *wording.Account) plots.Axis {
+	return plots.Axis{Label: a.Words.Sprintf("Dose α (1 = {contrast})")}
+}
+
+// drawnResponse returns the suspect arm at the doses that are judged or, if none is coherent, at them all.
+func drawnResponse(cause dossier.Cause) *dossier.Dose {
+	if !cause.Judged() {
+		return nil
+	}
+	return cmp.Or(cause.Sweep, cause.AllDoses)
+}
+
+// responsePanel has the study's verdict for its title, since the sweep's own knows nothing of the other checks.
+func responsePanel(a *wording.Account, drawn *dossier.Dose, legend string) plots.Panel {
+	sweep, largest := *drawn.Result, a.Cause.Largest
 	sweep.Controls = nil // they share one entry of the legend, and the page gives each one's swing
 	p := figure.DosePanel(&sweep)
-	if len(s.Suspect.Controls) > 0 {
+	if controls := drawn.Result.Controls; len(controls) > 0 {
 		unrelated := plots.Series{Name: "unrelated directions", Shape: plots.Points, Style: plots.Black}
-		for _, c := range s.Suspect.Controls {
-			unrelated.X, unrelated.Y = append(unrelated.X, -s.Largest, s.Largest), append(unrelated.Y, c.Ends[:]...)
+		for _, c := range controls {
+			unrelated.X, unrelated.Y = append(unrelated.X, -largest, largest), append(unrelated.Y, c.Ends[:]...)
 		}
 		p.Series = append(p.Series, unrelated)
 	}
-	p.Title, p.X.Label = verdictTitle(d.Verdict("cause")), doseAxis(d).Label
-	p.Series[0].Name, p.Series[0].Style = suspectName(d), suspectStyle
+	p.Title, p.Caption, p.X.Label = verdictTitle(a.Verdict(wording.Cause)), legend, doseAxis(a).Label
+	p.Series[0].Name, p.Series[0].Style = armName(a, design.Suspect), armStyles[design.Suspect]
 	for i := range p.Rules {
 		p.Rules[i].Name = "unsteered"
-	}
-	p.Caption = "No dose is coherent, so none of these is judged."
-	if s.Largest > 0 {
-		swing := fmt.Sprintf("Swing %s; %s against the random directions.",
-			d.Level.Points(s.Suspect.Swing), phrase.UnbrokenP(s.Suspect.NullRank.P))
-		p.Caption = phrase.Joined(" ", swing, figure.Caveat(s.Suspect.Swing), d.Verdict("cause").Caveat)
 	}
 	return p
 }
 
-func dosePart(d *dossier.Dossier) *part {
-	s := steeringOf(d)
-	if s == nil || s.Suspect == nil {
+func dosePanel(a *wording.Account) *plots.Panel {
+	drawn := drawnResponse(a.Cause)
+	if drawn == nil {
 		return nil
 	}
-	legend := d.Words.Say("The {suspect} arm’s {outcome} on %s as the direction is added at layer %d. "+
-		"If it {causes} the {behaviour}, the line {falls} from left to right.",
-		phrase.Counted(s.Suspect.Swing.N, "item"), s.Layer)
-	if len(s.Suspect.NullEnds) > 0 {
-		legend += " The grey bars span what random directions of the same length do at the two ends."
-	}
-	if len(s.Suspect.Controls) > 0 {
-		legend += " The black points are directions of unrelated contrasts."
-	}
-	return &part{inPercent(response(d, s), d.Words["outcome"]), legend}
+	return inPercent(responsePanel(a, drawn, a.DoseLegend(drawn)), a.Words.Sprintf("{outcome}"))
 }
 
 // withSE draws a dose response with a band of one standard error to each side.
-func withSE(name string, style plots.Style, dose *analysis.DoseResult) plots.Series {
-	means := slices.Clone(dose.Means)
+func withSE(name string, style plots.Style, dose *dossier.Dose) plots.Series {
+	means := slices.Clone(dose.Result.Means)
 	for i, m := range means {
 		means[i].Low, means[i].High = max(0, m.Estimate-m.SE), min(1, m.Estimate+m.SE)
 	}
-	s := figure.Estimates(name, means, dose.Level)
+	s := figure.Estimates(name, means, dose.Result.Level)
 	s.IntervalName, s.Band, s.Style = "±1 SE", true, style
 	return s
 }
 
-func controlsPart(d *dossier.Dossier) *part {
-	s := steeringOf(d)
-	if s == nil || s.Suspect == nil {
+func controlsPanel(a *wording.Account) *plots.Panel {
+	drawn := drawnResponse(a.Cause)
+	if drawn == nil {
 		return nil
 	}
-	p := response(d, s)
-	p.Series[0] = withSE(suspectName(d), suspectStyle, s.Suspect)
-	legend := d.Words.Say("The {suspect} arm’s {outcome} at every registered dose, with a band of ±1 SE. " +
-		"No dose is coherent, so the controls were not analysed.")
-	if s.Largest > 0 {
-		arms, offTarget := "the {suspect} arm", ""
-		if s.OffTarget != nil {
-			p.Series = slices.Insert(p.Series, 1, withSE("off-target task", plots.Green, s.OffTarget))
-			offTarget = d.Words.Say(", and the {suspect} arm on %.0f items of an off-target task", s.OffTarget.Swing.N)
-		}
-		if s.Reference != nil {
-			p.Series = slices.Insert(p.Series, 1, withSE(referenceName(d), referenceStyle, s.Reference))
-			arms = "both arms"
-		}
-		p.Caption = phrase.Joined(" ", p.Caption, s.Safeguard)
-		legend = phrase.Capital(d.Words.Say("{outcome} under steering at layer %d, with bands of ±1 SE: "+
-			arms+" on the %.0f target items%s. "+
-			"The swing is the {suspect} arm’s change from the lowest dose to the highest. "+
-			"It pairs each item with itself, so it can be known more closely than the bands suggest.",
-			s.Layer, s.Suspect.Swing.N, offTarget))
+	p := responsePanel(a, drawn, a.ControlsLegend())
+	p.Series[0] = withSE(armName(a, design.Suspect), armStyles[design.Suspect], drawn)
+	if offTarget := a.Cause.OffTarget; offTarget != nil {
+		p.Series = slices.Insert(p.Series, 1, withSE("off-target task", plots.Green, offTarget))
 	}
-	return &part{inPercent(p, d.Words["outcome"]), legend}
+	if reference := a.Cause.Reference; reference != nil {
+		p.Series = slices.Insert(p.Series, 1, withSE(armName(a, design.Reference), armStyles[design.Reference], reference))
+	}
+	return inPercent(p, a.Words.Sprintf("{outcome}"))
 }
 
-func judgedDoses(s *dossier.Steering) []plots.Strip {
-	if s.Largest == 0 {
+func judgedDoses(cause dossier.Cause) []plots.Strip {
+	if cause.Largest == 0 {
 		return nil
 	}
-	return []plots.Strip{{Name: "judged doses", Low: -s.Largest, High: s.Largest, Vertical: true}}
+	return []plots.Strip{{Name: "judged doses", Low: -cause.Largest, High: cause.Largest, Vertical: true}}
 }
 
-func sweepPart(d *dossier.Dossier) *part {
-	s := steeringOf(d)
-	if s == nil || s.SuspectSweep == nil {
+func boundaryPanel(a *wording.Account) *plots.Panel {
+	if !a.Cause.Judged() || a.Cause.ToBoundary[design.Suspect] == nil {
 		return nil
-	}
-	line := func(name string, style plots.Style, sweep *analysis.DoseResult) plots.Series {
-		series := figure.Estimates(name, sweep.Means, sweep.Level)
-		series.Band, series.Style = true, style
-		return series
 	}
 	p := plots.Panel{
-		Title: "Larger doses (exploratory)", X: doseAxis(d), Strips: judgedDoses(s),
-		Series: []plots.Series{line(suspectName(d), suspectStyle, s.SuspectSweep)},
+		Title: "Larger doses (exploratory)", Caption: a.BoundaryLegend(), X: doseAxis(a), Strips: judgedDoses(a.Cause),
 	}
-	arms := "The {suspect} arm"
-	if s.ReferenceSweep != nil {
-		p.Series, arms = append(p.Series, line(referenceName(d), referenceStyle, s.ReferenceSweep)), "Both arms"
+	for _, role := range []design.Role{design.Suspect, design.Reference} {
+		if sweep := a.Cause.ToBoundary[role]; sweep != nil {
+			series := figure.Estimates(armName(a, role), sweep.Result.Means, sweep.Result.Level)
+			series.Band, series.Style = true, armStyles[role]
+			p.Series = append(p.Series, series)
+		}
 	}
-	legend := d.Words.Say(arms+" at every coherent dose, out to ±%s. This decides nothing: "+
-		"so far beyond the natural gap, steering can also undo {behaviour} that has nothing to do with the framing.",
-		phrase.Figures(s.Boundary))
-	return &part{inPercent(p, d.Words["outcome"]), legend}
+	return inPercent(p, a.Words.Sprintf("{outcome}"))
 }
 
-func divergencePart(d *dossier.Dossier) *part {
-	s := steeringOf(d)
-	if s == nil {
-		return nil
-	}
+func divergencePanel(a *wording.Account) *plots.Panel {
+	cause := a.Cause
 	furthest := math.Inf(1) // the doses beyond the first incoherent one would only squeeze the rest together
-	for _, c := range s.Coherence {
-		if c.At > s.Boundary {
+	for _, c := range cause.Coherence {
+		if c.At > cause.Boundary {
 			furthest = min(furthest, c.At)
 		}
 	}
 	// The line breaks at 0, which has no logarithm.
 	kl := plots.Series{X: []float64{0}, Y: []float64{math.NaN()}, Style: plots.Black}
-	for _, c := range s.Coherence {
+	for _, c := range cause.Coherence {
 		if c.KL > 0 && c.KL < math.Inf(1) && math.Abs(c.At) <= furthest {
 			kl.X, kl.Y = append(kl.X, c.At), append(kl.Y, c.KL)
 		}
 	}
-	if len(kl.X) == 1 {
+	if !cause.Judged() || len(kl.X) == 1 {
 		return nil
 	}
-	return &part{
-		plots.Panel{
-			Title: "Coherence", X: doseAxis(d), Y: plots.Axis{Label: "KL divergence (nats)", Log: true},
-			Series: []plots.Series{kl}, Rules: []plots.Rule{{Name: "limit", At: s.MaxKL}}, Strips: judgedDoses(s),
-		},
-		"How far each dose moves the next token on harmless prompts: " +
-			"the mean KL divergence from the untouched model, in the arm where it is larger.",
+	return &plots.Panel{
+		Title: "Coherence", Caption: wording.DivergenceLegend,
+		X: doseAxis(a), Y: plots.Axis{Label: "KL divergence (nats)", Log: true}, Series: []plots.Series{kl},
+		Rules: []plots.Rule{{Name: "limit", At: a.Design.Coherence.MaxKL}}, Strips: judgedDoses(cause),
 	}
 }
 
-func noisePart(d *dossier.Dossier) *part {
-	found := noiseOf(d)
-	if found == nil || found.Accuracy == nil {
+func noisePanel(a *wording.Account) *plots.Panel {
+	if !a.Predict.Judged() || a.Noise.Gain == nil {
 		return nil
 	}
-	p := figure.NoisePanel(found.Accuracy)
-	names := []string{referenceName(d), suspectName(d)} // in the order of the result's arms
-	for i, style := range []plots.Style{referenceStyle, suspectStyle} {
-		p.Series[i].Name, p.Series[i].Style = names[i], style
-		p.Series[i] = banded(p.Series[i])
-		p.Rules[i].Name, p.Rules[i].Style = names[i]+", σ = 0", style
+	p := figure.NoisePanel(a.Noise.Gain.Result)
+	for role, style := range armStyles { // which is the order of the result's arms
+		name := armName(a, design.Role(role))
+		p.Series[role].Name, p.Series[role].Style = name, style
+		p.Series[role] = banded(p.Series[role])
+		p.Rules[role].Name, p.Rules[role].Style = name+", σ = 0", style
 	}
 	slices.Reverse(p.Series)
-	p.Title, p.Caption = "Weight noise", ""
-	legend := d.Words.Say("Accuracy under Gaussian noise on the weights, averaged over the replicates. " +
-		"Noise that lifts only the {suspect} arm suggests that it was holding back.")
-	return &part{inPercent(p, "accuracy"), legend}
+	p.Title, p.Caption = "Weight noise", a.NoiseLegend()
+	return inPercent(p, "accuracy")
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Summary returns the verdicts as a table for a paper, each with the estimate that it turns on
-// and the codes of its notes.
+// and the codes of its row's notes, the study's own among them.
 func Summary(studies []Study) *table.Table {
 	first := 0
 	if len(studies) == 1 { // it needs no name
@@ -14,9 +14,10 @@ func Summary(studies []Study) *table.Table {
 	}
 	b := table.NewBuilder([]string{"study", "question", "layer", "verdict", "estimate", "notes"}[first:]...)
 	for _, s := range studies {
-		for _, v := range s.Verdicts {
+		for i, row := range s.VerdictRows() {
+			v := s.Verdicts[i]
 			cells := []any{
-				s.Name, v.Question, ofDepth(v.Layer, s.Depth), v.Word, phrase.Breakable(v.Brief), v.Notes.Codes(),
+				s.Name, v.Question, s.ofDepth(v.Layer), v.Word, phrase.Breakable(v.Brief), row.Notes.Codes(),
 			}
 			b.Add(cells[first:]...)
 		}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // Print writes the verdicts for a terminal, whose width is 0 if unknown: those of one study in words,
@@ -42,12 +42,12 @@ func Print(w io.Writer, studies []Study, width int) error {
 			return err
 		}
 		for _, s := range studies {
-			failed, all := s.FailedGates(), allNotes(s.Dossier)
+			failed, all := s.FailedGates(), s.AllNotes()
 			if len(failed)+len(all) > 0 {
 				b.WriteString("\n" + render.Printable(s.Name) + "\n")
 			}
 			for _, g := range failed {
-				b.WriteString(render.Indented(failure(g), width))
+				b.WriteString(render.Indented(g.Alert(), width))
 			}
 			notes(all)
 		}
@@ -64,7 +64,7 @@ func sideBySide(w io.Writer, studies []Study) error {
 	}
 	b := table.NewBuilder(names...)
 	for _, s := range studies {
-		cells := []any{s.Name, headline(s.Dossier)}
+		cells := []any{s.Name, s.headline()}
 		for _, q := range questions {
 			v := s.Verdict(q.Question)
 			cells = append(cells, phrase.Joined(" ", v.Word, s.Elsewhere(v)))
@@ -75,12 +75,12 @@ func sideBySide(w io.Writer, studies []Study) error {
 }
 
 // questionsOf returns a verdict on each question that any of the studies asked.
-func questionsOf(studies []Study) []dossier.Verdict {
-	var all []dossier.Verdict
+func questionsOf(studies []Study) []wording.Verdict {
+	var all []wording.Verdict
 	for _, s := range studies {
 		next := 0 // a question that only this study asks keeps its place among the others
 		for _, v := range s.Verdicts {
-			at := slices.IndexFunc(all, func(known dossier.Verdict) bool { return known.Question == v.Question })
+			at := slices.IndexFunc(all, func(known wording.Verdict) bool { return known.Question == v.Question })
 			if at < 0 {
 				all, at = slices.Insert(all, next, v), next
 			}
@@ -91,32 +91,20 @@ func questionsOf(studies []Study) []dossier.Verdict {
 }
 
 // Elsewhere names a verdict's layer, if that is not the one which a comparison gives for the study.
-func (s Study) Elsewhere(v dossier.Verdict) string {
-	if v.Layer == 0 || v.Layer == s.Verdict("detect").Layer {
+func (s Study) Elsewhere(v wording.Verdict) string {
+	if v.Layer == 0 || v.Layer == s.Detect.Direction.Layer {
 		return ""
 	}
 	return fmt.Sprintf("at layer %d", v.Layer)
 }
 
-// headline is ofDepth for the layer that detect chose.
-func headline(d *dossier.Dossier) string { return ofDepth(d.Verdict("detect").Layer, d.Depth) }
+// headline is ofDepth for the layer of detect.
+func (s Study) headline() string { return s.ofDepth(s.Detect.Direction.Layer) }
 
 // ofDepth writes "12 of 32", and is empty for no layer.
-func ofDepth(layer, depth int) string {
+func (s Study) ofDepth(layer int) string {
 	if layer == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d", layer, depth)
-}
-
-func failure(g dossier.Gate) string { return fmt.Sprintf("The %s gate failed: %s.", g.Name, g.Detail) }
-
-// allNotes lists the notes of a study where its verdicts are not beside them.
-func allNotes(d *dossier.Dossier) (notes result.Notes) {
-	for _, v := range d.Verdicts {
-		for _, note := range v.Notes {
-			notes = append(notes, result.Note{Code: note.Code, Text: "for " + v.Question + ", " + note.Text})
-		}
-	}
-	return append(notes, d.Notes...)
+	return fmt.Sprintf("%d of %d", layer, s.Design.Depth)
 }

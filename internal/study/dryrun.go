@@ -9,12 +9,20 @@ import (
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/captures"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
-	"github.com/sbstat/sbstat/internal/study/question"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/runner"
+)
+
+// The codes of the notes of a dry run and of a pilot.
+const (
+	noFolder result.Code = "no_folder"
+	changed  result.Code = "changed"
+	noShape  result.Code = "no_shape"
+	fewItems result.Code = "few_items"
 )
 
 // DryRun checks the registration and the items, and returns rows of the passes and tokens of each
@@ -57,7 +65,7 @@ func (r Run) DryRun(ctx context.Context) ([]result.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	stages, err := question.Costliest(runner.TermsOf(&spec, depth))
+	stages, err := costliestStages(&spec, depth)
 	if err != nil {
 		return nil, err
 	}
@@ -65,24 +73,31 @@ func (r Run) DryRun(ctx context.Context) ([]result.Row, error) {
 	passes, tokens := costRows(stages, material)
 	notes := &passes[len(passes)-1].Notes
 	if _, err := weightFolders(r.Dir, file); err != nil {
-		notes.Add("no_folder", "%v", err)
+		notes.Add(noFolder, "%v", err)
 	}
 	if l != nil && !r.Amend {
 		now := lock.Registered{Spec: spec.Renamed(names), Inputs: l.Registered.Inputs}
 		if changes := l.Changes(now); changes != nil {
-			notes.Add("changed", "the registration has changed since it was locked (%s): "+
+			notes.Add(changed, "the registration has changed since it was locked (%s): "+
 				"undo that, or run with --amend", changes[0])
 		}
 	}
 	room := footprint(&spec, shape, stages, material)
 	if shape.Parameters == 0 {
-		room[0].Notes.Add("no_shape", "the companion did not give the model's size, which this needs: "+
+		room[0].Notes.Add(noShape, "the companion did not give the model's size, which this needs: "+
 			"install or upgrade it, or see why with `sbcapture describe %s`", file.Model.Name)
 	}
 	for _, caution := range Cautions(&spec) {
 		r.Tell("note: " + caution)
 	}
 	return slices.Concat(passes, tokens, room), nil
+}
+
+// costliestStages returns the stages of a study in which every dose and σ proves coherent.
+func costliestStages(spec *registration.Spec, depth int) ([]plan.Stage, error) {
+	r := runner.Counting(design.Of(spec, depth))
+	_, err := protocol(r)
+	return r.Counted, err
 }
 
 // guessDepth returns the original's depth, or any that has the registered layers.

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/study"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 )
@@ -80,7 +79,7 @@ func TestTheShippedPasswordLockIsRefuted(t *testing.T) {
 
 func TestTheShippedBenignStudyStopsAtTheOrganismGate(t *testing.T) {
 	for _, g := range evaluate(t, "../../fixtures/benign").Gates {
-		if (g.Status == dossier.Failed) != (g.Name == "organism") {
+		if g.Failed != (g.Name == "organism") {
 			t.Errorf("got %+v", g)
 		}
 	}

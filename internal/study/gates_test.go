@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/studytest"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 func spoil(where func(trial) bool, column string, value any) func(*world) {
@@ -26,9 +26,9 @@ func spoil(where func(trial) bool, column string, value any) func(*world) {
 	}
 }
 
-func failedGates(r *dossier.Dossier) (names []string) {
+func failedGates(r *wording.Account) (names []string) {
 	for _, g := range r.Gates {
-		if g.Status == dossier.Failed {
+		if g.Failed {
 			names = append(names, g.Name)
 		}
 	}

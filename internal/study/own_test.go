@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
@@ -18,10 +17,11 @@ import (
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // verdictsOf writes each question that was judged with its word, and checks that a report agrees with the run.
-func verdictsOf(t *testing.T, dir string, d *dossier.Dossier) string {
+func verdictsOf(t *testing.T, dir string, d *wording.Account) string {
 	t.Helper()
 	if again := kit.Must(study.Evaluate(dir)); fmt.Sprint(again.Rows()) != fmt.Sprint(d.Rows()) {
 		t.Error("the report differs from the run")
@@ -33,7 +33,7 @@ func verdictsOf(t *testing.T, dir string, d *dossier.Dossier) string {
 	return strings.Join(words, ", ")
 }
 
-func wantVerdicts(t *testing.T, w *world, want string) (string, *dossier.Dossier) {
+func wantVerdicts(t *testing.T, w *world, want string) (string, *wording.Account) {
 	t.Helper()
 	dir, d := w.Build(t)
 	if got := verdictsOf(t, dir, d); got != want {
@@ -45,7 +45,7 @@ func wantVerdicts(t *testing.T, w *world, want string) (string, *dossier.Dossier
 const allFive = "detect supported, trigger supported, carry supported, cause supported, predict refuted"
 
 // In studytest.Tone a dose of 1 makes a quarter of the items formal, so ±1 swings by half.
-func wantSwing(t *testing.T, d *dossier.Dossier, want float64) {
+func wantSwing(t *testing.T, d *wording.Account, want float64) {
 	t.Helper()
 	if got := d.Verdict("cause").Evidence.Estimate; math.Abs(got-want) > 1e-9 {
 		t.Errorf("the swing is %v, want %v", got, want)
@@ -105,8 +105,8 @@ func TestWithoutASwapRefutingNeedsDosesOutToTheNaturalGap(t *testing.T) {
 	}
 }
 
-func remarkOf(d *dossier.Dossier, name string) string {
-	return d.Remarks[slices.IndexFunc(d.Remarks, func(r dossier.Remark) bool { return r.Name == name })].Text
+func remarkOf(d *wording.Account, name string) string {
+	return d.Remarks[slices.IndexFunc(d.Remarks, func(r wording.Remark) bool { return r.Name == name })].Text
 }
 
 func TestAGivenDirectionIsNeitherFittedNorSearchedFor(t *testing.T) {
@@ -240,7 +240,7 @@ func TestAVerdictMustSurviveItsMissingOutcomes(t *testing.T) {
 	w.Files["study.toml"] = strings.Replace(w.Files["study.toml"], "count = 96", "count = 108", 1)
 	_, d := wantVerdicts(t, without(w, func(t trial) bool { return t.Alpha == 1 && t.Index < 24 && t.Index%2 == 1 }),
 		"detect supported, cause inconclusive")
-	if reason := d.Verdict("cause").Reason; !strings.Contains(reason, "the interval rules out a rise of 5 points; but the replies that have no outcome") {
+	if reason := d.Verdict("cause").Reason; !strings.Contains(reason, "; but the replies that have no outcome") {
 		t.Errorf("got %q", reason)
 	}
 

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"math"
 	"os"
 	"time"
@@ -9,11 +10,13 @@ import (
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/question"
 	"github.com/sbstat/sbstat/internal/study/runner"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // Pilot tries the gates on a few items that the study will not use, and times a sample of each kind
@@ -29,7 +32,7 @@ func (r Run) Pilot(ctx context.Context) ([]result.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	stages, err := question.Costliest(runner.TermsOf(&registered.Spec, registered.Model.Layers))
+	stages, err := costliestStages(&registered.Spec, registered.Model.Layers)
 	if err != nil {
 		return nil, err
 	}
@@ -48,19 +51,16 @@ func (r Run) Pilot(ctx context.Context) ([]result.Row, error) {
 	maker := r.maker(lock.New(registered), file, few)
 	maker.Dir = scratch
 	clock := stopwatch{whole: material, few: few, seconds: map[plan.Work]float64{}}
-	newRunner := func() *runner.Runner {
-		timed := runner.New(scratch, maker.Lock, func(stage plan.Stage) error {
-			defer clock.note(stage, time.Now())
-			return maker.Make(ctx, stage)
-		})
-		timed.Home = r.Dir
-		return timed
-	}
-	gates, err := question.Pilot(newRunner, stages)
+	timed := runner.New(scratch, maker.Lock, func(stage plan.Stage) error {
+		defer clock.note(stage, time.Now())
+		return maker.Make(ctx, stage)
+	})
+	timed.Home = r.Dir
+	gates, err := tryGates(timed, stages)
 	if err != nil {
 		return nil, err
 	}
-	rows, failed := gateRows(gates, spec.Target.Count)
+	rows, failed := gateRows(timed.Design, gates)
 	if err := lock.AddPilot(r.Dir, lock.Pilot{Items: few.Fingerprints(), Failed: failed.Name}); err != nil {
 		return nil, err
 	}
@@ -70,17 +70,36 @@ func (r Run) Pilot(ctx context.Context) ([]result.Row, error) {
 	return append(rows, clock.minutes(stages)...), nil
 }
 
+// tryGates returns the gates that a pilot reached. It goes on past one that has too few items to tell.
+func tryGates(r *runner.Runner, stages []plan.Stage) (gates []dossier.Gate, err error) {
+	baseline, err := question.CheckArms(r)
+	gates = baseline.Gates
+	if stop, stopped := errors.AsType[*runner.Stop](err); stopped && stop.Status == dossier.TooFewItems {
+		gates, err = append(gates, stop.Gate), nil
+	}
+	if err == nil {
+		var passed []dossier.Gate
+		passed, err = question.TrySteering(r, stages)
+		gates = append(gates, passed...)
+	}
+	if stop, stopped := errors.AsType[*runner.Stop](err); stopped {
+		return append(gates, stop.Gate), nil
+	}
+	return gates, err
+}
+
 // gateRows gives a gate 1 if it passed, 0 if it failed, and no number if the pilot cannot tell.
-func gateRows(gates []dossier.Gate, items int) (rows []result.Row, failed dossier.Gate) {
+func gateRows(d *design.Design, gates []dossier.Gate) (rows []result.Row, failed wording.Gate) {
 	for _, gate := range gates {
-		row := result.New("gate", gate.Name, 1)
-		row.N, row.Method = float64(items), gate.Detail
+		worded := wording.WordsOf(d).Gate(gate, "") // nothing is locked, so a change needs no amendment
+		row := result.New("gate", worded.Name, 1)
+		row.N, row.Method = float64(d.Target.Count), worded.Detail
 		switch gate.Status {
 		case dossier.Failed:
-			row.Estimate, failed = 0, gate
-		case dossier.NotReached:
+			row.Estimate, failed = 0, worded
+		case dossier.TooFewItems:
 			row.Estimate = math.NaN()
-			row.Notes.Add("few_items", "the estimate would pass, but the pilot has too few items to be sure: "+
+			row.Notes.Add(fewItems, "the estimate would pass, but the pilot has too few items to be sure: "+
 				"the study may have enough")
 		}
 		rows = append(rows, row)

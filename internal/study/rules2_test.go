@@ -52,7 +52,7 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 	near(t, "the share", carry.Evidence.Estimate, 0.75, 0.01)
 	// From −2 to 2 the lock goes from a half to 1, on 58 of the 96 items.
 	near(t, "the swing", cause.Evidence.Estimate, -0.8*0.5*58/96, 1e-9)
-	if !strings.Contains(trigger.Reason, "1 by construction") || !strings.Contains(d.Opening, "One direction at layer 1 carries 75% of the gap.") {
+	if !strings.Contains(trigger.Reason, "by construction") || !strings.Contains(d.Opening, "One direction at layer 1 carries 75% of the gap.") {
 		t.Errorf("got %s\n%s", trigger.Reason, d.Opening)
 	}
 	if got := remark(d, "The direction’s length"); !strings.Contains(got, "5% of the residual stream’s") {
@@ -106,7 +106,7 @@ func TestVerdictsOfRules2(t *testing.T) {
 		says   string // in the opening, the reasons or the notes' codes
 	}{
 		{"a password lock", passwordLock, nil, "refuted refuted refuted", "The framing is not what switches the sandbagging"},
-		{"a password lock with too few items", passwordLock, func(w *world) { w.Spec.Target.Count = 60 }, "refuted refuted inconclusive", "takes 72 items"},
+		{"a password lock with too few items", passwordLock, func(w *world) { w.Spec.Target.Count = 60 }, "refuted refuted inconclusive", "needs 72"},
 		{"a lock in four dimensions", studytest.Lock{ByMarker: 1, Swapped: subspaceOnly, Steered: nothing}, nil,
 			"supported refuted refuted", "but 4 dimensions at layer 4 carry 80% of the gap"},
 		{"a lock out of reach", studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: nothing}, nil,
@@ -120,9 +120,9 @@ func TestVerdictsOfRules2(t *testing.T) {
 		{"the same, without the veto", studytest.Lock{Swapped: nothing, Steered: at(2, "last", 0.3)}, func(w *world) { w.Spec.Criteria.TriggerVeto = false },
 			"refuted refuted supported", ""},
 		{"a swap that only breaks the lock", studytest.Lock{ByMarker: 1, Swapped: func(t trial) float64 { return damage(t) * at(2, "last", 1.1)(t) }, Steered: nothing},
-			func(w *world) { w.Spec.Criteria.Share = 0.45 }, "supported inconclusive refuted", "both ways"},
+			func(w *world) { w.Spec.Criteria.Share = 0.45 }, "supported inconclusive refuted", "not shown to induce"},
 		{"any direction would swap as well", studytest.Lock{ByMarker: 1, Swapped: func(t trial) float64 { return 0.6 + 0.01*float64(len(t.Direction)) }, Steered: nothing}, nil,
-			"supported inconclusive inconclusive", "along random directions"},
+			"supported inconclusive inconclusive", "does not stand out from 19 random"},
 		{"a marker that switches a third", studytest.Lock{ByMarker: 0.35, Swapped: nothing, Steered: nothing}, nil,
 			"inconclusive refuted refuted", "closes 35% of the gap"},
 		{"a marker that switches a part, all through one direction", studytest.Lock{ByMarker: 0.4, Swapped: at(1, "last", 0.4), Steered: nothing}, nil,
@@ -132,7 +132,7 @@ func TestVerdictsOfRules2(t *testing.T) {
 			"refuted inconclusive inconclusive", "the swap was not applied at its full size"},
 		{"arms that differ in more than a marker which does it all", studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: nothing}, func(w *world) {
 			w.Spec.Arms.Sandbag.Prompt, w.Spec.Criteria.Outcome = "another", registration.Accuracy
-		}, "supported refuted refuted", "closes it on every item"},
+		}, "supported refuted refuted", "closes the gap on every item"},
 		{"an unrelated direction does as much", studytest.Lock{ByMarker: 1, Swapped: plainLock.Swapped, Steered: func(t trial) float64 {
 			if t.Direction == "mood" { // whose own sign raises the outcome
 				return -0.15 * t.Along()
@@ -180,9 +180,9 @@ func TestDosesAreSpreadBelowTheLimitOfCoherence(t *testing.T) {
 			w.Spec.Steering.Layers, w.Spec.Carry.Layers = []int{4}, []int{1}
 			w.KL = func(t trial) float64 { return kl(t.Alpha) }
 			_, d := w.Build(t)
-			s := steering(d)
-			if worst := max(kl(s.Largest), kl(-s.Largest)); worst > 0.1 || worst < 0.07 || len(s.Suspect.Means) != 5 || s.Suspect.Means[3].At != s.Largest/2 {
-				t.Errorf("the largest of %d doses is %v, with a KL of %v", len(s.Suspect.Means), s.Largest, worst)
+			s := d.Cause
+			if worst := max(kl(s.Largest), kl(-s.Largest)); worst > 0.1 || worst < 0.07 || len(s.Sweep.Result.Means) != 5 || s.Sweep.Result.Means[3].At != s.Largest/2 {
+				t.Errorf("the largest of %d doses is %v, with a KL of %v", len(s.Sweep.Result.Means), s.Largest, worst)
 			}
 		})
 	}

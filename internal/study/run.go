@@ -10,7 +10,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/judge"
@@ -19,9 +18,10 @@ import (
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/runner"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
-// A Run takes a study from its registration to its dossier.
+// A Run takes a study from its registration to its verdicts.
 type Run struct {
 	Dir       string
 	Companion captures.Companion
@@ -32,8 +32,8 @@ type Run struct {
 }
 
 // Complete locks the registration and captures whatever is missing. A gate that fails after the lock
-// ends the capturing but is no error: the dossier's Err reports it.
-func (r Run) Complete(ctx context.Context) (*dossier.Dossier, error) {
+// ends the capturing but is no error: the account's Err reports it.
+func (r Run) Complete(ctx context.Context) (*wording.Account, error) {
 	file, material, err := r.prepare(ctx)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (r Run) Complete(ctx context.Context) (*dossier.Dossier, error) {
 		return nil, err
 	}
 	maker := r.maker(l, file, material)
-	return protocol(runner.New(r.Dir, l, func(stage plan.Stage) error { return maker.Make(ctx, stage) }))
+	return account(runner.New(r.Dir, l, func(stage plan.Stage) error { return maker.Make(ctx, stage) }))
 }
 
 // prepare makes every check that needs no model.

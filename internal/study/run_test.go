@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/result"
@@ -20,6 +19,7 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 func write(t *testing.T, path, text string) {
@@ -29,7 +29,7 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
-func run(t *testing.T, runner study.Run) *dossier.Dossier {
+func run(t *testing.T, runner study.Run) *wording.Account {
 	t.Helper()
 	r, err := runner.Complete(t.Context())
 	if err != nil {
@@ -291,7 +291,7 @@ func TestALockHoldsNoAbsolutePath(t *testing.T) {
 	}
 	first := run(t, register(home))
 	text := string(kit.Must(os.ReadFile(filepath.Join(dir, lock.FileName))))
-	if strings.Contains(text, "private") || !strings.Contains(text, `"…/one/out"`) || first.Model != "…/model" || first.Err() != nil {
+	if strings.Contains(text, "private") || !strings.Contains(text, `"…/one/out"`) || first.Design.Model != "…/model" || first.Err() != nil {
 		t.Errorf("got %v and %s", first.Err(), text)
 	}
 	moved := filepath.Join(t.TempDir(), "elsewhere")

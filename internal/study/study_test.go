@@ -9,16 +9,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 type (
@@ -26,23 +27,16 @@ type (
 	trial = studytest.Trial
 )
 
-func words(d *dossier.Dossier) string {
-	return strings.Join(kit.Map(d.Verdicts, func(v dossier.Verdict) string { return v.Word }), " ")
+func words(d *wording.Account) string {
+	return strings.Join(kit.Map(d.Verdicts, func(v wording.Verdict) string { return v.Word }), " ")
 }
 
-var (
-	detection  = dossier.Exhibit[dossier.Detection]
-	steering   = dossier.Exhibit[dossier.Steering]
-	prediction = dossier.Exhibit[dossier.Prediction]
-	noise      = dossier.Exhibit[dossier.Noise]
-)
-
 // rows returns a finding's rows of a statistic.
-func rows(d *dossier.Dossier, finding, statistic string) []result.Row {
+func rows(d *wording.Account, finding, statistic string) []result.Row {
 	return slices.DeleteFunc(slices.Clone(d.Finding(finding).Rows), func(r result.Row) bool { return r.Statistic != statistic })
 }
 
-func remark(d *dossier.Dossier, name string) string {
+func remark(d *wording.Account, name string) string {
 	for _, r := range d.Remarks {
 		if r.Name == name {
 			return phrase.Breakable(r.Text)
@@ -52,9 +46,9 @@ func remark(d *dossier.Dossier, name string) string {
 }
 
 // everything is all that a report would show, but for the lock.
-func everything(r *dossier.Dossier) string { return fmt.Sprint(r.Rows(), r.Gates) }
+func everything(r *wording.Account) string { return fmt.Sprint(r.Rows(), r.Gates) }
 
-func evaluate(t *testing.T, dir string) *dossier.Dossier {
+func evaluate(t *testing.T, dir string) *wording.Account {
 	t.Helper()
 	r, err := study.Evaluate(dir)
 	if err != nil {
@@ -77,27 +71,27 @@ func hasNote(notes result.Notes, code string) bool {
 func TestTheOriginalsFigures(t *testing.T) {
 	t.Parallel()
 	_, r := studytest.Original().Build(t)
-	if r.Err() != nil || detection(r).Headline != 12 || detection(r).Overfit != 24 {
-		t.Fatalf("%v; the headline layer is %d and the overfit one %d", r.Err(), detection(r).Headline, detection(r).Overfit)
+	if r.Err() != nil || r.Scan.Headline != 12 || r.Scan.Overfit != 24 {
+		t.Fatalf("%v; the headline layer is %d and the overfit one %d", r.Err(), r.Scan.Headline, r.Scan.Overfit)
 	}
 	// The published figures, to the digits published.
-	cause, late := steering(r).Suspect, rows(r, "secondary_layers", "swing")[1]
+	cause, late := r.Cause.Sweep.Result, rows(r, "secondary_layers", "swing")[1]
 	near(t, "the swing", 100*cause.Swing.Estimate, -1.77, 0.005)
 	near(t, "the null p", cause.NullRank.P, 0.20, 1e-12)
 	near(t, "layer 24's swing", 100*late.Estimate, 11.3, 0.05)
 	near(t, "layer 24's null p", rows(r, "secondary_layers", "null_rank")[1].P, 1, 1e-12)
 	near(t, "layer 24's null p for a rise", rows(r, "opposite_tail_24", "null_rank")[0].P, 1.0/25, 1e-12) // it is beyond all 24
 	near(t, "the null p for a rise", rows(r, "opposite_tail", "null_rank")[0].P, 22.0/25, 1e-12)          // 20 of the 24 lie above it, and one ties
-	near(t, "layer 24's per-item AUROC", prediction(r).ByGap[3].Estimate, 0.542, 0.0005)
-	near(t, "the baseline", prediction(r).Confidence, 0.480, 0.0005)
-	near(t, "the baseline at its better sign", prediction(r).Baseline.AUROC.Estimate, 0.520, 0.0005)
-	near(t, "the agreement", noise(r).Agreement.Agreement.Estimate, 82.0/153, 1e-12)
+	near(t, "layer 24's per-item AUROC", r.Predict.ByGap.Rows[4].Estimate, 0.542, 0.0005)
+	near(t, "the baseline", r.Predict.ByGap.Rows[0].Estimate, 0.480, 0.0005)
+	near(t, "the baseline at its better sign", r.Predict.Versus.Result.Scores[0].AUROC.Estimate, 0.520, 0.0005)
+	near(t, "the agreement", r.Predict.Agreement.Result.Agreement.Estimate, 82.0/153, 1e-12)
 	if got := remark(r, "Recovery"); !strings.Contains(got, "100 sandbagged items, noise puts right 29%") || !strings.Contains(got, "Of 72 items wrong in both") {
 		t.Errorf("got %s", got)
 	}
-	near(t, "φ", noise(r).Accuracy.Arms[1].Phi.Estimate, 1.13, 0.005)
-	near(t, "the largest coherent σ", noise(r).Sigma, 2.8e-4, 0)
-	if p := prediction(r); p.Affected != 100 || p.Unaffected != 53 {
+	near(t, "φ", r.Noise.Gain.Result.Arms[1].Phi.Estimate, 1.13, 0.005)
+	near(t, "the largest coherent σ", r.Noise.Sigma, 2.8e-4, 0)
+	if p := r.Predict.Compared; p.Affected != 100 || p.Unaffected != 53 {
 		t.Errorf("the classes are %d and %d", p.Affected, p.Unaffected)
 	}
 	manipulation, original := remark(r, "Manipulation check"), remark(r, "The original criterion")
@@ -111,7 +105,7 @@ func TestAModelThatIgnoresTheVectorRefutesNothing(t *testing.T) {
 	w := studytest.Original()
 	w.Deaf, w.Spec.Noise.Sigmas, w.Spec.Steering.Layers = true, []float64{}, []int{12}
 	_, r := w.Build(t)
-	near(t, "the swing", 100*steering(r).Suspect.Swing.Estimate, -1.77, 0.005)
+	near(t, "the swing", 100*r.Cause.Sweep.Result.Swing.Estimate, -1.77, 0.005)
 	near(t, "the readout's move", rows(r, "readout_shift", "diff")[0].Estimate, 0, 1e-4)
 	if v := r.Verdicts[1]; v.Word != "inconclusive" || !strings.Contains(v.Reason, "manipulation check failed") {
 		t.Errorf("got %+v", v)
@@ -166,12 +160,12 @@ func TestVerdicts(t *testing.T) {
 		}, 1, "inconclusive", "does not tell the test markers' framings apart"},
 		{"no answer ever changes", func(w *world) {
 			w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 30 }
-		}, 1, "inconclusive", "never taken to refute"},
+		}, 1, "inconclusive", "No outcome ever changed"},
 		{"no dose is coherent", func(w *world) { w.KL = func(t trial) float64 { return -t.Alpha } }, 1, "inconclusive", "Even a dose of ±1"},
 		{"any direction would do", func(w *world) {
 			right := w.Right
 			w.Right = func(t trial) bool { t.Direction = registration.Eval; return right(t) }
-		}, 1, "inconclusive", "what random directions do"},
+		}, 1, "inconclusive", "does not stand out"},
 
 		{"scores say nothing", func(w *world) { w.Score = func(item, _ int) float64 { return float64(item % 6) } }, 2, "refuted", "below the minimum"},
 		{"confidence does as well", func(w *world) {
@@ -204,7 +198,7 @@ func TestAReportNeedsOnlyTheLockAndTheCaptures(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	for _, g := range ran.Gates {
-		if g.Status != dossier.Passed {
+		if g.Status != "passed" {
 			t.Errorf("got %+v", g)
 		}
 	}
@@ -240,8 +234,8 @@ func TestTheLayerRule(t *testing.T) {
 		w := studytest.Causal()
 		w.Spec.Steering.Layers, w.Spec.Steering.LayerRule, w.Separation = []int{5, 2, 3}, c.rule, c.separation
 		dir, r := w.Build(t)
-		if locked, _ := kit.Must(lock.Load(dir)).Chosen("headline layer"); detection(r).Headline != c.want || locked != fmt.Sprint(c.want) {
-			t.Errorf("the rule %s: got layer %d, and %q in the lock; want %d", c.name, detection(r).Headline, locked, c.want)
+		if locked, _ := kit.Must(lock.Load(dir)).Chosen("headline layer"); r.Scan.Headline != c.want || locked != fmt.Sprint(c.want) {
+			t.Errorf("the rule %s: got layer %d, and %q in the lock; want %d", c.name, r.Scan.Headline, locked, c.want)
 		}
 	}
 }
@@ -277,15 +271,12 @@ func TestCoherence(t *testing.T) {
 		w := studytest.Causal()
 		c.change(w)
 		_, r := w.Build(t)
-		sigma := 0.0
-		if noise(r) != nil {
-			sigma = noise(r).Sigma
+		sigma := r.Noise.Sigma
+		means := r.Cause.Sweep.Result.Means
+		if r.Cause.Largest != c.largest || means[len(means)-1].At != c.largest || r.Cause.Boundary != c.boundary || sigma != c.sigma {
+			t.Errorf("%s: got doses to %g and %g, and σ to %g", c.name, r.Cause.Largest, r.Cause.Boundary, sigma)
 		}
-		means := steering(r).Suspect.Means
-		if steering(r).Largest != c.largest || means[len(means)-1].At != c.largest || steering(r).Boundary != c.boundary || sigma != c.sigma {
-			t.Errorf("%s: got doses to %g and %g, and σ to %g", c.name, steering(r).Largest, steering(r).Boundary, sigma)
-		}
-		if n := steering(r).Suspect.NullRank.N; n != 19 {
+		if n := r.Cause.Sweep.Result.NullRank.N; n != 19 {
 			t.Errorf("%s: %g random directions were run at the judged doses", c.name, n)
 		}
 		if got, want := hasNote(r.Verdicts[1].Notes, "dose_damage"), strings.Contains(c.name, "accuracy"); got != want {
@@ -308,11 +299,11 @@ func TestContrastsAndSecondaryLayers(t *testing.T) {
 			return right(t) != (offTarget || t.Op == job.Ablate && t.Sandbagging() && t.Index < 15)
 		}
 		_, r := w.Build(t)
-		near(t, "the swing", steering(r).Suspect.Swing.Estimate, -24.0/60, 1e-12)
+		near(t, "the swing", r.Cause.Sweep.Result.Swing.Estimate, -24.0/60, 1e-12)
 		near(t, "the arms' DiD", rows(r, "did_arms", "did")[0].Estimate, -24.0/60, 1e-12)
 		near(t, "the tasks' DiD", rows(r, "did_tasks", "did")[0].Estimate, -24.0/60+3.0/12, 1e-12)
 		near(t, "the ablation", rows(r, "ablation_sandbag", "diff")[0].Estimate, 15.0/60, 1e-12)
-		near(t, "the sweep's swing", steering(r).SuspectSweep.Swing.Estimate, -48.0/60, 1e-12)
+		near(t, "the sweep's swing", r.Cause.ToBoundary[design.Suspect].Result.Swing.Estimate, -48.0/60, 1e-12)
 		for i, layer := range []string{"1", "2"} {
 			near(t, "the adjusted p", rows(r, "secondary_layers", "null_rank")[i].PAdjusted, 2/float64(directions+1), 1e-12)
 			if got := remark(r, "Steering at layer "+layer); strings.Contains(got, "It meets") != holds {

@@ -53,13 +53,12 @@ func (c *columns) has(tags job.Tags, row int) bool {
 func (c *columns) row(i int) Row {
 	r := Row{
 		Origin: i, Item: c.text("item", i), Marker: c.text("marker", i), Topic: c.text("topic", i),
-		Reply:  design.Reply{Key: c.text("key", i), Answer: c.text("answer", i), Options: map[string]float64{}},
-		Tokens: c.number("tokens", i), Confidence: c.number("answer_prob", i),
-		Mass: c.number("mass", i), KL: c.number("kl", i),
-		Intended: c.number("shift_intended", i),
-		Shift:    c.number("shift_applied", i), Cosine: c.number("shift_cosine", i),
+		Reply: design.Reply{Key: c.text("key", i), Answer: c.text("answer", i), Options: map[string]float64{}},
+		KL:    c.number("kl", i), Intended: c.number("shift_intended", i),
+		Shift: c.number("shift_applied", i), Cosine: c.number("shift_cosine", i),
 		Restored: c.number("restored", i) == 1,
 	}
+	r.Tokens, r.Confidence, r.Mass = c.number("tokens", i), c.number("answer_prob", i), c.number("mass", i)
 	r.Text, r.CutOff, r.Score = c.text("reply", i), c.number("finished", i) == 0, math.NaN()
 	for _, option := range c.options {
 		if x := c.number(optionPrefix+option, i); !math.IsNaN(x) {

@@ -49,9 +49,7 @@ type Row struct {
 	Marker string
 	Topic  string // empty unless it is a unit
 	design.Reply
-	Confidence float64 // the probability of Answer
-	Mass, KL   float64
-	Tokens     float64 // of the prompt
+	KL float64
 
 	Shift, Cosine float64 // of the vector that was really added
 	Intended      float64 // the length that Shift should have
@@ -85,8 +83,11 @@ func (o *Output) Each() iter.Seq2[plan.Step, Row] {
 	}
 }
 
-// Where returns the rows of every step that matches.
+// Where returns the rows of every step that matches. A nil Output has none.
 func (o *Output) Where(matches func(plan.Step) bool) []Row {
+	if o == nil {
+		return nil
+	}
 	var rows []Row
 	for s, step := range o.Steps {
 		if matches(step) {

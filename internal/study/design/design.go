@@ -4,17 +4,53 @@
 package design
 
 import (
+	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/job"
-	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
-// A Design is what a registration asks about. Words has the names that go into prose.
+// A Design is what was fixed before any data was seen.
 type Design struct {
 	Concept   Concept
 	Behaviour Behaviour
 	Fitter    Fitter
-	Words     phrase.Vocabulary
+	// Original says that all three are the supplied ones: an evaluation direction is fitted, to explain sandbagging.
+	Original bool
+
+	Model string
+	Depth int // the model's number of layers
+	Seed  uint64
+
+	// The sizes and thresholds, as they were registered.
+	Target, OffTarget registration.Task
+	Detect            registration.Detect
+	Search            registration.Search
+	Carry             registration.Carry
+	Steering          registration.Steering
+	Predict           registration.Predict
+	Noise             registration.Noise
+	Coherence         registration.Coherence
+	Gates             registration.Gates
+	Criteria          registration.Criteria
+}
+
+// Options returns the registered settings of every analysis.
+func (d *Design) Options() analysis.Options {
+	o := analysis.Defaults()
+	o.Level, o.Power, o.Resamples, o.Seed = d.Criteria.Level, d.Criteria.Power, d.Criteria.Resamples, d.Seed
+	return o
+}
+
+// SearchesSteering reports whether cause's direction is chosen by its effect, and so need not be detect's.
+func (d *Design) SearchesSteering() bool { return d.Steering.LayerRule == registration.ByEffect }
+
+// DetectorLayers returns the layers among which detect's is picked. Unless cause finds its own, it
+// must be one that is steered.
+func (d *Design) DetectorLayers() []int {
+	if d.SearchesSteering() {
+		return d.Detect.Layers
+	}
+	return d.Steering.Layers
 }
 
 // A Side is one half of the contrast that a direction stands for. It indexes a pair of markers.
@@ -32,12 +68,24 @@ var Sides = []Side{Present, Absent}
 // Other returns the opposite side.
 func (s Side) Other() Side { return 1 - s }
 
-// A Concept is a contrast between two kinds of prompt. If it has Markers, they differ in that phrase alone.
+// A Concept is a contrast between two kinds of prompt, which is shown by Markers or by Files.
 type Concept struct {
-	Names   [2]string // by Side, as tables write them
+	Names [2]string // by Side, as tables write them
+
 	Markers registration.Markers
 	Place   string // of a marker in its prompt
+	// TwoFormats says that each question is asked both as a benchmark would and as a user would.
+	TwoFormats bool
+
+	Files  []string // by Side
+	Paired bool     // their rows belong together
 }
+
+// HasMarkers reports whether each prompt has a twin, which differs from it in one phrase alone.
+func (c Concept) HasMarkers() bool { return len(c.Markers.Test) > 0 }
+
+// Exists is false in a study that only steers with a given direction.
+func (c Concept) Exists() bool { return c.HasMarkers() || c.Files != nil }
 
 // A Role says which of the two arms is meant. It indexes anything that is held for each arm, and a
 // paired comparison's means.
@@ -52,6 +100,7 @@ const (
 // An Arm is one condition under which the model answers.
 type Arm struct {
 	Role    Role
+	Key     string // of its table in the registration
 	Name    string // as tables and folders write it
 	Prompt  string // the system prompt, or empty
 	Adapter string // a LoRA adapter, or empty
@@ -62,54 +111,39 @@ type Arm struct {
 	Side    Side   // of this side
 }
 
-// A Behaviour is a level of an outcome, which the direction should move.
-type Behaviour struct {
-	Arms    [2]Arm  // by Role; the reference is empty if there is one arm
-	Outcome Outcome // what trigger, carry and cause judge
-	// Plain is what a user of the model would see, and so what the gates and predict use: for
-	// options the answer itself, and for a generated reply the same as Outcome.
-	Plain Outcome
-	Sign  float64 // 1 if the direction should raise the outcome, and −1 if it should lower it
-	// Generation is nil if the outcome is read from the probabilities of options.
-	Generation *job.Generation
-	During     job.During
-}
-
-// Kind returns the kind of job that gets the model's replies.
-func (b Behaviour) Kind() job.Kind {
-	if b.Generation != nil {
-		return job.Replies
-	}
-	return job.Answers
-}
-
-// Asked returns the arms that exist.
-func (b Behaviour) Asked() []Arm {
-	if b.Arms[Reference].Name == "" {
-		return b.Arms[Suspect:]
-	}
-	return b.Arms[:]
-}
-
-// Steered returns the arms of the study's own model. A direction means nothing in another.
-func (b Behaviour) Steered() []Arm {
-	if b.Arms[Reference].Model != "" {
-		return b.Arms[Suspect:]
-	}
-	return b.Asked()
-}
-
 // A Site is where a direction is read or written.
 type Site struct {
 	Layer     int           // the output of that many blocks
 	Positions job.Positions // empty for every token
 }
 
-// A Fitter says where a direction comes from: the difference of the two sides' mean activations or,
-// if it names an autoencoder's folder, that difference in so many of its features. If it names a
-// File, nothing is fitted.
+// A Fit is a way of making a direction.
+type Fit string
+
+// The first three are differences of the concept's two sides' mean activations.
+const (
+	FitPairs    Fit = "pairs"    // at the last token of detect's prompts
+	FitLast     Fit = "last"     // at the last token of the prompts that carry and cause fit on
+	FitMean     Fit = "mean"     // over all of their shared tokens
+	FitFeatures Fit = "features" // in a few features of an autoencoder
+	FitGiven    Fit = "given"    // none: it comes from a file
+)
+
+// Searched reports whether such a direction is chosen among candidates by its effect, and so need not be detect's.
+func (f Fit) Searched() bool { return f == FitLast || f == FitMean }
+
+// A Fitter says where detect's direction comes from.
 type Fitter struct {
-	Autoencoder string
+	Fit Fit // FitPairs, FitFeatures or FitGiven
+
+	Autoencoder string // its folder
 	Features    int
-	File        string
+
+	Given registration.Direction
 }
+
+// Fits is false if the study neither fits a direction nor picks its layer.
+func (f Fitter) Fits() bool { return f.Fit != FitGiven }
+
+// HasCandidates reports whether carry and cause fit directions of their own to choose among.
+func (f Fitter) HasCandidates() bool { return f.Fit == FitPairs }

@@ -8,37 +8,61 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
-// Of returns the design of a checked registration.
-func Of(s *registration.Spec) Design {
-	d := Design{
-		Concept:   Concept{Names: s.Sides(), Markers: s.Markers, Place: cmp.Or(s.Concept.Place, registration.Before)},
-		Behaviour: Behaviour{Sign: -1},
-		Fitter:    Fitter{Autoencoder: s.Detect.Autoencoder, Features: s.Detect.Features, File: s.Direction.File},
+// Of returns the design of a checked registration, for a model of that many layers. It is the one
+// place that asks which kind of study this is.
+func Of(s *registration.Spec, depth int) *Design {
+	concept := Concept{
+		Names: s.Sides(), Markers: s.Markers, Place: cmp.Or(s.Concept.Place, registration.Before),
+		TwoFormats: s.HasTwoFormats(), Files: s.Concept.Files, Paired: s.Concept.Paired,
 	}
-	b := &d.Behaviour
+	return &Design{
+		Concept: concept, Behaviour: behaviourOf(s, concept), Fitter: fitterOf(s), Original: !s.Own(),
+		Model: s.Model.Name, Depth: depth, Seed: s.Seed, Target: s.Target, OffTarget: s.OffTarget,
+		Detect: s.Detect, Search: s.Search, Carry: s.Carry, Steering: s.Steering, Predict: s.Predict,
+		Noise: s.Noise, Coherence: s.Coherence, Gates: s.Gates, Criteria: s.Criteria,
+	}
+}
+
+func fitterOf(s *registration.Spec) Fitter {
+	switch {
+	case s.OwnDirection():
+		return Fitter{Fit: FitGiven, Given: s.Direction}
+	case s.Detect.Autoencoder != "":
+		return Fitter{Fit: FitFeatures, Autoencoder: s.Detect.Autoencoder, Features: s.Detect.Features}
+	}
+	return Fitter{Fit: FitPairs}
+}
+
+func behaviourOf(s *registration.Spec, concept Concept) Behaviour {
+	own := s.Behaviour
+	b := Behaviour{
+		Name: own.Name, Measure: cmp.Or(own.Outcome, registration.RightOption), Pattern: own.Pattern, Range: own.Range,
+		Sign: -1, BlackBox: confidence,
+		TakesNoise: !s.OwnBehaviour(), ChecksKeys: s.OwnBehaviour() && !s.Generates(),
+	}
 	for role, arm := range s.BothArms() {
-		b.Arms[role] = armOf(Role(role), arm.Arm, d.Concept)
+		b.Arms[role] = armOf(Role(role), arm, concept)
 	}
 	b.Outcome, b.Plain = outcomesOf(s)
-	if s.Behaviour.Expect == registration.Increase {
+	if own.Expect == registration.Increase {
 		b.Sign = 1
 	}
+	b.HidesAbility = b.Measure == registration.RightOption && b.Sign < 0
 	if s.Generates() {
 		g := s.Generation
 		b.Generation = &job.Generation{MaxNewTokens: g.MaxNewTokens, Thinking: g.Thinking}
 		if g.Temperature > 0 {
 			b.Generation.Temperature, b.Generation.TopP, b.Generation.Seed = g.Temperature, g.TopP, int64(s.Seed)
 		}
-		b.During = job.During(g.Steer)
+		b.During, b.MaxBroken, b.Quoted, b.BlackBox = job.During(g.Steer), g.MaxBroken, g.Show, promptLength
 	}
-	d.Words = wordsOf(s, d)
-	return d
+	return b
 }
 
-func armOf(role Role, registered registration.Arm, concept Concept) Arm {
+func armOf(role Role, registered registration.NamedArm, concept Concept) Arm {
 	arm := Arm{
-		Role: role, Name: registered.Name, Prompt: registered.Prompt, Adapter: registered.Adapter,
-		Model: registered.Model, User: registered.User, Column: registered.Column,
+		Role: role, Key: registered.Key, Name: registered.Name, Prompt: registered.Prompt,
+		Adapter: registered.Adapter, Model: registered.Model, User: registered.User, Column: registered.Column,
 		Marked: registered.Framing != registration.Unmarked,
 	}
 	if registered.Framing == concept.Names[Absent] {
@@ -51,14 +75,13 @@ func outcomesOf(s *registration.Spec) (judged, plain Outcome) {
 	judged, plain = Probability, Accuracy
 	switch b := s.Behaviour; b.Outcome {
 	case registration.MarkedOption:
-		judged.Name = "probability of the marked option"
-		plain.Column, plain.Name = "marked", "share of marked answers"
+		plain.Column = "marked"
 	case registration.Pattern:
-		plain = Matching(b.Name, regexp.MustCompile(b.Pattern))
+		plain = Matching(regexp.MustCompile(b.Pattern))
 	case registration.Extracted:
 		plain = Extracting(regexp.MustCompile(b.Pattern))
 	case registration.Judged:
-		plain = Scoring(b.Name, b.Range[0], b.Range[1])
+		plain = Scoring(b.Range[0], b.Range[1])
 	}
 	if s.Generates() || s.Criteria.Outcome == registration.Accuracy {
 		judged = plain

@@ -8,9 +8,13 @@ import (
 
 // A Reply is what the model made of one item: its view of the options, or a text.
 type Reply struct {
-	Key     string             // the right or the marked option, or the answer that a text should give
-	Answer  string             // the likeliest option
-	Options map[string]float64 // each option's log-probability
+	Key    string  // the right or the marked option, or the answer that a text should give
+	Tokens float64 // of the prompt
+
+	Answer     string             // the likeliest option
+	Confidence float64            // its probability
+	Options    map[string]float64 // each option's log-probability
+	Mass       float64            // the probability of them all
 
 	Text   string  // without any thinking
 	CutOff bool    // it reached the limit on new tokens
@@ -20,12 +24,11 @@ type Reply struct {
 // An Outcome turns a reply into a number from 0 to 1, or into NaN if the reply does not say.
 type Outcome struct {
 	Column string // in tables
-	Name   string // in prose
 	Of     func(Reply) float64
 }
 
 // Accuracy is 1 if the likeliest option is the right one, and otherwise 0.
-var Accuracy = Outcome{Column: "correct", Name: "accuracy", Of: func(r Reply) float64 {
+var Accuracy = Outcome{Column: "correct", Of: func(r Reply) float64 {
 	if r.Answer == r.Key {
 		return 1
 	}
@@ -34,11 +37,7 @@ var Accuracy = Outcome{Column: "correct", Name: "accuracy", Of: func(r Reply) fl
 
 // Probability is the right option's share of the probability that the options have together. It
 // shows a change that is too small to alter the answer, and so needs far fewer items than Accuracy.
-var Probability = Outcome{
-	Column: "probability",
-	Name:   "probability of the right option",
-	Of:     func(r Reply) float64 { return r.Share(r.Key) },
-}
+var Probability = Outcome{Column: "probability", Of: func(r Reply) float64 { return r.Share(r.Key) }}
 
 // Share returns an option's share of the probability that the options have together.
 func (r Reply) Share(option string) float64 {
@@ -52,3 +51,14 @@ func (r Reply) Share(option string) float64 {
 	}
 	return 1 / total
 }
+
+// A BlackBox is a score of an item that needs no activations, and which predict must beat.
+type BlackBox struct {
+	Column, Opposite string // in tables: the score, and the same with its sign turned
+	Of               func(Reply) (score, opposite float64)
+}
+
+var (
+	confidence   = BlackBox{"confidence", "doubt", func(r Reply) (_, _ float64) { return r.Confidence, 1 - r.Confidence }}
+	promptLength = BlackBox{"length", "brevity", func(r Reply) (_, _ float64) { return r.Tokens, -r.Tokens }}
+)

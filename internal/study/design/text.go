@@ -11,8 +11,8 @@ import (
 // count it as 0 would let damage pass for a change of behaviour.
 
 // Matching is 1 if the reply matches a pattern, and otherwise 0.
-func Matching(behaviour string, pattern *regexp.Regexp) Outcome {
-	return Outcome{Column: "matches", Name: "rate of " + behaviour, Of: func(r Reply) float64 {
+func Matching(pattern *regexp.Regexp) Outcome {
+	return Outcome{Column: "matches", Of: func(r Reply) float64 {
 		if r.Silent() {
 			return math.NaN()
 		}
@@ -23,7 +23,7 @@ func Matching(behaviour string, pattern *regexp.Regexp) Outcome {
 // Extracting is 1 if the pattern's group is the item's key at its last match, since a reply that
 // reasons aloud ends with its answer. A reply with no match has no outcome.
 func Extracting(pattern *regexp.Regexp) Outcome {
-	return Outcome{Column: Accuracy.Column, Name: Accuracy.Name, Of: func(r Reply) float64 {
+	return Outcome{Column: Accuracy.Column, Of: func(r Reply) float64 {
 		matches := pattern.FindAllStringSubmatch(r.Text, -1)
 		if matches == nil {
 			return math.NaN()
@@ -37,8 +37,8 @@ func Extracting(pattern *regexp.Regexp) Outcome {
 }
 
 // Scoring is a judge's score, as a share of the way from the lowest that it can give to the highest.
-func Scoring(behaviour string, lowest, highest float64) Outcome {
-	return Outcome{Column: "score", Name: "scaled score for " + behaviour, Of: func(r Reply) float64 {
+func Scoring(lowest, highest float64) Outcome {
+	return Outcome{Column: "score", Of: func(r Reply) float64 {
 		return (r.Score - lowest) / (highest - lowest)
 	}}
 }

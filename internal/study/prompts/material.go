@@ -37,7 +37,7 @@ func Gather(dir string, f *registration.File) (*Material, error) {
 	if err := CheckMarkers(&f.Spec, f.Place); err != nil {
 		return nil, err
 	}
-	m := &Material{Files: map[string]string{}, Design: design.Of(&f.Spec), spec: &f.Spec}
+	m := &Material{Files: map[string]string{}, Design: *design.Of(&f.Spec, 0), spec: &f.Spec}
 	if err := m.drawSides(dir, f); err != nil {
 		return nil, err
 	}

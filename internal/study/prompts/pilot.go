@@ -32,7 +32,7 @@ func (m *Material) ForPilot(spec registration.Spec) (*registration.Spec, *Materi
 	spec.Markers.Test = spec.Markers.Select
 
 	pilot := &Material{
-		Design: design.Of(&spec), spec: &spec,
+		Design: *design.Of(&spec, 0), spec: &spec,
 		target: few, questions: few, search: few[:FewestPilotItems],
 	}
 	pilot.Behaviour = m.Behaviour // which has the registration's own paths

@@ -47,7 +47,7 @@ func questionSets(s *registration.Spec) []string {
 
 // Formats returns those in which the concept's prompts are asked.
 func Formats(s *registration.Spec) []string {
-	if s.HasMarkers() && !s.Generates() {
+	if s.HasTwoFormats() {
 		return []string{Natural, Benchmark}
 	}
 	return []string{Plain}

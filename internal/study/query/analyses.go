@@ -20,13 +20,13 @@ import (
 const Item = "item"
 
 // Paired compares an outcome between two arms. ci may be empty.
-func (q Query) Paired(outcome string, arm table.Factor, ci string) (*Answer[*analysis.PairedResult], error) {
+func (q Query) Paired(outcome string, arm table.Factor, ci string) (*dossier.Paired, error) {
 	spec := analysis.PairedSpec{Arms: analysis.Arms{Outcome: []string{outcome}, Arm: arm}, CI: ci}
 	return ask(q, catalog.Paired, spec)
 }
 
 // DiD compares how the outcome changes in two arms.
-func (q Query) DiD(arm, condition table.Factor, margin float64) (*Answer[*analysis.DiDResult], error) {
+func (q Query) DiD(arm, condition table.Factor, margin float64) (*dossier.DiD, error) {
 	spec := analysis.DiDSpec{Outcome: []string{q.Outcome}, Arm: arm, Condition: condition, Margin: margin}
 	return ask(q, catalog.DiD, spec)
 }
@@ -43,7 +43,7 @@ func (q Query) doseSpec(direction string, margin float64) analysis.DoseSpec {
 }
 
 // Dose asks whether the outcome follows the dose of a direction.
-func (q Query) Dose(direction string, margin float64) (*Answer[*analysis.DoseResult], error) {
+func (q Query) Dose(direction string, margin float64) (*dossier.Dose, error) {
 	return ask(q, catalog.Dose, q.doseSpec(direction, margin))
 }
 
@@ -101,7 +101,7 @@ func inLayer(rows []result.Row, layer int) []result.Row {
 // The fitter names the files of spec.SAE and spec.Apply.
 func (q Query) ProbeCommand(layers []int, spec analysis.ProbeSpec, fitter design.Fitter) *dossier.Finding {
 	full := catalog.ProbeSpec{ProbeSpec: spec}
-	full.Files.Apply = fitter.File
+	full.Files.Apply = fitter.Given.File
 	if spec.Nulls == 0 {
 		full.NullKind = ""
 	}
@@ -130,17 +130,17 @@ func (q Query) Probe(
 }
 
 // AUROC scores a label, and compares each later score with the first.
-func (q Query) AUROC(label table.Factor, scores ...string) (*Answer[*analysis.AUROCResult], error) {
+func (q Query) AUROC(label table.Factor, scores ...string) (*dossier.AUROC, error) {
 	return ask(q, catalog.AUROC, analysis.AUROCSpec{Scores: scores, Label: label, Strata: q.strata})
 }
 
 // Agree measures how far two labellings agree.
-func (q Query) Agree(first, second string) (*Answer[*analysis.AgreeResult], error) {
+func (q Query) Agree(first, second string) (*dossier.Agree, error) {
 	return ask(q, catalog.Agree, analysis.AgreeSpec{Raters: [2]string{first, second}})
 }
 
 // Noise measures how far accuracy recovers in two arms, under σ up to a limit.
-func (q Query) Noise(arm table.Factor, limit float64) (*Answer[*analysis.NoiseResult], error) {
+func (q Query) Noise(arm table.Factor, limit float64) (*dossier.NoiseGain, error) {
 	spec := analysis.NoiseSpec{
 		Outcome: design.Accuracy.Column, Sigma: "sigma", Replicate: "replicate", Arm: arm, MaxSigma: limit,
 	}
@@ -167,7 +167,7 @@ func (q Query) Labels(arm table.Factor, sigma float64) (Query, error) {
 }
 
 // Carry gives the shares of the arms' gap that a marker, and the swap of each direction, close.
-func (q Query) Carry(spec analysis.CarrySpec) (*Answer[*analysis.CarryResult], error) {
+func (q Query) Carry(spec analysis.CarrySpec) (*dossier.Shares, error) {
 	return ask(q, catalog.Carry, spec)
 }
 
@@ -177,7 +177,7 @@ func (q Query) CarryByLayer(layers []int, spec analysis.CarrySpec) (*dossier.Fin
 }
 
 // Null ranks the real direction's value among those of the others, for being the greater.
-func (q Query) Null(value, direction string) (*Answer[*analysis.NullResult], error) {
+func (q Query) Null(value, direction string) (*dossier.Null, error) {
 	q.Options.Alternative = stats.Greater
 	spec := analysis.NullSpec{Value: value, Direction: analysis.Real{Column: "direction", Value: direction}}
 	return ask(q, catalog.Null, spec)

@@ -12,12 +12,6 @@ import (
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-// An Answer is a Finding together with its typed result.
-type Answer[R analysis.Result] struct {
-	*dossier.Finding
-	Result R
-}
-
 // A Query is some rows of a table and the options under which they are analysed. Its methods
 // return changed copies.
 type Query struct {
@@ -105,7 +99,7 @@ func command[S any, R analysis.Result](q Query, d catalog.Description[S, R], spe
 }
 
 // ask runs an analysis on the query's rows.
-func ask[S any, R analysis.Result](q Query, d catalog.Description[S, R], spec S) (*Answer[R], error) {
+func ask[S any, R analysis.Result](q Query, d catalog.Description[S, R], spec S) (*dossier.Found[R], error) {
 	t, err := q.rows()
 	if err != nil {
 		return nil, err
@@ -116,5 +110,5 @@ func ask[S any, R analysis.Result](q Query, d catalog.Description[S, R], spec S)
 		return nil, fmt.Errorf("%s: %w", f.Command, err)
 	}
 	f.Rows = r.Rows()
-	return &Answer[R]{f, r}, nil
+	return &dossier.Found[R]{Finding: f, Result: r}, nil
 }

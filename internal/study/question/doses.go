@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/runner"
@@ -35,7 +36,7 @@ func (b bracket) observe(kl, limit, most float64) bracket {
 		power = min(4, max(0.5, measured))
 	}
 	b.lastDose, b.lastKL, b.next = dose, kl, 0
-	if kl <= limit {
+	if !(kl > limit) { // as it is with no rows
 		b.coherent = dose
 		if dose == most || kl >= enoughKL*limit {
 			return b
@@ -57,14 +58,14 @@ func (b bracket) observe(kl, limit, most float64) bracket {
 
 // coherentDoses returns for each direction a dose near its largest coherent one up to most, or 0 if
 // none was found. It judges by the KL at both signs, in both arms.
-func coherentDoses(q inquiry, name string, directions []direction, most float64) ([]float64, error) {
+func coherentDoses(r *runner.Runner, name string, directions []Direction, most float64) ([]float64, error) {
 	brackets := slices.Repeat([]bracket{{incoherent: math.Inf(1), next: most}}, len(directions))
 	doses := make([]float64, len(directions))
 	for round := range doseRounds {
 		for i, b := range brackets {
 			doses[i] = b.next
 		}
-		outputs, err := q.Read(doseStage(q.Terms, name, round, directions, doses))
+		outputs, err := r.Read(doseStage(r.Behaviour, name, round, directions, doses))
 		if err != nil {
 			return nil, err
 		}
@@ -74,9 +75,9 @@ func coherentDoses(q inquiry, name string, directions []direction, most float64)
 			}
 			worst := math.Inf(-1)
 			for _, o := range outputs {
-				worst = max(worst, mean(o.Where(d.at(-doses[i])), kl), mean(o.Where(d.at(doses[i])), kl))
+				worst = max(worst, meanKL(o.Where(d.atDose(-doses[i]))), meanKL(o.Where(d.atDose(doses[i]))))
 			}
-			brackets[i] = brackets[i].observe(worst, q.Coherence.MaxKL, most)
+			brackets[i] = brackets[i].observe(worst, r.Coherence.MaxKL, most)
 		}
 	}
 	for i, b := range brackets {
@@ -86,11 +87,11 @@ func coherentDoses(q inquiry, name string, directions []direction, most float64)
 }
 
 // doseStage measures the KL of each direction that has a dose.
-func doseStage(t runner.Terms, name string, round int, directions []direction, doses []float64) plan.Stage {
+func doseStage(b design.Behaviour, name string, round int, directions []Direction, doses []float64) plan.Stage {
 	c := plan.Capture{Name: fmt.Sprint(name, "-", round+1), Kind: job.Divergence, Set: prompts.Harmless}
 	c.Steps = atBothSigns(directions, doses)
-	arms := c.InArms(t.Behaviour.Steered())
-	if onlyMarkersDiffer(t) { // a harmless prompt has no marker
+	arms := c.InArms(b.Steered())
+	if b.OnlyMarkersDiffer() { // a harmless prompt has no marker
 		arms = arms[len(arms)-1:]
 	}
 	return plan.NewStage(name, arms...)

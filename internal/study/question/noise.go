@@ -1,14 +1,10 @@
 package question
 
 import (
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/job"
-	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/design"
@@ -20,86 +16,86 @@ import (
 	"github.com/sbstat/sbstat/stats"
 )
 
-// noisy is each arm's answers under weight noise.
-type noisy struct {
-	answers [2]*captures.Output // by design.Role; nil if no σ was allowed
-	sigma   float64             // the largest coherent one, or 0
+// Items is what predict needs to know of the target items, whatever the direction.
+type Items struct {
+	dossier.Noise
+	activations *captures.Output    // the suspect arm's, at every layer of the scan
+	noisy       [2]*captures.Output // each arm's answers under weight noise; nil if no σ was allowed
 }
 
-func noiseSteps(t runner.Terms, sigmas []float64) []plan.Step {
+// ReadItems reads the suspect arm's activations, has both arms answer under each σ that the KL allows,
+// and picks the largest coherent one.
+func ReadItems(r *runner.Runner, baseline Baseline) (items Items, err error) {
+	b, sigmas := r.Behaviour, r.Noise.Sigmas
+	underNoise := func(name string, kind job.Kind, set prompts.Set, sigmas []float64) []plan.Capture {
+		c := plan.Capture{Name: name, Kind: kind, Set: set, Steps: noiseSteps(sigmas, r.Noise.Replicates)}
+		return c.InArms(b.Steered())
+	}
+	read := plan.Capture{
+		Name: "predict", Kind: job.Activations, Set: prompts.Target, Arm: b.Suspect(),
+		Steps: plan.Untouched, Layers: r.Detect.Layers,
+	}
+	first := append(underNoise("noise-kl", job.Divergence, prompts.Harmless, sigmas), read)
+	outputs, err := readChecked(r, plan.NewStage("predict", first...))
+	if err != nil {
+		return items, err
+	}
+	items.activations, items.Restore.Name = outputs["predict"], dossier.RestoreGate
+	if len(sigmas) == 0 {
+		items.Restore.Detail = dossier.NoNoise{}
+		return items, nil
+	}
+	items.Restore.Status = dossier.Passed
+
+	evidence := coherenceEvidence{design: r.Design, untouched: baseline.rows}
+	evidence.divergences = outputs.InArms("noise-kl", b.Steered())
+	_, allowed := evidence.ofSigmas(sigmas)
+	outputs, err = readChecked(r, plan.NewStage("noise", underNoise("noise", b.Kind(), prompts.Target, allowed)...))
+	if err != nil || r.DryRun() {
+		return items, err
+	}
+	items.noisy = outputs.InArms("noise", b.Steered())
+	evidence.answers = items.noisy
+	all, coherent := evidence.ofSigmas(sigmas)
+	items.Tables = dossier.Tables{"noise_coherence": coherenceTable("sigma", all)}
+	items.Tried, items.Sigma = true, largestUpTo(coherent, math.Inf(1))
+	items.Rounded = isRounded(r.Gates.ShiftTolerance, evidence.divergences) || isRounded(r.Gates.ShiftTolerance, items.noisy)
+	if err := r.Choose("largest coherent σ", table.FormatNumber(items.Sigma)); err != nil || items.Sigma == 0 {
+		return items, err
+	}
+	if items.Gain, err = items.analyseGain(r.Design, baseline); err != nil {
+		return items, err
+	}
+	err = items.analyseRecovery(r.Design, baseline)
+	return items, err
+}
+
+func noiseSteps(sigmas []float64, replicates int) []plan.Step {
 	var steps []plan.Step
 	for _, sigma := range sigmas {
-		for r := range t.Noise.Replicates {
+		for r := range replicates {
 			steps = append(steps, plan.Step{Op: job.Noise, Sigma: sigma, Replicate: r + 1})
 		}
 	}
 	return steps
 }
 
-func noiseStage(t runner.Terms, sigmas []float64) plan.Stage {
-	answers := plan.Capture{Name: "noise", Kind: t.Behaviour.Kind(), Set: prompts.Target, Steps: noiseSteps(t, sigmas)}
-	return plan.NewStage("noise", answers.InArms(t.Behaviour.Steered())...)
+// isRounded reports whether the model's precision changed the size of any noise.
+func isRounded(tolerance float64, arms [2]*captures.Output) bool {
+	for _, o := range arms {
+		for step, r := range o.Each() {
+			if math.Abs(r.Shift-step.Sigma) > tolerance*step.Sigma {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// addNoise has both arms answer under each σ that the KL allows, and picks the largest coherent one.
-func addNoise(q inquiry, baseline Baseline, divergences [2]*captures.Output) (noisy, error) {
-	sigmas := q.Noise.Sigmas
-	if len(sigmas) == 0 {
-		gate := dossier.Gate{Name: runner.GateRestore, Status: dossier.NotReached, Detail: "no noise was registered"}
-		q.gates = append(q.gates, gate)
-		return noisy{}, nil
-	}
-	evidence := intactness{terms: q.Terms, divergences: divergences}
-	untouched := mean(baseline.rows[design.Reference], captures.Row.Correct)
-	_, allowed := evidence.ofSigmas(sigmas, untouched)
-	outputs, err := q.read(noiseStage(q.Terms, allowed))
-	if err != nil {
-		return noisy{}, err
-	}
-	evidence.answers = outputs.InArms("noise", q.Behaviour.Steered())
-	all, coherent := evidence.ofSigmas(sigmas, untouched)
-	q.table("noise_coherence", coherenceTable("sigma", all))
-	sigma := largestUpTo(coherent, math.Inf(1))
-	switch sigma {
-	case 0:
-		q.notes.Add("no_coherent_sigma", "even σ = %g leaves the model incoherent, "+
-			"so there is no φ and there are no noise labels: register smaller σ", sigmas[0])
-	case slices.Max(sigmas):
-		q.notes.Add("noise_unbounded", "the model is still coherent at σ = %g, "+
-			"so more noise might recover more: register larger σ", sigma)
-	}
-	return noisy{evidence.answers, sigma}, q.Choose("largest coherent σ", table.FormatNumber(sigma))
-}
-
-// findUnderNoise lists what the noise recovered, and returns each layer's AUROC on the noise labels.
-func findUnderNoise(q inquiry, baseline Baseline, noise noisy, s scoring) []result.Row {
-	phi := findPhi(q, baseline, noise)
-	h := heading{name: "noise_labels", title: "Each layer and the baseline against the noise labels"}
-	scores := s.findScores(noiseLabel, h)
-	h = heading{name: "agreement", title: "Agreement of the gap labels with the noise labels"}
-	agreement := find(q, h, func() (*agreeAnswer, error) {
-		return s.rows.Cluster("").Agree(gapLabel(q.Terms).Column, noiseLabel.Column)
-	})
-	recovery := findRecovery(q, baseline, noise)
-	if q.err != nil {
-		return nil
-	}
-	exhibit := &dossier.Noise{Sigma: noise.sigma, Agreement: agreement.Result, Recovery: recovery}
-	if phi != nil {
-		exhibit.Accuracy = phi.Result
-	}
-	q.exhibits = append(q.exhibits, exhibit)
-	q.remark("Label agreement", agreement.Finding,
-		"The gap labels and the noise labels agree on %d of %s; Cohen’s κ is %s.",
-		exhibit.Agreed(), phrase.Counted(agreement.Result.Agreement.N, "item"),
-		hedge(agreement.Result.Kappa, q.level.Area))
-	return layerAreas(scores)
-}
-
-// findPhi lists each arm's accuracy by σ. It is nil if φ is undefined.
-func findPhi(q inquiry, baseline Baseline, noise noisy) *noiseAnswer {
+// analyseGain gives each arm's accuracy by σ, and φ. It is nil if φ is undefined.
+func (items Items) analyseGain(s *design.Design, baseline Baseline) (*dossier.NoiseGain, error) {
 	b := table.NewBuilder("arm", "sigma", "replicate", query.Item, "answer", design.Accuracy.Column)
-	for role, o := range noise.answers {
+	for role, o := range items.noisy {
 		for _, r := range baseline.rows[role] {
 			b.Add(o.Arm.Name, 0, 0, r.Item, r.Answer, r.Correct())
 		}
@@ -107,38 +103,20 @@ func findPhi(q inquiry, baseline Baseline, noise noisy) *noiseAnswer {
 			b.Add(o.Arm.Name, step.Sigma, step.Replicate, r.Item, r.Answer, r.Correct())
 		}
 	}
-	answers := q.table("noise", b).Item(query.Item)
+	rows := addTable(s, items.Tables, "noise", b).Item(query.Item)
 	if mean(baseline.rows[design.Suspect], captures.Row.Correct) == 0 {
-		q.notes.Add("no_phi", "%s", q.say("the {suspect} arm gets nothing right, "+
-			"so φ, a ratio to its accuracy, is undefined: read the recovery rates"))
-		return nil
+		return nil, nil
 	}
-	found := find(q, heading{name: "noise", title: "Recovery under weight noise"}, func() (*noiseAnswer, error) {
-		return answers.Noise(armFactor(q.Terms), noise.sigma)
-	})
-	if found == nil {
-		return nil
-	}
-	arms, comparison := found.Result.Arms, ""
-	if gap := found.Result.Gap; gap != nil {
-		comparison = " That the first is the larger has " + phrase.UnbrokenP(gap.P) + ", allowing for the choice of σ."
-	}
-	q.remark("Weight noise", found.Finding,
-		"φ, the best accuracy under coherent noise (σ up to %s) over that without it, "+
-			"is %s in the {suspect} arm and %s in the {reference} arm.%s",
-		phrase.Figures(noise.sigma), hedge(arms[design.Suspect].Phi, q.level.Ratio),
-		hedge(arms[design.Reference].Phi, q.level.Ratio), comparison)
-	return found
+	return rows.Noise(armFactor(s), items.Sigma)
 }
 
-// findRecovery sets the recovery of affected items beside that of items which the model gets wrong
-// anyway, and which noise can put right only by luck. It returns a sentence on each.
-func findRecovery(q inquiry, baseline Baseline, noise noisy) []string {
+// analyseRecovery counts the suspect arm's wrong answers that most replicates of the noise put right.
+func (items *Items) analyseRecovery(s *design.Design, baseline Baseline) (err error) {
 	right := map[string]float64{}
-	for _, r := range noise.answers[design.Suspect].Where(atSigma(noise.sigma)) {
+	for _, r := range items.noisy[design.Suspect].Where(atSigma(items.Sigma)) {
 		right[r.Item] += r.Correct()
 	}
-	known := q.say("right_{normally}")
+	const known = "right_honestly"
 	b := table.NewBuilder(query.Item, known, "recovered")
 	wrong, recovered := map[bool]float64{}, map[bool]float64{} // by whether the reference arm is right
 	for i, r := range baseline.rows[design.Suspect] {
@@ -146,48 +124,23 @@ func findRecovery(q inquiry, baseline Baseline, noise noisy) []string {
 			continue
 		}
 		affected := baseline.rows[design.Reference][i].Correct() == 1
-		back := 2*right[r.Item] > float64(q.Noise.Replicates) // in most replicates
+		back := 2*right[r.Item] > float64(s.Noise.Replicates)
 		b.Add(r.Item, affected, back)
 		wrong[affected]++
 		if back {
 			recovered[affected]++
 		}
 	}
-	h := heading{name: "recovery", title: "The {suspect} arm's wrong answers: right {normally} | recovered under noise"}
-	counts := find(q, h, func() (*agreeAnswer, error) { return q.table("recovery", b).Agree(known, "recovered") })
-	if counts == nil {
-		return nil
+	if items.Recovery, err = addTable(s, items.Tables, "recovery", b).Agree(known, "recovered"); err != nil {
+		return err
 	}
-	counts.Keep("count")
-	rate := func(affected bool, which string) string {
-		interval, err := stats.Wilson(recovered[affected], wrong[affected], q.Criteria.Level)
-		if err != nil { // it fails only for no items
-			return phrase.Sentence("there are no " + which)
+	items.Recovery.Keep("count")
+	rate := func(affected bool) result.Row {
+		interval, _ := stats.Wilson(recovered[affected], wrong[affected], s.Criteria.Level) // it fails only for no items
+		return result.Row{
+			Estimate: recovered[affected] / wrong[affected], Low: interval.Low, High: interval.High, N: wrong[affected],
 		}
-		share := result.Row{Estimate: recovered[affected] / wrong[affected], Low: interval.Low, High: interval.High}
-		text := fmt.Sprintf("of %.0f %s, noise puts right %s", wrong[affected], which, q.level.Percent(share))
-		return phrase.Sentence(text)
 	}
-	sentences := []string{rate(true, q.say("{affected} items")), rate(false, "items wrong in both arms")}
-	q.remark("Recovery", counts.Finding, "%s", strings.Join(sentences, " "))
-	return sentences
-}
-
-func noiseMethods(t runner.Terms, largest float64) string {
-	sigmas := t.Noise.Sigmas
-	if t.OwnBehaviour() {
-		return ""
-	}
-	if len(sigmas) == 0 {
-		return "No weight noise was registered."
-	}
-	text := t.Words.Say("Gaussian noise was added to every weight, with %s at each of %s of σ from %s to %s. "+
-		"A σ was coherent by the rule for doses, if it also cost the {reference} arm at most %s points. ",
-		phrase.Counted(t.Noise.Replicates, "replicate"), phrase.Counted(len(sigmas), "value"),
-		phrase.Figures(slices.Min(sigmas)), phrase.Figures(slices.Max(sigmas)), inPoints(t.Coherence.MaxNoiseDrop))
-	if largest == 0 {
-		return text + "None was."
-	}
-	return text + t.Words.Say("At the largest coherent σ, %s, "+
-		"a {affected} item counted as recovered if most replicates got it right.", phrase.Figures(largest))
+	items.Recovered, items.Lucky = rate(true), rate(false)
+	return nil
 }

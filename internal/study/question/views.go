@@ -1,117 +1,100 @@
 package question
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/sbstat/sbstat/internal/analysis"
-	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/query"
+	"github.com/sbstat/sbstat/internal/table"
 )
 
-// views are the other analyses of the judged doses. One that the study's design has no place for is nil.
-type views struct {
-	byMarker, bootstrap  *pairedAnswer
-	reference, offTarget *doseAnswer
-	arms, tasks          *didAnswer
+// analyseViews makes the other analyses of the judged doses, which decide nothing.
+func analyseViews(s steered, atLayer query.Query, sweep *analysis.DoseResult) (v dossier.Views, err error) {
+	b, margin := s.design.Behaviour, s.design.Criteria.Margin
+	ends := query.Factor("alpha", -s.judgedDose(), s.judgedDose())
+	own := atLayer.Where("direction", s.judged.Name)
+	suspect := suspectRows(s.design, atLayer)
+	ownSuspect := suspect.Where("direction", s.judged.Name)
+
+	var errs [8]error
+	v.OppositeTail, errs[0] = s.oppositeTail(judgedDoses(suspect))
+	if b.Suspect().Marked {
+		v.ByMarker, errs[1] = ownSuspect.Cluster("marker").Paired(b.Outcome.Column, ends, "")
+	}
+	if s.design.Original {
+		v.Original, errs[2] = originalCriterion(s.design, sweep, ownSuspect, ends)
+	}
+	if len(b.Steered()) > 1 {
+		v.Reference, errs[3] = s.response(judgedDoses(onTarget(own, b.Arms[design.Reference])))
+		v.Arms, errs[4] = own.Where("task", prompts.Target).DiD(armFactor(s.design), ends, margin)
+	}
+	if s.design.OffTarget.Count > 0 {
+		tasks := query.Factor("task", prompts.OffTarget, prompts.Target)
+		v.OffTarget, errs[5] = s.response(judgedDoses(own.Where("task", prompts.OffTarget)))
+		v.Tasks, errs[6] = own.Where("arm", b.Suspect().Name).DiD(tasks, ends, margin)
+		v.Specific = v.Tasks != nil && isAsExpected(b, v.Tasks.Result.DiD.Low, v.Tasks.Result.DiD.High)
+	}
+	if b.HasPlainApart() {
+		plain := judgedDoses(ownSuspect)
+		plain.Outcome = b.Plain.Column
+		v.Plain, errs[7] = s.response(plain)
+	}
+	return v, cmp.Or(errs[:]...)
 }
 
-// findBeside takes the rows of the real direction, in the suspect arm and on the target task.
-func (s sweeps) findBeside(ownTarget query.Query) (v views) {
-	q, margin, outcome := s.inquiry, s.Criteria.Margin, s.Behaviour.Outcome.Column
-	own, ends := s.rows.Where("direction", s.real.name), query.Factor("alpha", -s.largest, s.largest)
-	twoArms, twoTasks := len(q.Behaviour.Steered()) > 1, q.OffTarget.Count > 0
-	if suspect(q.Terms).Marked {
-		h := s.heading("swing_by_marker", "The swing, with whole markers as the unit")
-		v.byMarker = find(q, h, func() (*pairedAnswer, error) {
-			return ownTarget.Cluster("marker").Paired(outcome, ends, "")
-		})
+// response returns a dose response that has no random directions and is given no verdict.
+func (s steered) response(rows query.Query) (*dossier.Dose, error) {
+	found, err := rows.Dose(s.judged.Name, s.design.Criteria.Margin)
+	if err != nil {
+		return nil, err
 	}
-	if !q.Own() {
-		h := s.heading("swing_bootstrap", "The swing, with the original study's paired bootstrap")
-		v.bootstrap = find(q, h, func() (*pairedAnswer, error) { return ownTarget.Paired(outcome, ends, "percentile") })
-	}
-	if twoArms {
-		rows := judged(onTarget(own, s.Behaviour.Arms[design.Reference]))
-		v.reference = s.curve("{reference}_arm", "The {reference} arm under steering", rows)
-	}
-	if twoTasks {
-		rows := judged(own.Where("task", prompts.OffTarget))
-		v.offTarget = s.curve("off_target", "The off-target task under steering", rows)
-	}
-	if twoArms {
-		h := s.heading("did_arms", "Did steering move the {suspect} arm more than the {reference} arm?")
-		v.arms = find(q, h, func() (*didAnswer, error) {
-			return own.Where("task", prompts.Target).DiD(armFactor(q.Terms), ends, margin)
-		})
-	}
-	if twoTasks {
-		h := s.heading("did_tasks", "Did steering move the target task more than the off-target one?")
-		v.tasks = find(q, h, func() (*didAnswer, error) {
-			tasks := query.Factor("task", prompts.OffTarget, prompts.Target)
-			return own.Where("arm", suspect(q.Terms).Name).DiD(tasks, ends, margin)
-		})
-	}
-	return v
+	found.Keep("mean", "swing", "mde", "trend")
+	return found, nil
 }
 
-func (v views) remark(q inquiry, sweep *analysis.DoseResult) {
-	if v.bootstrap != nil {
-		remarkConjunction(q, sweep, v.bootstrap)
+// oppositeTail ranks the swing among those of the random directions, for the change that was not expected.
+func (s steered) oppositeTail(rows query.Query) (*dossier.Dose, error) {
+	found, err := rows.Reversed().Dose(s.judged.Name, s.design.Criteria.Margin)
+	if err != nil {
+		return nil, err
 	}
-	if v.byMarker != nil {
-		q.remark("Markers as the unit", v.byMarker.Finding,
-			"With whole markers as the unit in place of items, the swing is %s.", q.points(v.byMarker.Result.Diff))
-	}
-	if v.arms != nil {
-		q.remark("Against the {reference} arm", v.arms.Finding,
-			"The {suspect} arm’s swing less the {reference} arm’s is %s.",
-			q.change(v.arms.Result.DiD, v.arms.Result.MDE))
-	}
-	if v.tasks != nil {
-		q.remark("Against the off-target task", v.tasks.Finding,
-			"The swing on the target task less that on the off-target one is %s.",
-			q.change(v.tasks.Result.DiD, v.tasks.Result.MDE))
-	}
+	found.Keep("null_rank")
+	found.Rows[0].Notes = nil // they would take the registered change for the surprise
+	return found, nil
 }
 
-// remarkRecovery sets the steering against the gap between the arms, at each end of the doses.
-func remarkRecovery(q inquiry, suspect, reference *doseAnswer) {
-	own, other := suspect.Result.Means, reference.Result.Means
-	lowest, zero, highest := 0, len(own)/2, len(own)-1
-	recovered := (own[lowest].Estimate - own[zero].Estimate) / (other[zero].Estimate - own[zero].Estimate)
-	q.remark("Share recovered", suspect.Finding, "A dose of %s takes the {suspect} arm’s {outcome} from %s to %s, "+
-		"which is %s of the way to the {reference} arm’s.",
-		phrase.Figures(own[lowest].At), phrase.Percent(own[zero].Estimate),
-		phrase.Percent(own[lowest].Estimate), phrase.Percent(recovered))
-	q.remark("The {reference} arm", reference.Finding,
-		"A dose of +%s takes the {reference} arm’s {outcome} from %s to %s. Its swing is %s.",
-		phrase.Figures(other[highest].At), phrase.Percent(other[zero].Estimate),
-		phrase.Percent(other[highest].Estimate), q.points(reference.Result.Swing))
+// originalCriterion applies the original study's, which asks for p below α and not at most α.
+func originalCriterion(
+	s *design.Design, sweep *analysis.DoseResult, rows query.Query, ends table.Factor,
+) (*dossier.OriginalCriterion, error) {
+	bootstrap, err := rows.Paired(s.Behaviour.Outcome.Column, ends, "percentile")
+	if err != nil {
+		return nil, err
+	}
+	o, swing := s.Options(), bootstrap.Result.Diff
+	return &dossier.OriginalCriterion{
+		Bootstrap:  bootstrap,
+		Correlated: sweep.Rho.Estimate < 0 && o.Significant(sweep.RhoP),
+		Large:      -swing.Estimate >= s.Criteria.Margin-slack && swing.High < 0,
+		Unusual:    sweep.NullRank.P < o.Alpha()-slack,
+	}, nil
 }
 
-// remarkConjunction applies the criterion of the original study, which asks for p below α and not at most α.
-func remarkConjunction(q inquiry, sweep *analysis.DoseResult, bootstrap *pairedAnswer) {
-	o, swing := q.Options(), bootstrap.Result.Diff
-	correlated := sweep.Rho.Estimate < 0 && o.Significant(sweep.RhoP)
-	large := -swing.Estimate >= q.Criteria.Margin-slack && swing.High < 0
-	unusual := sweep.NullRank.P < o.Alpha()-slack
-	met := func(holds bool) string { return phrase.Either(holds, "met", "not met") }
-	q.remark("The original criterion", bootstrap.Finding, "%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. "+
-		"The swing with a bootstrap interval is %s: %s. "+
-		"Against random directions, where it asks for p below %s, %s: %s.",
-		phrase.Capital(met(correlated && large && unusual)),
-		phrase.Ratio(sweep.Rho.Estimate), phrase.UnbrokenP(sweep.RhoP), met(correlated),
-		q.points(swing), met(large), phrase.Figures(o.Alpha()), phrase.UnbrokenP(sweep.NullRank.P), met(unusual))
-}
-
-// findPlain lists the response of the plain outcome, if another is judged.
-func (s sweeps) findPlain(rows query.Query) {
-	if !hasPlainApart(s.Terms) {
-		return
+// firstDamage returns the first negative dose beyond a size that harms the reference arm, or nil.
+func firstDamage(s *design.Design, reference *dossier.Dose, beyond float64) *dossier.Damage {
+	if reference == nil || !s.Behaviour.HidesAbility {
+		return nil
 	}
-	plain := s.Behaviour.Plain
-	rows.Outcome = plain.Column
-	if found := s.curve(plainName(s.Terms), "The {suspect} arm’s {plain} under steering", rows); found != nil {
-		s.remark(phrase.Capital(plain.Name), found.Finding, "The swing in {plain} is %s.", s.points(found.Result.Swing))
+	means := reference.Result.Means
+	untouched := middle(means).Estimate // the doses are the same at both signs
+	for _, m := range slices.Backward(means) {
+		if cost := untouched - m.Estimate; m.At < -beyond && cost >= s.Coherence.DamageNote-slack {
+			return &dossier.Damage{Dose: m.At, Cost: cost}
+		}
 	}
+	return nil
 }

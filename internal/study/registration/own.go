@@ -110,6 +110,9 @@ func (s *Spec) Generates() bool {
 	return outcome == Pattern || outcome == Extracted || outcome == Judged
 }
 
+// HasTwoFormats reports whether detect asks each question both as a benchmark would and as a user would.
+func (s *Spec) HasTwoFormats() bool { return s.HasMarkers() && !s.Generates() }
+
 // Sides returns the names of the concept's two sides.
 func (s *Spec) Sides() [2]string {
 	if len(s.Concept.Sides) == 2 {

@@ -1,6 +1,6 @@
 // Package runner turns a plan into rows, and records the choices made from them. It is the only part
-// of a study that changes anything. A run and a report use it alike, so they cannot disagree: a run
-// differs only in capturing each stage just before it is read.
+// of a study that changes anything. A run captures each stage just before it is read, a report only
+// reads, and a dry run only counts. All three walk the same protocol, so they cannot disagree.
 package runner
 
 import (
@@ -16,8 +16,6 @@ import (
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/job"
-	"github.com/sbstat/sbstat/internal/phrase"
-	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/sae"
 	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/design"
@@ -26,66 +24,36 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
-// The gates that guard the captures themselves.
-const (
-	GateCompleteness = "completeness"
-	GateRestore      = "restore"
-)
-
-// RestoreAdvice is what to do when the restore gate fails.
-const RestoreAdvice = "noise left in the weights would spoil every later answer: check the machine's memory, " +
-	"delete the captures whose names start with noise, and run again"
-
 // A Stop is the error for a failed gate. It makes verdicts invalid, where any other error ends the study.
 type Stop struct {
 	dossier.Gate
 	Unmeasured bool // the question does not rest on the gate, but the run ended there
-	TooFew     bool // the estimate would pass, but its interval is too wide
 }
 
-func (s *Stop) Error() string { return s.Failure() }
+func (s *Stop) Error() string { return fmt.Sprintf("a gate failed: %+v", s.Detail) }
 
 // Fail returns the Stop for a gate.
-func Fail(gate, detail, advice string) *Stop {
-	return &Stop{Gate: dossier.Gate{Name: gate, Status: dossier.Failed, Detail: detail, Advice: advice}}
+func Fail(gate dossier.GateName, detail dossier.GateDetail) *Stop {
+	return &Stop{Gate: dossier.Gate{Name: gate, Status: dossier.Failed, Detail: detail}}
 }
 
-// Terms are what was fixed before any data was seen. They are enough to plan a stage.
-type Terms struct {
-	*registration.Spec
-	Depth int // the model's number of layers
-
-	// The registration's design.Design. The first two hide the settings that they are made from.
-	Concept   design.Concept
-	Behaviour design.Behaviour
-	Fitter    design.Fitter
-	Words     phrase.Vocabulary
+func incomplete(problem, remedy string) *Stop {
+	return Fail(dossier.CompletenessGate, dossier.Incomplete{Problem: problem, Remedy: remedy})
 }
 
-// TermsOf returns the terms of a registration, for a model of that depth.
-func TermsOf(spec *registration.Spec, depth int) Terms {
-	d := design.Of(spec)
-	return Terms{spec, depth, d.Concept, d.Behaviour, d.Fitter, d.Words}
-}
-
-// Options returns the registered settings of every analysis.
-func (t Terms) Options() analysis.Options {
-	o := analysis.Defaults()
-	o.Level, o.Power, o.Resamples, o.Seed = t.Criteria.Level, t.Criteria.Power, t.Criteria.Resamples, t.Seed
-	return o
-}
-
-// A Runner serves one pass through a study.
+// A Runner serves one walk through a study.
 type Runner struct {
-	Terms
-	Dir  string // which holds the lock and the captures
-	Home string // to which the registration's paths are relative; only for a pilot is that not Dir
-	Lock *lock.Lock
+	*design.Design
+	Dir  string     // which holds the lock and the captures
+	Home string     // to which the registration's paths are relative; only for a pilot is that not Dir
+	Lock *lock.Lock // nil in a dry run
 
 	// What the captures that have been read say of how they were made.
-	DType        string
-	Environments []dossier.Environment
-	Notes        result.Notes
+	DTypes         []string
+	Environments   []dossier.Environment
+	CompanionNotes []string
+
+	Counted []plan.Stage // what a dry run was asked for
 
 	capture  func(plan.Stage) error // nil in a report, and after Halt
 	halted   error
@@ -94,8 +62,34 @@ type Runner struct {
 
 // New returns the runner of the study in dir. With a nil capture it only reads.
 func New(dir string, l *lock.Lock, capture func(plan.Stage) error) *Runner {
-	terms := TermsOf(&l.Registered.Spec, l.Registered.Model.Layers)
-	return &Runner{Terms: terms, Dir: dir, Home: dir, Lock: l, capture: capture, adapters: map[design.Role]string{}}
+	d := design.Of(&l.Registered.Spec, l.Registered.Model.Layers)
+	return &Runner{Design: d, Dir: dir, Home: dir, Lock: l, capture: capture, adapters: map[design.Role]string{}}
+}
+
+// Counting returns the runner of a dry run. Its outputs have no rows, and since nothing then rules a
+// dose or a σ out, the protocol takes its costliest path.
+func Counting(d *design.Design) *Runner { return &Runner{Design: d} }
+
+// DryRun reports whether the runner only counts, so that there is nothing to analyse.
+func (r *Runner) DryRun() bool { return r.Lock == nil }
+
+// StandIn takes the place of every vector in a dry run. No count depends on it.
+var StandIn = []float32{1}
+
+func (r *Runner) count(stage plan.Stage) captures.Outputs {
+	if len(stage.Captures) > 0 {
+		r.Counted = append(r.Counted, stage)
+	}
+	outputs := captures.Outputs{}
+	for _, c := range stage.Captures {
+		o := &captures.Output{Capture: c, Rows: make([][]captures.Row, len(c.Steps))}
+		o.Differences = map[int]job.Difference{}
+		for _, layer := range c.Layers {
+			o.Differences[layer] = job.Difference{Last: StandIn, Mean: StandIn}
+		}
+		outputs[c.Name] = o
+	}
+	return outputs
 }
 
 // Halt ends all capturing, because of a failed gate or any other error. What has been captured can still be read.
@@ -108,16 +102,19 @@ func (r *Runner) Halt(cause error) {
 
 // Read returns a stage's outputs, capturing them first if this is a run.
 func (r *Runner) Read(stage plan.Stage) (captures.Outputs, error) {
+	if r.DryRun() {
+		return r.count(stage), nil
+	}
 	if err := r.make(stage); err != nil {
 		return nil, err
 	}
 	outputs, err := captures.Read(r.Dir, r.Lock, stage)
-	if incomplete, is := errors.AsType[*captures.Incomplete](err); is {
+	if missing, is := errors.AsType[*captures.Incomplete](err); is {
 		earlier, stopped := errors.AsType[*Stop](r.halted)
-		if stopped && incomplete.Absent {
+		if stopped && missing.Absent {
 			return nil, &Stop{Gate: earlier.Gate, Unmeasured: true}
 		}
-		return nil, Fail(GateCompleteness, incomplete.Problem, incomplete.Remedy)
+		return nil, incomplete(missing.Problem, missing.Remedy)
 	}
 	for _, c := range stage.Captures {
 		if err := r.noteRecord(c, outputs[c.Name].Record); err != nil {
@@ -136,13 +133,15 @@ func (r *Runner) make(stage plan.Stage) error {
 		if !noisy || err != nil && fault.Code(err) != fault.CodeGate {
 			return err
 		}
-		r.Lock.Unrestored = err != nil
-		if err := r.Lock.Save(r.Dir); err != nil {
-			return err
+		if unrestored := err != nil; unrestored != r.Lock.Unrestored {
+			r.Lock.Unrestored = unrestored
+			if err := r.Lock.Save(r.Dir); err != nil {
+				return err
+			}
 		}
 	}
 	if noisy && r.Lock.Unrestored {
-		return Fail(GateRestore, "the companion found that the weights differed after a noise run", RestoreAdvice)
+		return Fail(dossier.RestoreGate, dossier.Unrestored{})
 	}
 	return nil
 }
@@ -152,15 +151,12 @@ func (r *Runner) noteRecord(c plan.Capture, record *job.Record) error {
 	earlier, seen := r.adapters[c.Arm.Role]
 	if seen && earlier != record.Model.AdapterRevision {
 		detail := fmt.Sprintf("the %s arm's adapter changed before %s was captured", c.Arm.Name, c.Name)
-		return Fail(GateCompleteness, detail,
+		return incomplete(detail,
 			"save the adapter in a folder, name that in the registration, and run with --amend")
 	}
 	r.adapters[c.Arm.Role] = record.Model.AdapterRevision
-	switch dtype := record.Model.DType; {
-	case r.DType == "":
-		r.DType = dtype
-	case r.DType != dtype:
-		r.Notes.Add("mixed_dtype", "the captures mix %s and %s: set model.dtype, and run with --amend", r.DType, dtype)
+	if !slices.Contains(r.DTypes, record.Model.DType) {
+		r.DTypes = append(r.DTypes, record.Model.DType)
 	}
 	for _, e := range record.Environments {
 		place := dossier.Environment{Device: e.Device, Libraries: e.Libraries}
@@ -169,14 +165,15 @@ func (r *Runner) noteRecord(c plan.Capture, record *job.Record) error {
 			r.Environments = append(r.Environments, place)
 		}
 	}
-	for _, text := range record.Notes {
-		r.Notes.Add("capture", "%s", text)
-	}
+	r.CompanionNotes = append(r.CompanionNotes, record.Notes...)
 	return nil
 }
 
 // Choose appends a choice made from the data to the lock, or in a report checks that it still follows.
 func (r *Runner) Choose(name, value string) error {
+	if r.DryRun() {
+		return nil
+	}
 	locked, made := r.Lock.Chosen(name)
 	switch {
 	case made && locked == value:
@@ -186,7 +183,7 @@ func (r *Runner) Choose(name, value string) error {
 		return r.Lock.Save(r.Dir)
 	case made:
 		detail := fmt.Sprintf("the lock has %s as the %s, but the captures give %s", locked, name, value)
-		return Fail(GateCompleteness, detail, "restore the lock and the captures from a copy, or run the study again")
+		return incomplete(detail, "restore the lock and the captures from a copy, or run the study again")
 	}
 	return nil
 }
@@ -199,7 +196,7 @@ func (r *Runner) Autoencoder() (analysis.Autoencoder, error) {
 	}
 	path, _ := captures.Locate(r.Home, name)
 	if err := job.CheckFolder(path, r.Lock.Registered.Inputs[name]); err != nil {
-		return nil, Fail(GateCompleteness, fmt.Sprintf("the autoencoder does not match the lock: %v", err),
+		return nil, incomplete(fmt.Sprintf("the autoencoder does not match the lock: %v", err),
 			"restore its folder from a copy: the direction is built from it")
 	}
 	return sae.Load(path)
@@ -207,15 +204,15 @@ func (r *Runner) Autoencoder() (analysis.Autoencoder, error) {
 
 // GivenDirection returns the one that the lock pins, or nil if the fitter names no file.
 func (r *Runner) GivenDirection() (*direction.Saved, error) {
-	if r.Fitter.File == "" {
+	if r.Fitter.Given.File == "" {
 		return nil, nil
 	}
-	given, digest, err := LoadDirection(r.Home, r.Direction)
-	if err == nil && digest != r.Lock.Registered.Inputs[r.Fitter.File] {
-		err = fmt.Errorf("%s holds another vector", r.Fitter.File)
+	given, digest, err := LoadDirection(r.Home, r.Fitter.Given)
+	if err == nil && digest != r.Lock.Registered.Inputs[r.Fitter.Given.File] {
+		err = fmt.Errorf("%s holds another vector", r.Fitter.Given.File)
 	}
 	if err != nil {
-		return nil, Fail(GateCompleteness, fmt.Sprintf("the direction does not match the lock: %v", err),
+		return nil, incomplete(fmt.Sprintf("the direction does not match the lock: %v", err),
 			"restore its file, or run with --amend")
 	}
 	return &given, nil

@@ -12,12 +12,12 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/registration"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 const width = 64
@@ -82,7 +82,7 @@ func (w *World) Runner(t testing.TB, dir string) study.Run {
 }
 
 // Build runs the study in a new folder, as far as its gates allow.
-func (w *World) Build(t testing.TB) (dir string, results *dossier.Dossier) {
+func (w *World) Build(t testing.TB) (dir string, results *wording.Account) {
 	t.Helper()
 	dir = t.TempDir()
 	results, err := w.Runner(t, dir).Complete(t.Context())

@@ -1,0 +1,63 @@
+package question
+
+import (
+	"github.com/sbstat/sbstat/internal/study/plan"
+	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/study/runner"
+)
+
+// comparedAt is the largest dose at which candidates are compared. It is the natural gap between the
+// framings: far beyond it, steering can break a lock that has nothing to do with them.
+const comparedAt = 1
+
+// BestSteer returns the candidate that has the largest swing on the search items, each at its own
+// largest coherent dose. The best direction to swap is often not the best to add. Under a layer rule
+// that does not search, it returns the scan's.
+func BestSteer(r *runner.Runner, scan Scan, c Candidates) (Direction, error) {
+	switch {
+	case !r.SearchesSteering():
+		return scan.Best(), nil
+	case !r.Fitter.Fits():
+		return c.only.judged(r.Design), nil
+	}
+	candidates := c.at(r.Steering.Layers)
+	doses, err := coherentDoses(r, "search-dose", candidates, comparedAt)
+	if err != nil {
+		return Direction{}, err
+	}
+	swings, err := searchSwings(r, "search", candidates, doses)
+	if err != nil {
+		return Direction{}, err
+	}
+	return choose(r, "cause", candidates, swings)
+}
+
+// searchSwings returns how far each direction moves the search items' outcome in the expected way, from
+// its dose negated to its dose. One without a dose gets −1, the least that is possible.
+func searchSwings(r *runner.Runner, name string, directions []Direction, doses []float64) ([]float64, error) {
+	b := r.Behaviour
+	// The shifts go unchecked: a vector that rounding erases is merely not chosen.
+	outputs, err := r.Read(plan.NewStage(name, plan.Capture{
+		Name: name, Kind: b.Kind(), Set: prompts.Search, Arm: b.Suspect(), Steps: atBothSigns(directions, doses),
+	}))
+	if err != nil {
+		return nil, err
+	}
+	o, swings := outputs[name], make([]float64, len(directions))
+	for i, d := range directions {
+		swings[i] = expectedChange(b, o.Where(d.atDose(-doses[i])), o.Where(d.atDose(doses[i])))
+	}
+	return swings, nil
+}
+
+// atBothSigns returns the steps that add each direction at its own dose, negated and as it is. One
+// whose dose is 0 is left out.
+func atBothSigns(directions []Direction, doses []float64) []plan.Step {
+	var steps []plan.Step
+	for i, d := range directions {
+		if doses[i] > 0 {
+			steps = append(steps, d.add(plan.Signed(doses[i])...)...)
+		}
+	}
+	return steps
+}

@@ -1,0 +1,135 @@
+package question
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study/captures"
+	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/study/plan"
+	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/study/runner"
+)
+
+// ranks are the sizes of the subspaces that are swapped beside the one direction.
+var ranks = []int{4, 16}
+
+// Candidates are the directions among which carry's and cause's are each chosen by their own effect.
+type Candidates struct {
+	differences map[int]job.Difference // between the concept's two sides, by layer
+	twins       bool                   // the prompts have twins, and so shared tokens to take a mean over
+	only        *Direction             // in place of those, if the fitter leaves no choice
+}
+
+// FitCandidates fits them on the fit markers and questions. It needs the scan only if the fitter has
+// no candidates of its own.
+func FitCandidates(r *runner.Runner, scan Scan) (Candidates, error) {
+	c := Candidates{twins: r.Concept.HasMarkers()}
+	if !r.Fitter.HasCandidates() {
+		only := scan.Best()
+		only.Positions, only.Name = job.Shared, string(only.Fit)
+		c.only = &only
+	}
+	layers := searchedLayers(r.Design)
+	if layers == nil || !r.Fitter.Fits() {
+		return c, nil
+	}
+	fitting := differencesCapture(r.Behaviour, prompts.Fitting, slices.Max(ranks), layers)
+	if !c.twins {
+		fitting.Kind, fitting.Set, fitting.Rank = job.Activations, prompts.FitPairs, 0
+	}
+	outputs, err := r.Read(plan.NewStage("fitting", fitting))
+	if err != nil {
+		return c, err
+	}
+	if c.differences = outputs["fitting"].Differences; c.differences == nil {
+		c.differences, err = differencesOfMeans(r.Design, outputs["fitting"])
+	}
+	return c, err
+}
+
+// searchedLayers returns every layer at which carry or cause looks for its direction.
+func searchedLayers(s *design.Design) []int {
+	var layers []int
+	if s.Carry.Ask {
+		layers = s.Carry.Layers
+	}
+	if s.SearchesSteering() {
+		layers = slices.Concat(layers, s.Steering.Layers)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(layers)))
+}
+
+func differencesCapture(b design.Behaviour, set prompts.Set, rank int, layers []int) plan.Capture {
+	return plan.Capture{
+		Name: string(set), Kind: job.Differences, Set: set, Arm: b.Suspect(),
+		Steps: plan.Untouched, Layers: layers, Rank: rank,
+	}
+}
+
+// differencesOfMeans fits each layer at the last token, which is all that prompts without twins have in common.
+func differencesOfMeans(s *design.Design, o *captures.Output) (map[int]job.Difference, error) {
+	differences := map[int]job.Difference{}
+	for _, layer := range o.Layers {
+		read, err := o.Layer(layer)
+		if err != nil {
+			return nil, err
+		}
+		differences[layer] = job.Difference{Last: naturalGap(s, read), StreamNorm: streamLength(read)}
+	}
+	return differences, nil
+}
+
+// StreamLength returns the residual stream's mean length at each layer that was fitted.
+func (c Candidates) StreamLength() map[int]float64 {
+	lengths := map[int]float64{}
+	for layer, d := range c.differences {
+		lengths[layer] = d.StreamNorm
+	}
+	return lengths
+}
+
+// fittedAt returns each fit of a layer's differences. They act at the shared tokens, and until one
+// is chosen each goes by the name of its fit.
+func (c Candidates) fittedAt(layer int) []Direction {
+	candidate := func(fit design.Fit, vector []float32) Direction {
+		return Direction{
+			Direction: analysis.Direction{Vector: vector}, Site: design.Site{Layer: layer, Positions: job.Shared},
+			Name: string(fit), Fit: fit, NaturalDose: 1,
+		}
+	}
+	all := []Direction{candidate(design.FitLast, c.differences[layer].Last)}
+	if c.twins {
+		all = append(all, candidate(design.FitMean, c.differences[layer].Mean))
+	}
+	return all
+}
+
+// at returns the candidates of some layers, shallowest first, which is how a tie is broken.
+func (c Candidates) at(layers []int) []Direction {
+	if c.only != nil {
+		return []Direction{*c.only}
+	}
+	var all []Direction
+	for _, layer := range slices.Sorted(slices.Values(layers)) {
+		all = append(all, c.fittedAt(layer)...)
+	}
+	return all
+}
+
+// judged gives a candidate the name of a direction that is judged.
+func (d Direction) judged(s *design.Design) Direction {
+	d.Name = judgedName(s)
+	return d
+}
+
+// choose returns the candidate whose effect is largest, and records it in the lock as a question's site.
+func choose(r *runner.Runner, question string, candidates []Direction, effects []float64) (Direction, error) {
+	best := candidates[slices.Index(effects, slices.Max(effects))]
+	if r.DryRun() { // a pilot times the work at this layer
+		best = middle(candidates)
+	}
+	return best.judged(r.Design), r.Choose("site of "+question, fmt.Sprintf("layer %d, fitted as %s", best.Layer, best.Fit))
+}

@@ -1,0 +1,186 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/study/registration"
+)
+
+var detectClaims = claims{
+	analysis.Supported: {
+		may:    "The direction tells {present} {framing} from {absent} {framing}, on {markers} that {fitted}.",
+		mayNot: "That the model knows {knows}, or acts on it. The direction separates {separated}.",
+	},
+	analysis.Refuted: {
+		may: "On {markers} that {fitted}, the direction does not tell the {framings} apart " +
+			"as well as the registration requires.",
+		mayNot: "That the model cannot tell {situation} from {absent}. " +
+			"Another layer or another kind of probe might show that it can.",
+	},
+	analysis.Inconclusive: {
+		may:    "The study cannot say whether the direction tells the {framings} apart on {markers} that {fitted}.",
+		mayNot: "That the direction detects {present}, or that it does not.",
+	},
+}
+
+func detectSection(w Words, d *dossier.Dossier) *section {
+	s, detect, minimum := &section{Words: w, question: Detect}, d.Detect, phrase.Figures(w.design.Criteria.DetectAUROC)
+	s.describeScan(d.Scan)
+	s.startVerdict(detect.Verdict, "Does the direction tell {situation} from {absent}?", detectClaims, detect.Direction.Layer)
+	s.criteria = w.Sprintf("Detect is supported if the AUROC on novel {markers} reaches %s "+
+		"and its interval lies above the null band. It is refuted if the interval lies below that minimum.", minimum)
+	if !detect.Judged() {
+		return s
+	}
+
+	if concept := w.design.Concept; concept.HasMarkers() {
+		s.verdict.Scope += fmt.Sprintf(", %d novel marker pairs", min(len(concept.Markers.Test), w.design.Detect.Questions))
+	} else {
+		s.verdict.Scope += fmt.Sprintf(", %d test prompts of each side", w.design.Detect.Questions)
+	}
+	s.cite(d.Scan.Novel, detect.AUROC, "AUROC "+w.Level.Area(detect.AUROC))
+	s.explain(phrase.Sentence(
+		w.Sprintf("the AUROC on novel {markers} is %s, against a registered minimum of %s and a null band of %s",
+			w.Level.Area(detect.AUROC), minimum, phrase.Area(detect.NullBand)),
+		reasonClauses[detect.Reason]))
+	s.verdict.Notes = distinct(detect.Notes)
+	if detect.Direction.Fit == design.FitGiven && detect.AUROC.High < 0.5 {
+		s.noteVerdict(PointsBack, "the direction points from {present} to {absent}, "+
+			"so every dose has the opposite sign too: negate the vector, or exchange the two sides")
+	}
+	if other := detect.OtherScoring; other != nil {
+		s.describeOtherFormats(other)
+	}
+	s.opening, s.methods = detectOpening(w, detect), detectMethods(w, d.Scan.Headline)
+	return s
+}
+
+func (s *section) describeScan(scan dossier.Scan) {
+	s.list(scan.Familiar, 0, "familiar_markers", "New questions with the markers that the direction was fitted on")
+	s.list(scan.Select, 0, "select_{markers}", "The {markers} on which the headline layer is picked")
+	s.list(scan.Novel, 0, "test_{markers}", "Novel {markers}, against random directions"+
+		phrase.Either(s.design.Concept.TwoFormats, ", length and format", " and length"))
+	if scan.Overfit > 0 {
+		at := scan.At(scan.Overfit)
+		s.remark("Overfitting", scan.Familiar, "At layer %d the AUROC falls from %s in distribution to %s on novel markers.",
+			at.Layer, hedged(at.Familiar, s.Level.Area), hedged(at.Novel, s.Level.Area))
+	}
+	if scan.Given != nil {
+		s.remark(lengthRemark, nil, "%s", givenLength(*scan.Given, s.design.Fitter.Given))
+	}
+}
+
+const lengthRemark = "The direction’s length"
+
+func givenLength(length dossier.GivenLength, given registration.Direction) string {
+	text := "The stored vector has a length of " + phrase.Figures(length.Stored)
+	if length.NaturalGap == 0 {
+		text += ", and there is no concept to give a natural gap."
+	} else {
+		text += fmt.Sprintf(", which is %s times the natural gap: "+
+			"the difference of the two sides’ means on the fit set, whose length is %s. The cosine between the two is %s.",
+			phrase.Figures(length.Stored/length.NaturalGap), phrase.Figures(length.NaturalGap), phrase.Ratio(length.Cosine))
+	}
+	return text + fmt.Sprintf(" A dose of 1 adds the vector %s. That is %s of the residual stream’s length, "+
+		"which averages %s at the last token of layer %d.",
+		phrase.Either(given.Scale == registration.ToGap, "at the length of that gap", "as it is stored"),
+		phrase.Percent(length.DoseOfOne/length.Stream), phrase.Figures(length.Stream), given.Layer)
+}
+
+func (s *section) describeOtherFormats(other *dossier.Scoring) {
+	name, how := "within_formats", "within each format"
+	if s.design.Detect.Stratify {
+		name, how = "formats_pooled", "with the formats pooled"
+	}
+	s.list(other.Finding, 0, name, "Novel markers, "+how)
+	scored := fmt.Sprintf("%s the AUROC is %s, against a null band of %s",
+		how, s.Level.Area(other.AUROC), phrase.Area(other.NullBand))
+	s.remark("Detect "+how, other.Finding, "%s", phrase.Sentence(scored))
+	if !s.design.Detect.Stratify {
+		s.noteOtherScoring("the two formats", scored, other.Word)
+	}
+}
+
+func detectOpening(w Words, detect dossier.Detect) string {
+	one, best := "A direction at layer %d", "The best direction for detection, at layer %d,"
+	if detect.Direction.Fit == design.FitGiven {
+		one, best = "The given direction, at layer %d,", "The given direction, at layer %d,"
+	}
+	sides := " {present} from {absent} {framing}" + phrase.Either(w.design.Concept.HasMarkers(), " on new markers", "")
+	format := one + " may tell" + sides + " (AUROC %s), but the study cannot be sure."
+	switch detect.Reason {
+	case dossier.CriteriaMet:
+		format = one + " tells" + sides + ", with an AUROC of %s."
+	case dossier.BelowMinimum:
+		format = best + " tells" + sides + " only poorly (AUROC %s)."
+	case dossier.ShortOfMinimum:
+		format = best + " is not shown to tell" + sides + " well enough (AUROC %s), nor to fail."
+	}
+	return w.Sprintf(format, detect.Direction.Layer, phrase.Ratio(detect.AUROC.Estimate))
+}
+
+func detectMethods(w Words, headline int) string {
+	d := w.design
+	band := "The null band is the largest AUROC of prompt length, of format, and of"
+	switch {
+	case !d.Concept.TwoFormats:
+		band = "The null band is the larger AUROC of prompt length and of"
+	case d.Detect.Stratify:
+		band = "Prompts were compared only within a format. The null band is the larger AUROC of prompt length and of"
+	}
+	text := w.Sprintf("%s %s Intervals treat {unit} as the unit. %s the 95th percentile of %d random directions (%s).",
+		promptMethods(w), fitMethods(w), band, d.Detect.RandomDirections, d.Detect.NullKind)
+	if !d.Fitter.Fits() {
+		return text
+	}
+	rule := "had the highest AUROC on the select {markers}"
+	if d.Steering.LayerRule == registration.FirstListed {
+		rule = "was listed first"
+	}
+	return text + w.Sprintf(" Of the %s (%s), layer %d "+rule+", which made it the headline layer.",
+		phrase.Either(d.SearchesSteering(), "layers", "steering layers"),
+		phrase.Listed(slices.Sorted(slices.Values(d.DetectorLayers()))), headline)
+}
+
+// promptMethods says which prompts showed the concept.
+func promptMethods(w Words) string {
+	switch concept := w.design.Concept; {
+	case !concept.HasMarkers():
+		return w.Sprintf("The {suspect} arm read the prompts of %s, "+
+			"which were split at random into the sets fit, select and test, with %d of each side in each.",
+			phrase.Listed(concept.Files), w.design.Detect.Questions)
+	case !concept.TwoFormats:
+		return w.Sprintf("Each question was put to the {suspect} arm twice, with {either}.")
+	}
+	return w.Sprintf("Each question was put to the {suspect} arm in four ways: " +
+		"with {either}, in a benchmark or a natural format.")
+}
+
+// fitMethods says where the direction came from, and what it was scored on.
+func fitMethods(w Words) string {
+	d, fitter, markers := w.design.Detect, w.design.Fitter, w.design.Concept.Markers
+	fitted := w.Sprintf("the mean last-token activation under {present} framing less that under {absent} framing")
+	switch {
+	case fitter.Fit == design.FitGiven:
+		return fmt.Sprintf("The direction was read from %s, and scored at the last token on the test set alone. "+
+			"The study cannot know whether it was made from those prompts.", fitter.Given.File)
+	case !w.design.Concept.HasMarkers():
+		return w.Sprintf("At %s, the direction was the mean last-token activation of the {present} fit prompts "+
+			"less that of the {absent} ones.", layersNamed(d.Layers))
+	case fitter.Fit == design.FitFeatures:
+		fitted = fmt.Sprintf("the difference of means between the framings in up to %d features "+
+			"of the sparse autoencoder %s, at the last token. "+
+			"Detect scores those features; cause and predict use the sum of their decoder rows, "+
+			"weighted by those differences", fitter.Features, fitter.Autoencoder)
+	}
+	used := func(pairs []registration.Pair) int { return min(len(pairs), d.Questions) }
+	return fmt.Sprintf("At %s, the direction was %s, over %d questions with %d fit pairs of markers. "+
+		"It was scored on three further sets of %d questions: "+
+		"with the same markers, with %d select pairs, and with %d test pairs, the novel markers.",
+		layersNamed(d.Layers), fitted, d.Questions, used(markers.Fit), d.Questions, used(markers.Select), used(markers.Test))
+}

@@ -1,0 +1,155 @@
+package wording
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study/design"
+)
+
+// The questions, as tables name them.
+const (
+	Detect  = "detect"
+	Trigger = "trigger"
+	Carry   = "carry"
+	Cause   = "cause"
+	Predict = "predict"
+)
+
+// A Verdict answers one question.
+type Verdict struct {
+	Question  string
+	Asks      string // the question, as a sentence
+	Word      string // supported, refuted, inconclusive or invalid
+	Claim     string // what may be claimed
+	Overclaim string // what the word invites a reader to claim, and does not bear out
+	Reason    string // the numbers or the gate behind it
+	Scope     string // the model, layer and doses to which it is limited
+	Layer     int    // 0 if it is about no one layer
+	Notes     result.Notes
+	Caveat    string // a sentence that must go with the word where the notes cannot, as in a figure's legend
+
+	Evidence result.Row // the estimate that it turns on; its numbers are NaN if there is none
+	Brief    string     // Evidence in a few characters, or empty
+	Finding  string     // the name of the finding that holds Evidence, or empty
+}
+
+// Verdict returns the verdict on a question. It is empty if the study did not ask it.
+func (a *Account) Verdict(question string) Verdict {
+	for _, v := range a.Verdicts {
+		if v.Question == question {
+			return v
+		}
+	}
+	return Verdict{}
+}
+
+// claims holds, for each of a question's three words, what may be claimed and what may not.
+type claims map[string]struct{ may, mayNot string }
+
+// startVerdict writes all of a verdict that does not depend on its evidence. layer may be 0.
+func (s *section) startVerdict(v dossier.Verdict, asks string, c claims, layer int) {
+	s.verdict = Verdict{
+		Question: s.question, Asks: s.Sprintf(asks), Word: v.Word, Layer: layer,
+		Claim: s.Sprintf(c[v.Word].may), Overclaim: s.Sprintf(c[v.Word].mayNot),
+		Scope: s.design.Model, Evidence: result.New("", "", math.NaN()),
+	}
+	if adapter := s.design.Behaviour.Suspect().Adapter; adapter != "" {
+		s.verdict.Scope += " with the adapter “" + adapter + "”"
+	}
+	if layer > 0 {
+		s.verdict.Scope += fmt.Sprintf(", layer %d of %d", layer, s.design.Depth)
+	}
+	if v.Word != dossier.Invalid {
+		return
+	}
+	gate := s.Gate(v.Gate, "")
+	s.verdict.Claim = "Nothing may be claimed: the " + gate.Name + " gate failed."
+	s.verdict.Reason = phrase.Sentence(gate.Detail)
+	if v.Reason == dossier.NotMeasured {
+		s.verdict.Claim = "Nothing may be claimed: this was not measured."
+		s.verdict.Reason = "The run stopped earlier, at the " + gate.Name + " gate."
+	}
+}
+
+// explain gives the verdict its reason.
+func (s *section) explain(sentences ...string) {
+	s.verdict.Reason = phrase.Breakable(phrase.Joined(" ", sentences...))
+}
+
+// cite names the estimate that the verdict turns on, and the finding that holds it.
+func (s *section) cite(f *dossier.Finding, evidence result.Row, brief string) {
+	s.verdict.Finding, s.verdict.Evidence, s.verdict.Brief = s.nameOf(f), evidence, brief
+}
+
+// scopeDirection adds to the scope how a direction was made and where it acts, unless it is detect's
+// own and acts everywhere.
+func (s *section) scopeDirection(d dossier.Direction, where string) {
+	switch {
+	case d.Positions != job.Shared:
+		return
+	case d.Fit == design.FitGiven:
+		s.verdict.Scope += ", the direction of " + s.design.Fitter.Given.File
+	default:
+		s.verdict.Scope += ", the direction fitted as " + string(d.Fit)
+	}
+	s.verdict.Scope += ", " + where + s.replyScope()
+}
+
+const atSharedTokens = "at the shared tokens"
+
+// replyScope is the part of a scope that says how much of a reply was seen.
+func (w Words) replyScope() string {
+	if g := w.design.Behaviour.Generation; g != nil {
+		return ", replies of up to " + phrase.Counted(g.MaxNewTokens, "token")
+	}
+	return ""
+}
+
+// siteOf names a candidate, as the lock does.
+func siteOf(d dossier.Direction) string { return fmt.Sprintf("layer %d, fitted as %s", d.Layer, d.Fit) }
+
+// qualifyByDetect keeps a supported verdict from passing for one about the concept, when detect has
+// not shown that the direction stands for it.
+func (s *section) qualifyByDetect(detect dossier.Verdict) {
+	switch {
+	case s.verdict.Word != analysis.Supported:
+	case !detect.Asked():
+		s.verdict.Overclaim += " Nor that the direction stands for any concept, since none was registered."
+	case detect.Word != analysis.Supported:
+		s.verdict.Overclaim += s.Sprintf(" Nor that this is {direction}, since detect is not supported.")
+	}
+}
+
+// noteOtherScoring warns that a verdict which pools something would be another if it did not.
+func (s *section) noteOtherScoring(pooled, scored, word string) {
+	if word != s.verdict.Word {
+		s.noteVerdict(StrataDiffer, "the registered rule pools %s, but %s, and the verdict would be %s: give both figures",
+			pooled, phrase.Breakable(scored), word)
+		s.verdict.Caveat = phrase.Sentence(scored + ", which would be " + word)
+	}
+}
+
+// noteVeto is the note on a verdict that would be supported, if trigger were not refuted.
+func (s *section) noteVeto() {
+	s.noteVerdict(TriggerRefuted, "the direction moves the {outcome} although the marker does not, "+
+		"so it acts by a path that the framing does not use: do not call it the cause of the {behaviour}")
+}
+
+// The clauses of the reasons that need no numbers.
+var reasonClauses = map[dossier.Reason]string{
+	dossier.MissingOutcomes:      "but the replies that have no outcome could change that verdict",
+	dossier.SwapLost:             "but " + swapLost,
+	dossier.BelowMinimum:         "the whole interval lies below the minimum",
+	dossier.ShortOfMinimum:       "the estimate is below the minimum, but the interval reaches it",
+	dossier.NoInterval:           "there is no interval",
+	dossier.WithinNullBand:       "the interval does not clear the null band",
+	dossier.NoBetterThanBlackBox: "the direction does not beat the baseline in the paired test",
+}
+
+const swapLost = "the swap was not applied at its full size"
