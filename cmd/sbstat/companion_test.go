@@ -21,7 +21,6 @@ import (
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	kit "github.com/sbstat/sbstat/internal/testkit"
-	"github.com/sbstat/sbstat/internal/wording"
 )
 
 // tinyStudy returns a copy of the tiny framing-locked study, with noise and a sweep added so that it has every stage.

@@ -44,8 +44,7 @@ type Swap struct {
 	Shares *Shares
 	// Lost says that it was not applied as intended, so that a small share shows nothing. That is no
 	// gate, since the shift is measured at the last token alone, where a swap may rightly be next to nothing.
-	Lost   bool
-	Robust bool // the direction's own word holds whatever any missing outcomes were
+	Lost bool
 }
 
 // A Subspace is a swap in several dimensions, at the layer where that did best on the search items.

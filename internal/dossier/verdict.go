@@ -24,7 +24,7 @@ type Reason int
 const (
 	// Trigger, carry and cause start from the verdict of an analysis, which has its own reasons.
 	AsAnalysed      Reason = iota // that verdict stands
-	MissingOutcomes               // the replies that have no outcome could change it
+	MissingOutcomes               // it is inconclusive, since the replies that have no outcome could change it
 	TriggerRefuted                // it is supported, but the marker does not switch the behaviour
 	SwapLost                      // it is refuted, but the swap was not applied at its full size
 	NoCoherentDose                // there is no dose to analyse

@@ -74,7 +74,7 @@ func causeReason(w Words, cause dossier.Cause) string {
 	if sweep.Verdict.Verdict != analysis.Supported && !math.IsNaN(sweep.MDE.Estimate) {
 		swing += fmt.Sprintf(", and the minimum detectable effect is %s points", inPoints(sweep.MDE.Estimate))
 	}
-	proviso := reasonClauses[cause.Reason]
+	var proviso string
 	switch {
 	case cause.Reason == dossier.TriggerRefuted:
 		proviso = "but trigger is refuted"
@@ -105,7 +105,7 @@ func (w Words) safeguardDetail(cause dossier.Cause) string {
 		switch swap := check.Swap; {
 		case swap.Lost:
 			return swapLost
-		case !swap.Robust && swap.Shares.Result.OwnWord == analysis.Refuted:
+		case swap.Shares.Result.CarryFragile && swap.Shares.Result.CarryMet.Below:
 			return "too many of the swap's replies have no outcome"
 		}
 		return fmt.Sprintf("swapping the same direction closes a share of %s of the gap, which is %sshown to be below %s",
@@ -138,19 +138,15 @@ func (w Words) safeguardMatters(cause dossier.Cause) bool {
 // noteCause gives the verdict its notes and its caveat.
 func (s *section) noteCause(cause dossier.Cause, carry dossier.Carry) {
 	sweep, rivals := cause.Sweep.Result, rivalsOf(cause.Sweep.Result)
-	notes := distinct(slices.Concat(sweep.Verdict.Notes, sweep.NullRank.Notes))
+	notes := slices.Clone(sweep.Verdict.Notes)
 	if rivals == nil {
-		notes = without(notes, notSpecific)
+		notes = notes.Without(notSpecific)
 	}
 	for i, note := range notes {
-		if note.Code == noChange { // dose's advice is to check the intervention, as the hook gate has
+		if note.Code == analysis.NoChangeNote { // dose's advice is to check the intervention, as the hook gate has
 			notes[i].Text = "the vector was added, but no outcome changes with the dose: " +
 				"register larger doses, if they are coherent, or more items"
 		}
-	}
-	notes = withNotesOf(notes, "the swing", sweep.Swing.Notes)
-	if sweep.Verdict.Verdict == analysis.Supported {
-		notes = withNotesOf(notes, "the trend", sweep.Trend.Notes)
 	}
 	if swap := cause.Safeguard.Swap.Shares; swap != nil && cause.Word == analysis.Refuted {
 		notes = withNotesOf(notes, "the swap check", swap.Result.Real.Mean.Notes)

@@ -48,7 +48,7 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 		w.Sprintf("the AUROC on novel {markers} is %s, against a registered minimum of %s and a null band of %s",
 			w.Level.Area(detect.AUROC), minimum, phrase.Area(detect.NullBand)),
 		reasonClauses[detect.Reason]))
-	s.verdict.Notes = distinct(detect.Notes)
+	s.verdict.Notes.Join(detect.Notes)
 	if detect.Direction.Fit == design.FitGiven && detect.AUROC.High < 0.5 {
 		s.noteVerdict(PointsBack, "the direction points from {present} to {absent}, "+
 			"so every dose has the opposite sign too: negate the vector, or exchange the two sides")

@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/dossier"
@@ -43,19 +42,8 @@ const (
 // The codes of the analyses' notes that a study has more to say of.
 const (
 	notSpecific    result.Code = "not_specific"
-	noChange       result.Code = "no_change"
 	oneClassStrata result.Code = "one_class_strata"
 )
-
-// distinct drops each note that repeats an earlier one.
-func distinct(all result.Notes) (notes result.Notes) {
-	for _, note := range all {
-		if !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
-	}
-	return notes
-}
 
 // withNotesOf adds the notes of a row that a verdict rests on, if it has none of their code yet. what names the row.
 func withNotesOf(notes result.Notes, what string, more result.Notes) result.Notes {
@@ -65,10 +53,6 @@ func withNotesOf(notes result.Notes, what string, more result.Notes) result.Note
 		}
 	}
 	return notes
-}
-
-func without(notes result.Notes, code result.Code) result.Notes {
-	return slices.DeleteFunc(slices.Clone(notes), func(n result.Note) bool { return n.Code == code })
 }
 
 // leftOutNotes says which questions the design has no place for, and why.

@@ -112,7 +112,7 @@ func (s *section) explainPrediction(p dossier.Predict) {
 		notes = withNotesOf(notes, "the paired test", direction.Diff.Notes)
 	}
 	// The scope counts the items that were compared, so leaving out the others needs no note.
-	s.verdict.Notes = without(notes, oneClassStrata)
+	s.verdict.Notes = notes.Without(oneClassStrata)
 	if p.MixedTopics {
 		s.noteVerdict(NoTopics, "only some items have a topic, "+
 			"so items are the unit and any direction that separates the topics could predict: give every item one")

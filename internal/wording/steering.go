@@ -78,8 +78,8 @@ func (s *section) remarkSteering(c dossier.Cause, stream float64) {
 // remarkRandom sets the real swing among those of the random directions.
 func (s *section) remarkRandom(c dossier.Cause) {
 	sweep := c.Sweep.Result
-	swings := make([]float64, len(sweep.NullEnds))
-	for i, ends := range sweep.NullEnds {
+	swings := make([]float64, len(sweep.NullChanges))
+	for i, ends := range sweep.NullChanges {
 		swings[i] = ends[1] - ends[0]
 	}
 	if len(swings) == 0 { // none left a reply with an outcome

@@ -49,13 +49,13 @@ func triggerSection(w Words, d *dossier.Dossier) *section {
 	switch {
 	case w.design.Behaviour.OnlyMarkersDiffer():
 		s.verdict.Brief, evidence = "share 1, by construction", "the arms differ in nothing else"
-	case found.ByConstruction && found.TriggerMet.Gap: // the analysis cannot know that the arms differ in more
+	case found.ByConstruction && trigger.Word == analysis.Supported: // the analysis cannot know that the arms differ in more
 		reason = "changing only the marker closes the gap on every item"
 	default:
 		numbers += fmt.Sprintf(" The marker's own effect is %s, a share of %s.",
 			w.Level.Points(found.MarkerEffect), w.Level.Ratio(found.Trigger))
 	}
-	s.explain(phrase.Sentence(reason, reasonClauses[trigger.Reason]), numbers)
+	s.explain(phrase.Sentence(reason), numbers)
 
 	opening := "The study cannot say whether the framing is what switches the {behaviour}: %s."
 	switch {

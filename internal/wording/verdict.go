@@ -143,7 +143,6 @@ func (s *section) noteVeto() {
 
 // The clauses of the reasons that need no numbers.
 var reasonClauses = map[dossier.Reason]string{
-	dossier.MissingOutcomes:      "but the replies that have no outcome could change that verdict",
 	dossier.SwapLost:             "but " + swapLost,
 	dossier.BelowMinimum:         "the whole interval lies below the minimum",
 	dossier.ShortOfMinimum:       "the estimate is below the minimum, but the interval reaches it",

@@ -60,13 +60,13 @@ func Of(d *dossier.Dossier) *Account {
 		a.Gates = append(a.Gates, w.Gate(gate, thenAmend))
 	}
 	a.Methods = []Paragraph{{w.Sprintf("Model and {subject}"), modelMethods(w, d.Record)}}
-	notes := slices.Concat(leftOutNotes(w), lockNotes(d.Record), captureNotes(d.Record))
+	a.Notes.Join(leftOutNotes(w), lockNotes(d.Record), captureNotes(d.Record))
 	var criteria, opening []string
 	for _, s := range []*section{
 		baselineSection(w, d), detectSection(w, d), triggerSection(w, d),
 		carrySection(w, d), causeSection(w, d), predictSection(w, d),
 	} {
-		notes = append(notes, s.studyNotes...)
+		a.Notes.Join(s.studyNotes)
 		a.Findings, a.Remarks = append(a.Findings, s.findings...), append(a.Remarks, s.remarks...)
 		if s.verdict.Word == "" {
 			continue
@@ -76,7 +76,7 @@ func Of(d *dossier.Dossier) *Account {
 		a.Verdicts, a.Methods = append(a.Verdicts, s.verdict), append(a.Methods, Paragraph{name, methods})
 		criteria, opening = append(criteria, s.criteria), append(opening, cmp.Or(s.opening, name+" could not be judged."))
 	}
-	a.Methods, a.Notes = append(a.Methods, Paragraph{"Criteria", criteriaMethods(w, criteria)}), distinct(notes)
+	a.Methods = append(a.Methods, Paragraph{"Criteria", criteriaMethods(w, criteria)})
 	if d.Trigger.Judged() || !d.Trigger.Asked() && !d.Design.Original {
 		a.Opening = phrase.Breakable(phrase.Joined(" ", opening...))
 	}

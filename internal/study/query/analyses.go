@@ -64,15 +64,6 @@ func (q Query) DoseByLayer(
 	for i, own := range rows {
 		f.Rows = append(f.Rows, inLayer(own, layers[i])...)
 	}
-	for i, r := range results {
-		for _, row := range []*result.Row{&r.Swing, &r.Rho, &r.Trend, &r.NullRank} {
-			for _, adjusted := range f.Rows {
-				if adjusted.Statistic == row.Statistic && adjusted.Group[0] == strconv.Itoa(layers[i]) {
-					row.PAdjusted = adjusted.PAdjusted
-				}
-			}
-		}
-	}
 	return f, results, nil
 }
 

@@ -143,7 +143,7 @@ func listReplies(b design.Behaviour, rows [2][]captures.Row) *table.Builder {
 	replies := newReplyTable(b, "arm")
 	for _, arm := range b.Asked() {
 		for _, r := range rows[arm.Role] {
-			replies.add(r, compared, arm.Name)
+			replies.add(r, arm.Name)
 		}
 	}
 	return replies.Builder

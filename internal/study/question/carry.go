@@ -11,25 +11,21 @@ import (
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
 
-// carryEvidence is what carry's rule turns on.
-type carryEvidence struct {
-	word           string // that `sbstat carry` gives the direction's share: see analysis.CarryCriteria
-	robust         bool   // it holds whatever any missing outcomes were
-	swapLost       bool   // the swap was not applied at its full size
-	triggerRefuted bool
-}
-
-// carryRule takes the analysis's word, unless something puts that in doubt.
-func carryRule(e carryEvidence) dossier.Verdict {
-	switch {
-	case e.word == analysis.Refuted && e.swapLost:
-		return inconclusive(dossier.SwapLost)
-	case !e.robust:
+// carryRule starts from that of `sbstat carry` for the direction (analysis.CarryCriteria), with markers as
+// the unit. It is supported if the mean share of restoring and inducing reaches criteria.share with an
+// interval above criteria.share_floor, each way's interval lies above 0, and it stands out from random
+// directions. It is refuted if the interval lies below the floor.
+func carryRule(swap dossier.Swap) dossier.Verdict {
+	switch found := swap.Shares.Result; {
+	case found.CarryFragile:
 		return inconclusive(dossier.MissingOutcomes)
-	case e.word == analysis.Supported && e.triggerRefuted:
+	case found.OwnWord == analysis.Refuted && swap.Lost:
+		return inconclusive(dossier.SwapLost)
+	case found.OwnWord == analysis.Supported && found.TriggerWord == analysis.Refuted:
 		return inconclusive(dossier.TriggerRefuted)
+	default:
+		return asAnalysed(found.OwnWord)
 	}
-	return asAnalysed(e.word)
 }
 
 // Carry asks whether the marker's effect passes through a direction. It gives a prompt its twin's
@@ -60,9 +56,7 @@ func Carry(r *runner.Runner, trigger Switch, d Direction, subspaces []Subspace) 
 			Rank: len(s.basis), Layer: s.layer, Shares: shares, Carries: meetsThresholds(r.Design, shares),
 		})
 	}
-	a.Verdict = carryRule(carryEvidence{
-		word: found.OwnWord, robust: a.Robust, swapLost: a.Lost, triggerRefuted: found.TriggerWord == analysis.Refuted,
-	})
+	a.Verdict = carryRule(a.Swap)
 	return a, nil
 }
 

@@ -14,38 +14,28 @@ import (
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
 
-// causeEvidence is what cause's rule turns on.
-type causeEvidence struct {
-	largestDose float64 // that is coherent and registered, or 0
-	word        string  // that `sbstat dose` gives the suspect arm up to that dose: see analysis.Criteria
-	robust      bool    // it holds whatever any missing outcomes were
-
-	// What support needs besides.
-	triggerVetoes bool // trigger is refuted, and the registration gives it a veto
-	oneLetter     bool // only the items of one key move
-
-	// What a refutation needs besides, since a vector that was too weak to matter refutes nothing.
-	leastDose       float64
-	safeguardPassed bool
-}
-
-// causeRule takes the analysis's word, unless something puts that in doubt.
-func causeRule(e causeEvidence) dossier.Verdict {
-	switch {
-	case e.largestDose == 0:
+// causeRule starts from that of `sbstat dose` (analysis.Criteria), on the suspect arm at the coherent doses.
+// It is supported if the trend is significant, the swing reaches the margin with an interval that
+// excludes 0, and it stands out from random directions. It is refuted if the intervals rule the margin
+// out, and the safeguard shows that the vector was not too weak to matter.
+func causeRule(c dossier.Cause, triggerVetoes bool) dossier.Verdict {
+	if c.Sweep == nil {
 		return inconclusive(dossier.NoCoherentDose)
-	case e.word == analysis.Supported && e.triggerVetoes:
-		return inconclusive(dossier.TriggerRefuted)
-	case !e.robust:
-		return inconclusive(dossier.MissingOutcomes)
-	case e.word == analysis.Supported && e.oneLetter:
-		return inconclusive(dossier.OneLetter)
-	case e.word == analysis.Refuted && e.largestDose < e.leastDose-slack:
-		return inconclusive(dossier.DosesTooSmall)
-	case e.word == analysis.Refuted && !e.safeguardPassed:
-		return inconclusive(dossier.SafeguardFailed)
 	}
-	return asAnalysed(e.word)
+	switch word := c.Sweep.Result.Verdict.Verdict; {
+	case c.Sweep.Result.Fragile:
+		return inconclusive(dossier.MissingOutcomes)
+	case word == analysis.Supported && triggerVetoes:
+		return inconclusive(dossier.TriggerRefuted)
+	case word == analysis.Supported && c.Keys.OneLetter:
+		return inconclusive(dossier.OneLetter)
+	case word == analysis.Refuted && c.Largest < c.Safeguard.LeastDose-slack:
+		return inconclusive(dossier.DosesTooSmall)
+	case word == analysis.Refuted && !c.Safeguard.Passed:
+		return inconclusive(dossier.SafeguardFailed)
+	default:
+		return asAnalysed(word)
+	}
 }
 
 // Cause asks whether adding a direction brings the behaviour on, more than random directions do.
@@ -79,10 +69,9 @@ func Cause(r *runner.Runner, baseline Baseline, trigger Switch, scan Scan, d Dir
 		return a, err
 	}
 
-	evidence := causeEvidence{largestDose: a.Largest}
 	if a.Largest > 0 {
 		atLayer := rows.Where("layer", d.Layer)
-		if a.Sweep, evidence.robust, err = analyseSweep(s, atLayer); err != nil {
+		if a.Sweep, err = analyseSweep(s, atLayer); err != nil {
 			return a, err
 		}
 		if a.Views, err = analyseViews(s, atLayer, a.Sweep.Result); err != nil {
@@ -91,12 +80,8 @@ func Cause(r *runner.Runner, baseline Baseline, trigger Switch, scan Scan, d Dir
 		lowest, highest := s.ends(s.inArm(r.Behaviour.Suspect()))
 		a.Keys, a.Missing = checkKeys(r.Behaviour, lowest, highest), missingRange(r.Behaviour, lowest, highest)
 		a.Favoured, a.Damage = favouredLetters(s), firstDamage(r.Design, a.Reference, 0)
-
-		evidence.word, evidence.oneLetter = a.Sweep.Result.Verdict.Verdict, a.Keys.OneLetter
-		evidence.triggerVetoes = r.Criteria.TriggerVeto && trigger.Word == analysis.Refuted
-		evidence.leastDose, evidence.safeguardPassed = a.Safeguard.LeastDose, a.Safeguard.Passed
 	}
-	a.Verdict = causeRule(evidence)
+	a.Verdict = causeRule(a, r.Criteria.TriggerVeto && trigger.Word == analysis.Refuted)
 	return a, nil
 }
 
@@ -125,21 +110,11 @@ func suspectRows(s *design.Design, atLayer query.Query) query.Query {
 // and the safeguard speaks for the dose.
 func knownApplied(s *design.Design) bool { return s.Criteria.Safeguard != registration.Manipulation }
 
-// analyseSweep returns the dose response that cause is judged by, and whether its word is robust.
-func analyseSweep(s steered, atLayer query.Query) (sweep *dossier.Dose, robust bool, err error) {
-	rows, margin := judgedDoses(suspectRows(s.design, atLayer)), s.design.Criteria.Margin
-	if sweep, err = rows.Dose(s.judged.Name, margin); err != nil {
-		return nil, false, err
-	}
-	if knownApplied(s.design) { // no flag says so, so the command's own verdict could be another
+// analyseSweep returns the dose response that cause is judged by.
+func analyseSweep(s steered, atLayer query.Query) (*dossier.Dose, error) {
+	sweep, err := judgedDoses(suspectRows(s.design, atLayer)).Dose(s.judged.Name, s.design.Criteria.Margin)
+	if err == nil && knownApplied(s.design) { // no flag says so, so the command's own verdict could be another
 		sweep.Rows = slices.DeleteFunc(sweep.Rows, func(r result.Row) bool { return r.Verdict != "" })
 	}
-	return sweep, isRobust(s.design.Behaviour, sweep.Result.Verdict.Verdict, func(column string) (string, error) {
-		rows.Outcome = column
-		worst, err := rows.Dose(s.judged.Name, margin)
-		if err != nil {
-			return "", err
-		}
-		return worst.Result.Verdict.Verdict, nil
-	}), nil
+	return sweep, err
 }

@@ -44,10 +44,10 @@ func analyseAblation(tables dossier.Tables, s steered) (found [2]*dossier.Paired
 	t := newReplyTable(b, "arm", "condition")
 	for _, arm := range b.Steered() {
 		for _, r := range s.inArm(arm).Where(s.judged.atDose(0)) {
-			t.add(r, compared, arm.Name, "untouched")
+			t.add(r, arm.Name, "untouched")
 		}
 		for _, r := range s.inArm(arm).Where(func(step plan.Step) bool { return step.Op == job.Ablate }) {
-			t.add(r, compared, arm.Name, "ablated")
+			t.add(r, arm.Name, "ablated")
 		}
 	}
 	rows := addTable(s.design, tables, "ablation", t.Builder).Item(query.Item)
@@ -75,7 +75,7 @@ func analyseSecondary(s steered, all query.Query) (*dossier.Finding, []dossier.S
 	if err != nil {
 		return nil, nil, err
 	}
-	hasNulls, o := s.design.Steering.SecondaryNulls, s.design.Options()
+	hasNulls := s.design.Steering.SecondaryNulls
 	kept := []string{"mean", "swing", "mde", "rho", "trend"}
 	if hasNulls {
 		kept = append(kept, "null_rank")
@@ -91,8 +91,7 @@ func analyseSecondary(s steered, all query.Query) (*dossier.Finding, []dossier.S
 		if secondary[i].OppositeTail, err = s.oppositeTail(rows.Where("layer", layers[i])); err != nil {
 			return nil, nil, err
 		}
-		secondary[i].MeetsCause = sweep.Verdict.Verdict == analysis.Supported &&
-			o.Significant(sweep.Trend.PAdjusted) && o.Significant(sweep.NullRank.PAdjusted)
+		secondary[i].MeetsCause = sweep.Verdict.Verdict == analysis.Supported
 	}
 	return finding, secondary, nil
 }

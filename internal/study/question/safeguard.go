@@ -45,8 +45,7 @@ func checkSwap(r *runner.Runner, tables dossier.Tables, trigger Switch, d Direct
 		return dossier.Safeguard{}, err
 	}
 	swap.Shares.Keep("gap", restoring, inducing, "carry")
-	verdict := carryRule(carryEvidence{word: swap.Shares.Result.OwnWord, robust: swap.Robust, swapLost: swap.Lost})
-	return dossier.Safeguard{Swap: swap, Passed: verdict.Word == analysis.Refuted}, nil
+	return dossier.Safeguard{Swap: swap, Passed: carryRule(swap).Word == analysis.Refuted}, nil
 }
 
 // readoutCapture reads the last layer under the judged direction, at a dose of each sign and at 0.

@@ -222,9 +222,7 @@ func (s steered) answers() *table.Builder {
 			if step.Op == job.Add {
 				registered := slices.Contains(s.doses, step.Alpha)
 				coherent := math.Abs(step.Alpha) <= s.boundary[step.Layer]
-				// Support needs the judged direction to move the outcome, and the others not to.
-				expected := presentIf((step.Alpha >= 0) == (step.Direction == s.judged.Name))
-				t.add(r, expected, o.Set, o.Arm.Name, step.Layer, step.Direction, step.Alpha, registered, coherent)
+				t.add(r, o.Set, o.Arm.Name, step.Layer, step.Direction, step.Alpha, registered, coherent)
 			}
 		}
 	}

@@ -34,29 +34,27 @@ func bothWays(b design.Behaviour, name string, set prompts.Set, steps []plan.Ste
 	}
 }
 
-// untouchedTable starts the table that `sbstat carry` reads. inSuspect is what is expected of that
-// arm; the opposite is expected of the other two.
-func untouchedTable(b design.Behaviour, u untouched, inSuspect expectation) replyTable {
+// untouchedTable starts the table that `sbstat carry` reads.
+func untouchedTable(b design.Behaviour, u untouched) replyTable {
 	t := newReplyTable(b, "layer", "condition", "direction")
-	add := func(condition string, rows []captures.Row, expected expectation) {
+	add := func(condition string, rows []captures.Row) {
 		for _, r := range rows {
-			t.add(r, expected, "", condition, "")
+			t.add(r, "", condition, "")
 		}
 	}
-	add("reference", u.reference, -inSuspect)
-	add("suspect", u.suspect, inSuspect)
-	add("switched", u.switched, -inSuspect)
+	add("reference", u.reference)
+	add("suspect", u.suspect)
+	add("switched", u.switched)
 	return t
 }
 
 // swapTable lists the untouched answers, and then what bothWays planned under a name.
 func swapTable(b design.Behaviour, u untouched, outputs captures.Outputs, name string) replyTable {
-	t := untouchedTable(b, u, compared)
+	t := untouchedTable(b, u)
 	for _, way := range []string{restoring, inducing} {
 		for step, r := range outputs[name+"-"+way].Each() {
 			if step.Op != job.None {
-				isControl := step.Onto != nil
-				t.add(r, presentIf((way == inducing) != isControl), step.Layer, way, step.Direction)
+				t.add(r, step.Layer, way, step.Direction)
 			}
 		}
 	}
@@ -86,29 +84,13 @@ func analyseSwap(s *design.Design, rows query.Query, outputs captures.Outputs, d
 	if err != nil {
 		return dossier.Swap{}, err
 	}
-	ownWord := func(r *analysis.CarryResult) string { return r.OwnWord }
-	swap := dossier.Swap{Shares: shares, Robust: isRobustShare(s.Behaviour, rows, shares.Result, ownWord)}
+	swap := dossier.Swap{Shares: shares}
 	for _, o := range outputs {
 		own := o.Where(func(step plan.Step) bool { return step.Direction == d.Name })
 		intended := mean(own, func(r captures.Row) float64 { return r.Intended })
 		swap.Lost = swap.Lost || !isWithin(meanShift(own), intended, s.Gates.ShiftTolerance)
 	}
 	return swap, nil
-}
-
-// isRobustShare is isRobust for one of the words of an analysis of shares.
-func isRobustShare(
-	b design.Behaviour, rows query.Query, r *analysis.CarryResult, word func(*analysis.CarryResult) string,
-) bool {
-	return isRobust(b, word(r), func(column string) (string, error) {
-		spec := r.Spec
-		spec.Outcome = column
-		worst, err := rows.Carry(spec)
-		if err != nil {
-			return "", err
-		}
-		return word(worst.Result), nil
-	})
 }
 
 // plainShare repeats an analysis of shares with the plain outcome, if another is judged. It keeps

@@ -9,13 +9,15 @@ import (
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
 
-// triggerRule takes the word that `sbstat carry` gives the marker's share of the gap (see
-// analysis.TriggerCriteria), provided that it is robust to any missing outcomes.
-func triggerRule(word string, robust bool) dossier.Verdict {
-	if !robust {
+// triggerRule is that of `sbstat carry` for the marker (analysis.TriggerCriteria), with markers as the unit.
+// Given a gap whose interval excludes 0, it is supported if the marker's share reaches criteria.share with
+// an interval above criteria.share_floor. It is refuted if the interval lies below the floor, and the
+// marker's own effect is shown to be under the margin.
+func triggerRule(found *analysis.CarryResult) dossier.Verdict {
+	if found.TriggerFragile {
 		return inconclusive(dossier.MissingOutcomes)
 	}
-	return asAnalysed(word)
+	return asAnalysed(found.TriggerWord)
 }
 
 // A Switch is the answer to trigger, with the untouched answers from which every share of the gap is measured.
@@ -44,7 +46,7 @@ func Trigger(r *runner.Runner, baseline Baseline) (a Switch, err error) {
 	}
 
 	a.Tables = dossier.Tables{}
-	rows := addSwapTable(r.Design, a.Tables, "trigger", untouchedTable(b, a.rows, present))
+	rows := addSwapTable(r.Design, a.Tables, "trigger", untouchedTable(b, a.rows))
 	if a.Shares, err = rows.Carry(sharesSpec(r.Design, "")); err != nil {
 		return a, err
 	}
@@ -53,7 +55,6 @@ func Trigger(r *runner.Runner, baseline Baseline) (a Switch, err error) {
 			return a, err
 		}
 	}
-	word := func(found *analysis.CarryResult) string { return found.TriggerWord }
-	a.Verdict = triggerRule(word(a.Shares.Result), isRobustShare(b, rows, a.Shares.Result, word))
+	a.Verdict = triggerRule(a.Shares.Result)
 	return a, nil
 }
