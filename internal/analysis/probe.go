@@ -152,7 +152,8 @@ func Probe(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeRe
 }
 
 func probeOnce(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*ProbeResult, error) {
-	p, err := planProbe(t, spec, o.Unit, o.Seed)
+	o = o.asClusters(t)
+	p, err := planProbe(t, spec, o)
 	if err != nil {
 		return nil, err
 	}

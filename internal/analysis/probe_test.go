@@ -205,7 +205,7 @@ func TestProbeKeepsTheTablesUnitInOneFold(t *testing.T) {
 	const rows = 120
 	shuffled := rand.New(rand.NewPCG(5, 5)).Perm(rows)
 	r := mustProbe(t, probeTable(rows).WithUnit().Take(shuffled), twinVectors(rows), ProbeSpec{}, Defaults())
-	if r.AUROC.Estimate < 0.62 || !strings.Contains(r.AUROC.Method, "items by item") {
+	if r.AUROC.Estimate < 0.62 || !strings.Contains(r.AUROC.Method, "unit: item") {
 		t.Errorf("shuffled twins: %+v", r.AUROC)
 	}
 	// An id that never holds both classes does not part twins either.

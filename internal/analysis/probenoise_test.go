@@ -97,7 +97,7 @@ func TestProbeOnPureNoise(t *testing.T) {
 func TestProbeIntervalCoversTheFittedDirection(t *testing.T) {
 	const rows, width, shift = 200, 32, 1.5
 	data := probeTable(rows)
-	for name, spec := range map[string]ProbeSpec{"split": probeSplit, "folds": {}} {
+	for name, spec := range map[string]ProbeSpec{"split": probeSplit, "folds": {}, "logistic folds": {Method: ProbeLogistic}} {
 		rng, missed := rand.New(rand.NewPCG(2, 2)), 0.0
 		spec.Label = table.Factor{Column: "y"}
 		for range *probeRuns {

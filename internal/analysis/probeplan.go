@@ -37,18 +37,15 @@ type probePlan struct {
 	foldNames       []string
 	scheme          string // how rows are held out, for the method column
 
-	// The scored rows in one error unit are not independent, and the folds' shared training rows
-	// multiply the standard error by widening.
-	errorUnits []cluster.ID
-	widening   float64
+	errorUnits []cluster.ID // the scored rows in one are not independent
+	// Folds share training rows, so each pair of rows enters twice, once with each row scored. That multiplies
+	// the variance by up to 2, and by more where there are as few clusters as held-out values. 0 is 1.
+	inflation float64
 }
 
-func planProbe(t *table.Table, spec ProbeSpec, u table.Unit, seed uint64) (*probePlan, error) {
-	p := &probePlan{widening: 1, strata: spec.Strata, named: len(u.Item) > 0 || u.Cluster != ""}
-	column, hasUnit := t.Unit()
-	if hasUnit = hasUnit && !p.named; hasUnit {
-		u.Item = []string{column}
-	}
+func planProbe(t *table.Table, spec ProbeSpec, o Options) (*probePlan, error) {
+	u := o.Unit
+	p := &probePlan{strata: spec.Strata, named: o.unit == "" && (len(u.Item) > 0 || u.Cluster != "")}
 	if err := p.selectRows(t, spec, u); err != nil {
 		return nil, err
 	}
@@ -73,10 +70,7 @@ func planProbe(t *table.Table, spec ProbeSpec, u table.Unit, seed uint64) (*prob
 			return nil, err
 		}
 	default:
-		p.deal(seed)
-	}
-	if hasUnit && slices.Max(p.items)+1 < len(p.items) {
-		p.scheme += ", items by " + column
+		p.deal(o.Seed)
 	}
 	return p, cmp.Or(p.checkClasses(spec), p.checkNesting(spec, u))
 }
@@ -130,11 +124,11 @@ func (p *probePlan) findTwins(t *table.Table, class []int, spec ProbeSpec, u tab
 		return nil, nil
 	}
 	strata, errStrata := sortedIDs(t.Take(labelled), spec.Strata...)
-	units, errUnits := sortedIDs(t.Take(labelled), u.Item...)
+	units, errUnits := sortedIDs(t.Take(labelled), u.ClusterColumns()...)
 	if err := cmp.Or(errStrata, errUnits); err != nil {
 		return nil, err
 	}
-	if units == nil || slices.Max(units)+1 == len(units) { // an id that never recurs says nothing
+	if units == nil {
 		units = labelled
 	}
 	d, twins := probe.Design{Strata: strata}, make([]int, t.Len())
@@ -270,7 +264,7 @@ func (p *probePlan) holdOut(column string) error {
 	for i, twin := range twins {
 		p.Fold[i], _ = slices.BinarySearch(folds, twin)
 	}
-	p.Folds, p.widening = len(folds), 2
+	p.Folds, p.inflation = len(folds), 4
 	if p.crossed == nil { // otherwise this column is one of the two ways
 		p.errorUnits = cluster.OneWay(p.Fold)
 	}
@@ -287,7 +281,7 @@ func (p *probePlan) deal(seed uint64) {
 	for fold := range p.Folds {
 		p.foldNames = append(p.foldNames, strconv.Itoa(fold+1))
 	}
-	p.scheme, p.widening = ", "+phrase.Counted(p.Folds, "fold"), math.Sqrt2
+	p.scheme, p.inflation = ", "+phrase.Counted(p.Folds, "fold"), 2
 }
 
 // checkClasses makes sure that the scored rows, and every fold's training rows, hold both classes.

@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/internal/probe"
@@ -17,10 +16,7 @@ func (p *probePlan) scored(o Options, all ...[]float64) (*scored, error) {
 	rows := p.Scored()
 	d := &scored{
 		positive: table.Pick(p.Positive, rows), strata: table.Pick(p.Strata, rows),
-		units: units{clusters: table.Pick(p.errorUnits, rows)},
-	}
-	if p.Folds > 1 { // folds share training rows: each pair of rows enters twice, once with each row scored
-		d.inflation = math.Round(p.widening * p.widening)
+		units: units{clusters: table.Pick(p.errorUnits, rows)}, inflation: p.inflation,
 	}
 	for _, scores := range all {
 		d.scores = append(d.scores, table.Pick(scores, rows))
