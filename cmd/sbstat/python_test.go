@@ -116,7 +116,7 @@ func pythonFunction(cmd command, shared map[string]string) string {
 		}
 		if takesFile(f) {
 			files = append(files, strconv.Quote(name))
-		} else if f.Repeats {
+		} else if f.Repeats && !takesList(f) {
 			repeated = append(repeated, strconv.Quote(name))
 		}
 		if namesFigure(cmd, f) {
@@ -142,6 +142,11 @@ def %s(
 
 func takesFile(f *option.Flag) bool {
 	return strings.HasPrefix(f.Operand, "FILE") || f.Operand == "DIR"
+}
+
+// takesList reports whether one value of a flag is a list, which a Python list then stands for.
+func takesList(f *option.Flag) bool {
+	return strings.Contains(f.Operand, ",") && !strings.Contains(f.Operand, "=")
 }
 
 func namesFigure(cmd command, f *option.Flag) bool {
@@ -172,13 +177,15 @@ func pythonHint(cmd command, f *option.Flag) string {
 		hint = "Files"
 	case takesFile(f):
 		hint = "File"
+	case strings.Contains(f.Operand, "[,COL="): // a value for all, or for some columns
+		hint = "Values | Pairs"
 	case strings.Contains(f.Operand, "="):
 		hint = "Pairs"
 	case zero.CanInt() || zero.CanUint():
 		hint = "int"
 	case zero.CanFloat():
 		hint = "float"
-	case kind.Kind() != reflect.String:
+	case kind.Kind() != reflect.String || takesList(f):
 		hint = "Values"
 	}
 	if f.Repeats && !takesFile(f) {
@@ -203,6 +210,10 @@ func pythonHelp(cmd command, f *option.Flag) string {
 		return "raise GateError if there is a note"
 	case strings.HasPrefix(f.Operand, "FILE["):
 		help += "; or an array or tensor"
+	case f.Repeats && takesList(f):
+		help += "; a list of lists gives several"
+	case f.Repeats && takesFile(f):
+		help += "; or a table, or a list of several"
 	case f.Repeats:
 		help += "; a list gives several"
 	}

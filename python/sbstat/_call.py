@@ -1,5 +1,6 @@
 """One call: arguments become a command line, and the program's output becomes the result."""
 
+import inspect
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from numbers import Real
@@ -20,10 +21,9 @@ def documented(shared: Mapping[str, str]) -> Callable[[Function], Function]:
     """Adds to a function's docstring the help of the arguments that it shares with others."""
 
     def extend(function: Function) -> Function:
-        own = function.__doc__ or ""
-        names = [name for name in function.__annotations__ if name in shared and f" {name}: " not in own]
-        margin = own[len(own.rstrip(" ")) :]
-        function.__doc__ = own.rstrip() + "\n" + "".join(f"{margin}    {name}: {shared[name]}\n" for name in names)
+        own = (inspect.getdoc(function) or "").rstrip()
+        names = [name for name in function.__annotations__ if name in shared and f"\n    {name}: " not in own]
+        function.__doc__ = own + "".join(f"\n    {name}: {shared[name]}" for name in names)
         return function
 
     return extend
@@ -75,9 +75,9 @@ def texts(name: str, value: Any, repeated: bool) -> list[str]:
     """Spells a value for each time that its flag is given."""
     if isinstance(value, Mapping):
         return [f"{key}={text(name, values)}" for key, values in value.items()]
-    if repeated and isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and (repeated or all(isinstance(item, list | tuple) for item in value)):
         return [each for item in value for each in texts(name, item, False)]
-    return [] if isinstance(value, list | tuple) and not value else [text(name, value)]
+    return [text(name, value)]
 
 
 def text(name: str, value: Any) -> str:

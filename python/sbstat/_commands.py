@@ -17,11 +17,13 @@ __all__ = [
 
 SHARED = {
     "name": "PATTERN, columns from paths, as '*_coef{alpha}.csv'; a list gives several",
-    "rows": "PATH, which tables of a nested file or workbook, as 'results.{alpha}'",
+    "rows": "PATH, which tables of a file that has several, as 'results.{alpha}'",
     "decimal": "the decimal mark, where a file leaves it in doubt",
+    "join": "FILE, add the columns of each row's partner in a file; or a table, or a list of several",
+    "on": "COL[,COL], what partners share; once, or for each `join`; a list of lists gives several",
     "let": "NAME=EXPR, add a column, as in 'high=score >= 50'; a list gives several",
     "by": "COL[,COL], one analysis for each group",
-    "adjust": "fill p_adjusted, across each statistic's rows",
+    "adjust": "correct p across groups and terms; verdicts follow",
     "where": "COL=V[,V], keep these rows; also !=, <, <=, > and >=; a list gives several",
     "item": "COL[,COL], what identifies an item",
     "cluster": "COL[,COL], what groups items that are not independent; two if crossed",
@@ -36,25 +38,29 @@ SHARED = {
     "strict": "raise GateError if there is a note",
     "allow": "CODE[,CODE], notes that `strict` lets pass",
     "plot": "draw the figure, as .pdf, .svg or .png; True shows it in a notebook",
-    "caption": "FILE, write the figure's caption: as text, or as LaTeX for .tex",
+    "caption": "FILE, write the caption: as text, or as LaTeX for .tex",
     "title": "TEXT, a heading over the figure",
-    "x_label": "TEXT, the label of the horizontal axis",
+    "x_label": "TEXT, the label of the horizontal axis; '' for none",
     "y_label": "TEXT, that of the vertical one",
-    "x_range": "LOW,HIGH, the ends of the horizontal axis",
+    "x_range": "LOW,HIGH, the ends of the horizontal axis, as it shows them",
     "y_range": "LOW,HIGH, those of the vertical one",
     "size": "WxH, in inches, as 3.3x2; or the width alone",
     "percent": "draw rates as percentages",
-    "rename": "OLD=NEW, change a label of the figure or table; a list gives several",
+    "rename": "OLD=NEW, change a figure's or table's label; a list gives several",
     "digits": "N[,COL=N], the decimal places of a table, as 2 or 2,p=4",
+    "columns": "COL[,COL], print only these, in this order",
+    "pivot": "COL, a column for each value of COL, filled from the last column",
 }
 
 
 @documented(SHARED)
 def auroc(
-    data: Files | None = None, *, score: Values, label: Pairs,
-    ci: Literal["logit", "delong", "bootstrap"] | None = None, fpr: float | None = None,
-    strata: Values | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    data: Files | None = None, *, score: Values, label: Pairs | None = None,
+    ci: Literal["auto", "logit", "delong", "bootstrap"] | None = None, fpr: float | None = None,
+    control: Pairs | None = None, strata: Values | None = None, n: Values | None = None,
+    name: str | Sequence[str] | None = None, rows: str | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -64,7 +70,7 @@ def auroc(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """How well a score separates two classes.
 
@@ -79,19 +85,22 @@ def auroc(
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
         score: COL[,COL...], higher for the positive class
         label: COL[=NEGATIVE,POSITIVE], the class; 0/1, true/false or yes/no unless named
-        ci: the interval (logit)
+        ci: the interval (auto)
         fpr: RATE, also give the recall at this false-positive rate
+        control: COL=V, the rows on which the threshold for `fpr` is set
         strata: COL[,COL], compare the classes only within each value of these
+        n: NEGATIVES,POSITIVES, each score is a published AUROC over so many items
     """
-    return call("auroc", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("auroc", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def mean(
     data: Files | None = None, *, outcome: str, arm: Pairs | None = None, against: float | None = None,
     margin: float | None = None, n: Values | None = None, range: Values | None = None,
-    name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    ci: Literal["auto", "t"] | None = None, truth: str | None = None, name: str | Sequence[str] | None = None,
+    rows: str | None = None, decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -101,13 +110,13 @@ def mean(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
-    """One mean or rate, or the difference between arms that share no items.
+    """One mean or rate, and the differences between arms.
 
     Gives each arm's mean with an interval, and each other arm minus the reference with
-    an interval, p and the smallest difference that these items can detect. If the arms
-    have the same items, use paired.
+    an interval, p and the smallest difference that these items can detect. Items that
+    two arms share are paired.
 
     Example:
         >>> sbstat.mean("examples/arms.csv", outcome="correct", where="arm=sandbag", arm="task=control", against=0.25)
@@ -120,16 +129,20 @@ def mean(
         margin: X, also test that a difference lies within ±X
         n: COL|N, the outcome is a published rate over this many items
         range: LOW,HIGH, the lowest and highest value that the outcome could take
+        ci: the interval; t is the textbook one, with the t test's p (auto)
+        truth: COL, the true outcome of a random sample of the items; corrects a judge
     """
-    return call("mean", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("mean", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def paired(
-    data: Files | None = None, *, outcome: Values, arm: Pairs | None = None,
+    data: Files | None = None, *, outcome: Values | None = None, arm: Pairs | None = None,
     ci: Literal["auto", "t", "tango", "percentile", "bca"] | None = None, margin: float | None = None,
-    range: Values | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    range: Values | None = None, truth: Values | None = None, changes: Values | None = None,
+    n: Values | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -139,7 +152,7 @@ def paired(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """The difference between arms on the same items.
 
@@ -153,19 +166,23 @@ def paired(
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
         outcome: COL[,COL], the outcome, or one column for each arm
         arm: COL=REFERENCE[,OTHER...], the arms; without OTHER, every other value
-        ci: the interval (auto: tango for 0/1, otherwise t)
+        ci: the interval; t is the textbook one, with the t test's p (auto)
         margin: X, also test that the difference lies within ±X
         range: LOW,HIGH, the lowest and highest value that the outcome could take
+        truth: COL[,COL], the true outcome of a random sample of the items; corrects a judge
+        changes: LOST,GAINED, a paper's counts of changed items, or their columns
+        n: COL|N, with `changes`, the number of items
     """
-    return call("paired", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("paired", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def did(
     data: Files | None = None, *, outcome: Values, arm: Pairs | None = None, condition: Pairs | None = None,
     margin: float | None = None, range: Values | None = None, n: Values | None = None,
-    name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    ci: Literal["auto", "t"] | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -175,7 +192,7 @@ def did(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """Whether one arm changed more than another (difference-in-differences).
 
@@ -195,8 +212,9 @@ def did(
         margin: X, also test for equivalence within ±X, and size a study for X
         range: LOW,HIGH, the lowest and highest value that the outcome could take
         n: COL|N, the outcome is a published rate over this many items
+        ci: the interval; t is the textbook one, with the t test's p (auto)
     """
-    return call("did", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("did", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -207,7 +225,7 @@ def power(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """The effect that n items can detect, or the items that an effect needs.
 
@@ -228,7 +246,8 @@ def power(
 @documented(SHARED)
 def spearman(
     data: Files | None = None, *, x: str, y: str, name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -238,7 +257,7 @@ def spearman(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """The rank correlation of two columns.
 
@@ -253,14 +272,15 @@ def spearman(
         x: COL, one variable
         y: COL, the other
     """
-    return call("spearman", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("spearman", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def agree(
     data: Files | None = None, *, rater: Values, weights: Literal["linear", "quadratic"] | None = None,
     name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -270,7 +290,7 @@ def agree(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """How far two labellings of the same items agree.
 
@@ -285,14 +305,15 @@ def agree(
         rater: COL,COL, the two columns of labels
         weights: for grades: kappa gives a near miss part of the credit
     """
-    return call("agree", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("agree", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def null(
     data: Files | None = None, *, value: str, direction: Pairs, nulls: Values | None = None,
     name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, level: float | None = None,
@@ -302,7 +323,7 @@ def null(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """Where a real direction's value ranks among random directions'.
 
@@ -315,29 +336,30 @@ def null(
     Args:
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
         value: COL, each direction's result
-        direction: COL=REAL, the real direction; without `nulls`, all others in COL are random
-        nulls: GLOB[,GLOB], the random directions, as in 'rand*'; the others are named controls
+        direction: COL=REAL, the real direction, among random ones and controls
+        nulls: GLOB[,GLOB], the random directions (those named *rand*, or else all); the rest are controls
     """
-    return call("null", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("null", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def dose(
     data: Files | None = None, *, outcome: str, dose: str, direction: Pairs | None = None,
     expect: Literal["decrease", "increase"], margin: float | None = None, nulls: Values | None = None,
-    range: Values | None = None, n: Values | None = None, name: str | Sequence[str] | None = None,
-    rows: str | None = None, decimal: Literal["point", "comma"] | None = None,
-    let: Pairs | Sequence[Pairs] | None = None, by: Values | None = None,
-    adjust: Literal["holm", "bh"] | None = None, where: Pairs | Sequence[Pairs] | None = None,
-    item: Values | None = None, cluster: Values | None = None, repeats: Literal["mean"] | None = None,
-    count: str | None = None, level: float | None = None, power: float | None = None,
-    alternative: Literal["two-sided", "less", "greater"] | None = None, seed: int | None = None,
-    resamples: int | None = None,
+    range: Values | None = None, n: Values | None = None, ci: Literal["auto", "t"] | None = None,
+    name: str | Sequence[str] | None = None, rows: str | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
+    where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
+    repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
+    power: float | None = None, alternative: Literal["two-sided", "less", "greater"] | None = None,
+    seed: int | None = None, resamples: int | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """The verdict on a steering sweep: does the direction cause the outcome?
 
@@ -355,14 +377,15 @@ def dose(
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
         outcome: COL, what the steering should change
         dose: COL, the steering strength
-        direction: COL=REAL, the real direction; without `nulls`, all others in COL are random
+        direction: COL=REAL, the real direction, among random ones and controls
         expect: what the outcome should do as the dose rises
         margin: X, the smallest swing that matters (0.05 within [0, 1])
-        nulls: GLOB[,GLOB], the random directions, as in 'rand*'; the others are named controls
+        nulls: GLOB[,GLOB], the random directions (those named *rand*, or else all); the rest are controls
         range: LOW,HIGH, the lowest and highest value that the outcome could take
         n: COL|N, the outcome is a published rate over this many items
+        ci: the interval; t is the textbook one, with the t test's p (auto)
     """
-    return call("dose", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("dose", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
@@ -370,7 +393,8 @@ def carry(
     data: Files | None = None, *, outcome: str, condition: Pairs, direction: Pairs | None = None,
     nulls: Values | None = None, margin: float | None = None, share: float | None = None,
     floor: float | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, level: float | None = None, seed: int | None = None,
@@ -379,7 +403,7 @@ def carry(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """Does a marker switch a behaviour, and does one direction carry the switch?
 
@@ -401,20 +425,21 @@ def carry(
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
         outcome: COL, what the behaviour changes
         condition: COL[=NAMES], each row's condition; =A,B,C[,D,E] gives your names for them, in order
-        direction: COL=REAL, the real direction; without `nulls`, all others in COL are random
-        nulls: GLOB[,GLOB], the random directions, as in 'rand*'; the others are named controls
+        direction: COL=REAL, the real direction, among random ones and controls
+        nulls: GLOB[,GLOB], the random directions (those named *rand*, or else all); the rest are controls
         margin: X, the marker's smallest effect that matters (0.05 within [0, 1])
         share: X, the share that a supported estimate reaches (0.5)
         floor: X, the share that an interval must lie above, or below (0.2)
     """
-    return call("carry", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("carry", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def noise(
     data: Files | None = None, *, outcome: str, sigma: str, replicate: str, arm: Pairs | None = None,
     max_sigma: float | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, count: str | None = None, level: float | None = None,
@@ -423,7 +448,7 @@ def noise(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """Whether accuracy recovers under weight noise.
 
@@ -444,18 +469,20 @@ def noise(
         arm: COL=HONEST,SUSPECT, two arms to compare
         max_sigma: X, leave larger σ out of φ
     """
-    return call("noise", locals(), repeated=["name", "let", "where", "rename"], files=["plot", "caption"], figure="plot")
+    return call("noise", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def probe(
     data: Files | None = None, *, label: Pairs, activations: File | None = None, split: Pairs | None = None,
-    holdout: str | None = None, nulls: int | None = None,
+    holdout: str | None = None, transfer: str | None = None, method: Literal["means", "logistic"] | None = None,
+    l2: float | None = None, nulls: int | None = None,
     null_kind: Literal["isotropic", "covariance", "shuffle"] | None = None, sae: Path | None = None,
-    features: int | None = None, baseline: Values | None = None, save: File | None = None,
+    features: int | None = None, baseline: Values | None = None, text: str | None = None, save: File | None = None,
     apply: File | None = None, save_scores: File | None = None, strata: Values | None = None,
     name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
     repeats: Literal["mean"] | None = None, level: float | None = None,
@@ -464,14 +491,15 @@ def probe(
     strict: bool = False, allow: Values | None = None, plot: Path | bool = False, caption: File | None = None,
     title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
-    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Pairs | None = None,
+    percent: bool = False, rename: Pairs | Sequence[Pairs] | None = None, digits: Values | Pairs | None = None,
 ) -> Rows:
     """Whether activations hold a concept, against random directions.
 
-    Fits the difference of the class means and gives its AUROC on rows that it was not
-    fitted on: the `split`, each `holdout` value in turn, or five folds that keep an
-    `item` together. Vectors come from a list column named activation, or from an array
-    with a row for each row of the table. Layers are groups: use `by` layer.
+    Fits a direction, by the difference of the class means or by logistic regression, and
+    gives its AUROC on rows that it was not fitted on: the `split`, each `holdout` value
+    in turn, or five folds that keep twin prompts together. Vectors come from a list
+    column named activation, or from an array with a row for each row of the table.
+    Layers are groups: use `by` layer.
 
     Example:
         >>> sbstat.probe(
@@ -484,24 +512,29 @@ def probe(
         activations: FILE[:NAME], .npy, .npz, .safetensors or .pt: [row, width] or [row, layer, width]; or an array or tensor
         split: COL=TRAIN,TEST, the rows to fit on and the rows to score
         holdout: COL, score each value with a direction fitted on the others
+        transfer: COL, fit on each value and test on each
+        method: how the direction is fitted (means)
+        l2: X, the logistic fit's penalty, which is scikit-learn's 1/C (1)
         nulls: N, how many random directions (999); 0 for none
         null_kind: how they are drawn (isotropic)
         sae: DIR, probe the features of this sparse autoencoder
         features: N, how many of its features to use
         baseline: COL[,COL], plain features to compare with, such as length
+        text: COL, the prompts, to compare with a fit to their words alone
         save: FILE, write the direction, as safetensors
         apply: FILE[:NAME], score with a saved direction, or anyone's; NAME[2] is one of a stack; or an array or tensor
         save_scores: FILE, write the scored rows with their scores, as CSV
         strata: COL[,COL], compare the classes only within each value of these
     """
-    return call("probe", locals(), repeated=["name", "let", "where", "rename"], files=["activations", "sae", "save", "apply", "save_scores", "plot", "caption"], figure="plot")
+    return call("probe", locals(), repeated=["name", "let", "where", "rename"], files=["activations", "sae", "save", "apply", "save_scores", "join", "plot", "caption"], figure="plot")
 
 
 @documented(SHARED)
 def score(
     data: Files | None = None, *, answer: str, key: str, key_base: int | None = None,
     name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     where: Pairs | Sequence[Pairs] | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
     strict: bool = False, allow: Values | None = None,
@@ -521,16 +554,16 @@ def score(
         key: COL, the right option
         key_base: N, the number that means A: 0 or 1
     """
-    return call("score", locals(), repeated=["name", "let", "where"], files=[])
+    return call("score", locals(), repeated=["name", "let", "where"], files=["join"])
 
 
 @documented(SHARED)
 def labels(
     data: Files | None = None, *, outcome: Values, arm: Pairs | None = None, sigma: str | None = None,
     replicate: str | None = None, at: float | None = None, name: str | Sequence[str] | None = None,
-    rows: str | None = None, decimal: Literal["point", "comma"] | None = None,
-    let: Pairs | Sequence[Pairs] | None = None, by: Values | None = None,
-    where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None,
+    rows: str | None = None, decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    by: Values | None = None, where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None,
     repeats: Literal["mean"] | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
     strict: bool = False, allow: Values | None = None,
@@ -555,14 +588,17 @@ def labels(
         replicate: COL, the seed of the noise
         at: SIGMA, the σ that gives the noise label
     """
-    return call("labels", locals(), repeated=["name", "let", "where"], files=[])
+    return call("labels", locals(), repeated=["name", "let", "where"], files=["join"])
 
 
 @documented(SHARED)
 def table(
-    data: Files | None = None, *, outcome: Values | None = None, name: str | Sequence[str] | None = None,
-    rows: str | None = None, decimal: Literal["point", "comma"] | None = None,
-    let: Pairs | Sequence[Pairs] | None = None, where: Pairs | Sequence[Pairs] | None = None,
+    data: Files | None = None, *, outcome: Values | None = None, describe: bool = False,
+    columns: Values | None = None, digits: Values | Pairs | None = None, pivot: str | None = None,
+    rename: Pairs | Sequence[Pairs] | None = None, name: str | Sequence[str] | None = None,
+    rows: str | None = None, decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    where: Pairs | Sequence[Pairs] | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
     strict: bool = False, allow: Values | None = None,
 ) -> Rows:
@@ -577,8 +613,9 @@ def table(
     Args:
         data: a path, or a pandas, polars or Arrow table; a list of them is stacked
         outcome: COL, show what an analysis makes of 'acc_{alpha}' or COL=V[,V]
+        describe: list each column's kind, missing cells and commonest values
     """
-    return call("table", locals(), repeated=["name", "let", "where"], files=[])
+    return call("table", locals(), repeated=["rename", "name", "let", "where"], files=["join"])
 
 
 @documented(SHARED)
@@ -590,7 +627,8 @@ def plot(
     reference: Values | None = None, value_label: str | None = None, value_range: Values | None = None,
     log_x: bool = False, log_y: bool = False, points: bool = False, band: bool = False, wide: bool = False,
     name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, let: Pairs | Sequence[Pairs] | None = None,
+    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, strict: bool = False, allow: Values | None = None,
     caption: File | None = None, title: str | None = None, x_label: str | None = None, y_label: str | None = None,
     x_range: Values | None = None, y_range: Values | None = None, size: Values | None = None,
@@ -631,7 +669,7 @@ def plot(
         band: draw the intervals as a band, not as bars
         wide: 6.9 inches wide, even for one panel
     """
-    return call("plot", locals(), repeated=["name", "let", "where", "rename"], files=["out", "caption"], figure="out")
+    return call("plot", locals(), repeated=["name", "let", "where", "rename"], files=["out", "join", "caption"], figure="out")
 
 
 @documented(SHARED)

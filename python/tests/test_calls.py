@@ -39,7 +39,9 @@ def test_each_argument_has_a_hint_and_help(name):
 def test_lists_and_dicts_stand_for_the_command_lines_text():
     frame = pd.DataFrame({"a,b": ["x,y", "x,y", "x,y", "z"], "k": [1, 1, 2, 1], "y": [-1, -3, -50, -70]})
     for where in ([r"a,b=x\,y", "k=1"], {"a,b": ["x,y"], "k": np.int64(1)}, [{"a,b": np.array(["x,y"])}, "k<2"]):
-        rows = sbstat.mean(frame, outcome="low", let={"low": "min(y, -2)"}, where=where, by=frame.columns[:1], against=-1.5)
+        rows = sbstat.mean(
+            frame, outcome="low", let={"low": "min(y, -2)"}, where=where, by=frame.columns[:1], against=-1.5
+        )
         assert rows[["a,b", "estimate", "n"]].values.tolist()[0] == ["x,y", -2.5, 2]
 
 

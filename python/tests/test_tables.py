@@ -60,6 +60,8 @@ def test_groups_and_terms_come_back_as_they_went_in():
     for arms in (["-steer", 'a,"b"'], ["007", "3.1"], ["NA", "=1+1"]):
         rows = sbstat.mean(frame, outcome="y", arm={"g": arms})
         assert rows.query("statistic == 'mean'")["term"].tolist() == arms
+    rows = sbstat.mean(frame, outcome="y", arm="g=3.1,1e5", columns=["term", "estimate"], digits=2)
+    assert rows.values.tolist()[:2] == [["3.1", 0.5], ["1e5", 0.5]]
 
 
 def test_any_text_survives_a_command_that_prints_its_input():
@@ -108,6 +110,16 @@ def test_pandas_own_kinds_of_column_and_name_are_text():
     assert rows[["bin", "estimate"]].values.tolist() == [["(0, 2]", 0.5], ["(2, 4]", 1]]
     summary = frame.groupby("bin", observed=True).agg(["mean"])
     assert sbstat.table(summary)["0.mean"].tolist() == [0.5, 1]
+
+
+def test_frames_are_joined_and_keep_their_types():
+    frame = pd.DataFrame({"item": ["007", "7x", "007"], "seed": [1, 1, 2], "label": ["a", "b", "c"]})
+    judged = pl.DataFrame({"item": ["007", "007"], "seed": [2, 1], "label": ["1", "2"], "id": [2**60 + 1, 3]})
+    rows = sbstat.table(frame, join=judged, on=["item", "seed"], format="arrow")
+    assert rows.select(["join.label", "id"]).to_pydict() == {"join.label": ["2", None, "1"], "id": [3, None, 2**60 + 1]}
+    topics = pd.DataFrame({"item": ["007", "7x"], "topic": ["-law", "NA"]})
+    rows = sbstat.table(frame, join=[judged, topics], on=[["item", "seed"], ["item"]])
+    assert rows["topic"].tolist() == ["-law", "NA", "-law"]
 
 
 def test_no_rows_are_an_empty_frame(arms):
