@@ -86,11 +86,8 @@ def read(file: Path, given: Mapping[str, pa.Table]) -> pa.Table:
             # A joined column has a gap where a row has no partner.
             source = column if stem.startswith("data") else pa.nulls(1, column.type)
             sources |= dict.fromkeys([name, f"by.{name}", f"{stem}.{name}"], source)
-    estimates = {name: pa.nulls(1, kind) for name, kind in ESTIMATES.items()}
-    if estimates.keys() <= set(names):
-        sources |= estimates
-    elif "estimate" in names:  # some of an analysis's columns, or else a table with one of that name
-        sources = estimates | sources
+    if ESTIMATES.keys() <= set(names):
+        sources |= {name: pa.nulls(1, kind) for name, kind in ESTIMATES.items()}
     columns = [_typed(_unguarded(cells[place][1:]), sources.get(name)) for place, name in enumerate(names)]
     return pa.table(columns, names=names)
 

@@ -60,7 +60,7 @@ def test_groups_and_terms_come_back_as_they_went_in():
     for arms in (["-steer", 'a,"b"'], ["007", "3.1"], ["NA", "=1+1"]):
         rows = sbstat.mean(frame, outcome="y", arm={"g": arms})
         assert rows.query("statistic == 'mean'")["term"].tolist() == arms
-    rows = sbstat.mean(frame, outcome="y", arm="g=3.1,1e5", columns=["term", "estimate"], digits=2)
+    rows = sbstat.table(sbstat.mean(frame, outcome="y", arm="g=3.1,1e5"), columns=["term", "estimate"], digits=2)
     assert rows.values.tolist()[:2] == [["3.1", 0.5], ["1e5", 0.5]]
 
 
