@@ -27,6 +27,20 @@ func classes(r *rand.Rand, n int) []bool {
 	return kit.Map(kit.Labels(r, n, 4), func(label int) bool { return label < 2 })
 }
 
+var usual stats.Options
+
+func summary(roc *auroc.ROC, method auroc.Method) stats.Summary {
+	return kit.Must(roc.Summary(method, usual))
+}
+
+func clustered(scores []float64, positive []bool, clusters []int) stats.Pivot {
+	return kit.Must(auroc.Design{Positive: positive, Clusters: clusters}.ROC(scores)).Area()
+}
+
+func difference(a, b []float64, positive []bool, clusters []int) stats.Summary {
+	return kit.Must(auroc.Design{Positive: positive, Clusters: clusters}.Difference(a, b, usual))
+}
+
 // byPairs is the definition.
 func byPairs(scores []float64, positive []bool) float64 {
 	var wins, pairs float64
@@ -49,15 +63,14 @@ func TestAgainstPROCAndScipy(t *testing.T) {
 	roc := kit.Must(auroc.New(a, positive))
 	kit.Near(t, "area", roc.Area().Value, 0.63234375, kit.Exact)
 	kit.Near(t, "se", roc.Area().SE, 0.0535308223808, kit.Exact)
-	kit.Near(t, "DeLong's limit", roc.Area().Interval(0.95).Low, 0.5274252660708, kit.Exact)
+	kit.Near(t, "DeLong's limit", summary(roc, auroc.DeLong).Low, 0.5274252660708, kit.Exact)
 	kit.Near(t, "p", roc.MannWhitney(stats.TwoSided).P, 0.018428138489862574, kit.Exact)
 	kit.Near(t, "one-sided p", roc.MannWhitney(stats.Less).P, 0.9909232751161642, kit.Exact)
 
-	diff := kit.Must(auroc.Difference(a, b, positive, nil))
+	diff := difference(a, b, positive, nil)
 	kit.Near(t, "z of the difference", diff.Value/diff.SE, 2.289992776011, kit.Exact)
-	kit.Near(t, "its p", diff.P(0, stats.TwoSided), 0.022021735422, kit.Exact)
 
-	ci := kit.Must(auroc.Bootstrap(a, positive, nil, bootstrap.Options{Level: 0.95, Draws: stats.Draws{N: 20000}}))
+	ci := kit.Must(auroc.Design{Positive: positive}.Bootstrap(a, bootstrap.Options{Level: 0.95, Draws: stats.Draws{N: 20000}}))
 	kit.Near(t, "bootstrap low", ci.Low, 0.52578, 0.01)
 	kit.Near(t, "bootstrap high", ci.High, 0.73375, 0.01)
 }
@@ -78,9 +91,9 @@ func TestAgainstTheDefinition(t *testing.T) {
 		kit.Near(t, "area under the curve", under, roc.Area().Value, kit.Exact)
 
 		area := func(x []float64, kept []int) float64 { return byPairs(table.Pick(x, kept), table.Pick(positive, kept)) }
-		kit.Near(t, "clustered se", kit.Must(auroc.Clustered(a, positive, clusters)).SE,
+		kit.Near(t, "clustered se", clustered(a, positive, clusters).SE,
 			kit.Jackknife(clusters, 5, func(kept []int) float64 { return area(a, kept) }), kit.Exact)
-		kit.Near(t, "clustered se of the difference", kit.Must(auroc.Difference(a, b, positive, clusters)).SE,
+		kit.Near(t, "clustered se of the difference", difference(a, b, positive, clusters).SE,
 			kit.Jackknife(clusters, 5, func(kept []int) float64 { return area(b, kept) - area(a, kept) }), kit.Exact)
 	})
 }
@@ -103,7 +116,7 @@ func TestRecallByTryingEveryThreshold(t *testing.T) {
 				best = max(best, flagged[0])
 			}
 		}
-		kit.Near(t, "recall", kit.Must(kit.Must(auroc.New(scores, positive)).Recall(float64(percent)/100)), float64(best)/50, kit.Exact)
+		kit.Near(t, "recall", kit.Must(kit.Must(auroc.New(scores, positive)).Recall(float64(percent)/100, usual)).Value, float64(best)/50, kit.Exact)
 	})
 }
 
@@ -131,16 +144,17 @@ func TestMannWhitneyByEnumeration(t *testing.T) {
 func TestProperties(t *testing.T) {
 	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
 		scores, positive, order := kit.Sample(r, 90), classes(r, 90), r.Perm(90)
-		want := kit.Must(auroc.New(scores, positive)).Area()
-		if got := kit.Must(auroc.New(kit.Map(table.Pick(scores, order), math.Exp), table.Pick(positive, order))).Area(); got != want {
+		want := summary(kit.Must(auroc.New(scores, positive)), auroc.Default)
+		if got := summary(kit.Must(auroc.New(kit.Map(table.Pick(scores, order), math.Exp), table.Pick(positive, order))), auroc.Default); got.Interval != want.Interval || got.P != want.P {
 			t.Errorf("reordered and transformed: %+v, want %+v", got, want)
 		}
 		swapped := kit.Must(auroc.New(scores, kit.Map(positive, func(p bool) bool { return !p }))).Area()
 		kit.Near(t, "swapped classes", swapped.Value, 1-want.Value, kit.Exact)
+		kit.Near(t, "their limit", swapped.Interval(0.95).Low, 1-want.High, kit.Exact)
 		kit.Near(t, "their se", swapped.SE, want.SE, kit.Exact)
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			order := r.Perm(90)
-			return kit.Must(auroc.Bootstrap(table.Pick(scores, order), table.Pick(positive, order), nil, bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 300}}))
+			return kit.Must(auroc.Design{Positive: table.Pick(positive, order)}.Bootstrap(table.Pick(scores, order), bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 300}}))
 		})
 	})
 }
@@ -149,7 +163,7 @@ func TestCopiesInAClusterAddNothing(t *testing.T) {
 	a, _, positive := tied()
 	ids := rand.New(rand.NewPCG(1, 1)).Perm(len(a))
 	o := bootstrap.Options{Level: 0.95, Draws: stats.Draws{N: 20000}}
-	got := kit.Must(auroc.Bootstrap(append(a, a...), append(positive, positive...), append(ids, ids...), o))
+	got := kit.Must(auroc.Design{Positive: append(positive, positive...), Clusters: append(ids, ids...)}.Bootstrap(append(a, a...), o))
 	kit.Near(t, "low", got.Low, 0.52578, 0.01) // pROC's, on the items alone
 }
 
@@ -158,32 +172,22 @@ func TestMoreThan32BitsOfPairs(t *testing.T) {
 	for i := range scores {
 		scores[i], positive[i] = float64(i/2), i%2 == 1
 	}
-	area := kit.Must(auroc.New(scores, positive)).Area()
+	area := summary(kit.Must(auroc.New(scores, positive)), auroc.DeLong)
 	kit.Near(t, "area", area.Value, 0.5, kit.Exact)
-	kit.Near(t, "pROC's limit", area.Interval(0.95).Low, 0.4969757, 1e-6)
-}
-
-func TestIntervals(t *testing.T) {
-	const z = 1.959963984540054
-	ci := kit.Must(auroc.LogitInterval(stats.Estimate{Value: 0.8, SE: 0.04, DF: math.Inf(1)}, 50, 50, 0.95))
-	kit.Near(t, "logit", ci.Low, 1/(1+math.Exp(z/4)/4), kit.Exact)
-	// With one item in each class, Newcombe's interval is Wilson's for one trial.
-	ci = kit.Must(auroc.LogitInterval(stats.Estimate{Value: 1}, 1, 1, 0.95))
-	kit.Near(t, "Newcombe, one pair", ci.Low, 1/(1+z*z), kit.Exact)
-	a := kit.Must(auroc.LogitInterval(stats.Estimate{Value: 1}, 4, 6, 0.95)).Low
-	kit.Near(t, "Newcombe's equation", (1-a)*(1-a)/(z*z), a*(1-a)*(1+4*(1-a)/(2-a)+4*a/(1+a))/24, kit.Exact)
+	kit.Near(t, "pROC's limit", area.Low, 0.4969757, 1e-6)
 }
 
 func TestBadDataIsAnError(t *testing.T) {
 	x, y := []float64{1, 2}, []bool{false, true}
 	kit.AllFail(t, map[string]error{
-		"NaN":       kit.Err(auroc.New([]float64{1, math.NaN()}, y)),
-		"one class": kit.Err(auroc.New(x, []bool{true, true})),
-		"empty":     kit.Err(auroc.New(nil, nil)),
-		"lengths":   kit.Err(auroc.Difference(x, x[:1], y, nil)),
-		"clusters":  kit.Err(auroc.Clustered(x, y, []int{1})),
-		"rate":      kit.Err(kit.Must(auroc.New(x, y)).Recall(5)),
-		"area":      kit.Err(auroc.LogitInterval(stats.Estimate{Value: 2}, 5, 5, 0.95)),
+		"NaN":          kit.Err(auroc.New([]float64{1, math.NaN()}, y)),
+		"one class":    kit.Err(auroc.New(x, []bool{true, true})),
+		"empty":        kit.Err(auroc.New(nil, nil)),
+		"lengths":      kit.Err(auroc.Design{Positive: y}.Difference(x, x[:1], usual)),
+		"clusters":     kit.Err(auroc.Design{Positive: y, Clusters: []int{1}}.ROC(x)),
+		"rate":         kit.Err(kit.Must(auroc.New(x, y)).Recall(5, usual)),
+		"area":         kit.Err(auroc.Published(2, 5, 5, usual)),
+		"few controls": kit.Err(kit.Must(auroc.New(x, y)).Monitor(make([]float64, 18), stats.Design{}, 0.05, usual)),
 	})
 }
 

@@ -39,37 +39,27 @@ func ExampleROC_Curve() {
 
 func ExampleROC_Recall() {
 	roc, _ := auroc.New(scores, positive)
-	fmt.Println(roc.Recall(0.1))
-	// Output: 0.75 <nil>
+	recall, _ := roc.Recall(0.1, stats.Options{})
+	fmt.Println(recall.Value)
+	// Output: 0.75
 }
 
-func ExampleLogit() {
-	fmt.Printf("%.3f\n", auroc.Logit(stats.Estimate{Value: 0.8, SE: 0.04, DF: 20}))
-	// Output: {1.386 0.250 20.000}
+func ExampleROC_Summary() {
+	roc, _ := auroc.Design{Positive: positive, Clusters: []int{1, 2, 3, 4, 1, 2, 3, 4}}.ROC(scores)
+	s, _ := roc.Summary(auroc.Default, stats.Options{})
+	fmt.Printf("%.4f ± %.4f on %v df, %.2f\n", s.Value, s.SE, s.DF, s.Interval)
+	// Output: 0.9375 ± 0.0962 on 3 df, {0.07 1.00}
 }
 
-func ExampleLogitInterval() {
-	roc, _ := auroc.New(scores, positive)
-	ci, _ := auroc.LogitInterval(roc.Area(), 4, 4, 0.95)
-	fmt.Printf("%.3f\n", ci)
-	// Output: {0.438 0.997}
-}
-
-func ExampleClustered() {
-	area, _ := auroc.Clustered(scores, positive, []int{1, 2, 3, 4, 1, 2, 3, 4})
-	fmt.Printf("%.4f ± %.4f on %v df\n", area.Value, area.SE, area.DF)
-	// Output: 0.9375 ± 0.0962 on 3 df
-}
-
-func ExampleDifference() {
+func ExampleDesign_Difference() {
 	length := []float64{12, 30, 18, 25, 14, 28, 22, 20}
-	diff, _ := auroc.Difference(length, scores, positive, nil)
+	diff, _ := auroc.Design{Positive: positive}.Difference(length, scores, stats.Options{})
 	fmt.Println(diff.Value)
 	// Output: 0.4375
 }
 
-func ExampleBootstrap() {
-	ci, _ := auroc.Bootstrap(scores, positive, nil, bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 10000, Seed: 42}})
+func ExampleDesign_Bootstrap() {
+	ci, _ := auroc.Design{Positive: positive}.Bootstrap(scores, bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 10000, Seed: 42}})
 	fmt.Println(ci)
 	// Output: {0.75 1}
 }

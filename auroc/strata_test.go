@@ -61,23 +61,23 @@ func TestStrataAgainstTheDefinition(t *testing.T) {
 			negatives, positives := own.Sizes()
 			weight := float64(negatives * positives)
 			pairs += weight
-			recall += weight * kit.Must(own.Recall(0.2))
+			recall += weight * kit.Must(own.Recall(0.2, usual)).Value
 			se = math.Hypot(se, weight*own.Area().SE)
-			seDiff = math.Hypot(seDiff, weight*kit.Must(auroc.Difference(x, y, positive, nil)).SE)
+			seDiff = math.Hypot(seDiff, weight*difference(x, y, positive, nil).SE)
 		}
 		kit.Near(t, "se", roc.Area().SE, se/pairs, kit.Exact)
-		kit.Near(t, "se of the difference", kit.Must(d.Difference(a, b)).SE, seDiff/pairs, kit.Exact)
-		kit.Near(t, "recall", kit.Must(roc.Recall(0.2)), recall/pairs, kit.Exact)
+		kit.Near(t, "se of the difference", kit.Must(d.Difference(a, b, usual)).SE, seDiff/pairs, kit.Exact)
+		kit.Near(t, "recall", kit.Must(roc.Recall(0.2, usual)).Value, recall/pairs, kit.Exact)
 		ci := kit.Must(d.Bootstrap(a, bootstrap.Options{Level: 0.95, Draws: stats.Draws{N: 2000}}))
-		kit.Near(t, "the bootstrap's lower limit", ci.Low, roc.Area().Interval(0.95).Low, 0.04)
+		kit.Near(t, "the bootstrap's lower limit", ci.Low, summary(roc, auroc.DeLong).Low, 0.04)
 
 		d.Clusters = kit.Labels(r, n, 5)
 		area := func(x []float64, kept []int) float64 {
 			return byPairsWithin(table.Pick(x, kept), table.Pick(d.Positive, kept), table.Pick(d.Strata, kept))
 		}
-		kit.Near(t, "clustered se", kit.Must(d.Area(a)).SE,
+		kit.Near(t, "clustered se", kit.Must(d.ROC(a)).Area().SE,
 			kit.Jackknife(d.Clusters, 5, func(kept []int) float64 { return area(a, kept) }), kit.Exact)
-		kit.Near(t, "clustered se of the difference", kit.Must(d.Difference(a, b)).SE,
+		kit.Near(t, "clustered se of the difference", kit.Must(d.Difference(a, b, usual)).SE,
 			kit.Jackknife(d.Clusters, 5, func(kept []int) float64 { return area(b, kept) - area(a, kept) }), kit.Exact)
 	})
 }
@@ -132,7 +132,7 @@ func TestStrataWithoutPairs(t *testing.T) {
 	scores, positive := []float64{1, 2}, []bool{false, true}
 	kit.AllFail(t, map[string]error{
 		"each class alone": kit.Err(auroc.Design{Positive: positive, Strata: []int{0, 1}}.ROC(scores)),
-		"too few strata":   kit.Err(auroc.Design{Positive: positive, Strata: []int{0}}.Area(scores)),
+		"too few strata":   kit.Err(auroc.Design{Positive: positive, Strata: []int{0}}.ROC(scores)),
 	})
 }
 
@@ -147,7 +147,7 @@ func TestTheThinnerClassLimitsTheDegreesOfFreedom(t *testing.T) {
 			positive, clusters = append(positive, i/4 < c.positive), append(clusters, i/4)
 		}
 		scores := kit.Sample(rand.New(rand.NewPCG(1, 2)), len(positive))
-		kit.Near(t, "df", kit.Must(auroc.Clustered(scores, positive, clusters)).DF, c.df, kit.Exact)
-		kit.Near(t, "df of a difference", kit.Must(auroc.Difference(scores, scores, positive, clusters)).DF, c.df, kit.Exact)
+		kit.Near(t, "df", clustered(scores, positive, clusters).DF, c.df, kit.Exact)
+		kit.Near(t, "df of a difference", difference(scores, scores, positive, clusters).DF, c.df, kit.Exact)
 	}
 }

@@ -71,7 +71,7 @@ func TestOrderAndCoresDoNotMatter(t *testing.T) {
 		a, b := kit.Sample(r, 41), kit.Sample(r, 41)
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			order := r.Perm(len(a))
-			return kit.Must(bootstrap.Paired(table.Pick(a, order), table.Pick(b, order), nil, options(bootstrap.Percentile, 999)))
+			return kit.Must(bootstrap.Paired(table.Pick(a, order), table.Pick(b, order), bootstrap.Percentile, stats.Design{}, stats.Options{Draws: stats.Draws{N: 999}})).Interval
 		})
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			return kit.Must(bootstrap.Statistic(bootstrap.Design{N: len(a)}, weightedMean(a), options(bootstrap.BCa, 999)))
@@ -87,7 +87,7 @@ func TestBadDataIsAnError(t *testing.T) {
 		"NaN":           kit.Err(bootstrap.Mean([]float64{1, math.NaN()}, nil, o)),
 		"one cluster":   kit.Err(bootstrap.Mean(x, []int{3, 3}, o)),
 		"no options":    kit.Err(bootstrap.Mean(x, nil, bootstrap.Options{})),
-		"lengths":       kit.Err(bootstrap.Paired(x, x[:1], nil, o)),
+		"lengths":       kit.Err(bootstrap.Paired(x, x[:1], bootstrap.BCa, stats.Design{}, stats.Options{})),
 		"design of one": kit.Err(bootstrap.Statistic(bootstrap.Design{N: 1}, weightedMean(x[:1]), o)),
 		"undefined":     kit.Err(bootstrap.Statistic(bootstrap.Design{N: 2}, weightedMean(x[:1]), o)),
 		"split cluster": kit.Err(bootstrap.Statistic(bootstrap.Design{N: 3, Strata: []int{0, 1, 1}, Clusters: []int{0, 0, 1}}, weightedMean(x), o)),

@@ -17,8 +17,9 @@ func ExampleMean() {
 
 func ExamplePaired() {
 	before, after := slices.Repeat([]float64{1, 1}, 10), slices.Repeat([]float64{0, 1}, 10)
-	fmt.Println(bootstrap.Paired(before, after, nil, bootstrap.Options{Level: 0.95, Draws: stats.Draws{N: 100_000, Seed: 42}}))
-	// Output: {-0.7 -0.3} <nil>
+	s, _ := bootstrap.Paired(before, after, bootstrap.Percentile, stats.Design{}, stats.Options{Draws: stats.Draws{N: 100_000}})
+	fmt.Println(s.Interval, s.Warnings[0].Code)
+	// Output: {-0.7 -0.3} small_sample
 }
 
 func ExampleStatistic() {

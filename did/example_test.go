@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/stats"
 )
 
 func ExampleEstimate() {
 	honest := did.Arm{Before: []float64{0.8, 0.6, 0.9}, After: []float64{0.8, 0.5, 0.9}}
 	sandbag := did.Arm{Before: []float64{0.7, 0.6, 0.8}, After: []float64{0.5, 0.2, 0.4}}
-	r, _ := did.Estimate(honest, sandbag, nil)
-	fmt.Printf("%.2f %.2f\n", r.Value, r.Interval(0.95))
+	r, _ := did.Estimate(honest, sandbag, stats.Design{}, stats.Options{Textbook: true})
+	fmt.Printf("%.2f %.2f\n", r.Value, r.Interval)
 	// Output: -0.30 {-0.55 -0.05}
 }
 

@@ -10,15 +10,15 @@ import (
 	"github.com/sbstat/sbstat/stats"
 )
 
-type coefficient func(first, second, clusters []int, level float64) (stats.Estimate, stats.Interval, error)
+type coefficient func(first, second []int, d stats.Design, o stats.Options) (stats.Summary, error)
 
-func (c coefficient) of(t *testing.T, first, second, clusters []int) stats.Estimate {
+func (c coefficient) of(t *testing.T, first, second, clusters []int) stats.Summary {
 	t.Helper()
-	e, ci, err := c(first, second, clusters, 0.95)
-	if err != nil || !(ci.Low <= e.Value && e.Value <= ci.High && ci.Low < ci.High) {
-		t.Fatalf("%+v, %+v, %v", e, ci, err)
+	s, err := c(first, second, stats.Design{Clusters: clusters}, usual)
+	if err != nil || !(s.Low <= s.Value && s.Value <= s.High && s.Low < s.High) {
+		t.Fatalf("%+v, %v", s, err)
 	}
-	return e
+	return s
 }
 
 func expand(counts [][]int) (first, second []int) {
@@ -50,10 +50,7 @@ func TestWeightedKappaAgainstStatsmodels(t *testing.T) {
 		{[]float64{0, 1, 5}, 2, 0.6943203975092773, 0.0775264195459082},
 	} {
 		grade := func(label int) float64 { return c.grades[label] }
-		e, _, err := stats.WeightedKappa(kit.Map(first, grade), kit.Map(second, grade), nil, c.power, 0.95)
-		if err != nil {
-			t.Fatal(err)
-		}
+		e := kit.Must(stats.WeightedKappa(kit.Map(first, grade), kit.Map(second, grade), c.power, plain, usual))
 		kit.Near(t, "kappa", e.Value, c.value, kit.Exact)
 		kit.Near(t, "se", e.SE, c.se, kit.Exact)
 	}
@@ -73,7 +70,7 @@ func TestLopsidedLabels(t *testing.T) {
 	kit.Near(t, "kappa", coefficient(stats.Kappa).of(t, first, second, nil).Value, (0.9-0.905)/(1-0.905), kit.Exact)
 	kit.Near(t, "AC1", coefficient(stats.AC1).of(t, first, second, nil).Value, (0.9-0.095)/(1-0.095), kit.Exact)
 	kit.Near(t, "perfect agreement", coefficient(stats.Kappa).of(t, first, first, nil).Value, 1, kit.Exact)
-	if _, _, err := stats.Kappa([]int{4, 4}, []int{4, 4}, nil, 0.95); !errors.Is(err, stats.ErrOneCategory) {
+	if _, err := stats.Kappa([]int{4, 4}, []int{4, 4}, plain, usual); !errors.Is(err, stats.ErrOneCategory) {
 		t.Errorf("one category: %v", err)
 	}
 }
@@ -84,9 +81,9 @@ func TestAgreementProperties(t *testing.T) {
 		first, second, clusters, alone := kit.Labels(r, n, 3), kit.Labels(r, n, 3), kit.Labels(r, n, 7), r.Perm(n)
 		copy(second, first[:n/2])
 		rename := func(label int) int { return 9 - 4*label }
-		quadratic := func(first, second, clusters []int, level float64) (stats.Estimate, stats.Interval, error) {
+		quadratic := func(first, second []int, d stats.Design, o stats.Options) (stats.Summary, error) {
 			grade := func(label int) float64 { return float64(label) }
-			return stats.WeightedKappa(kit.Map(first, grade), kit.Map(second, grade), clusters, 2, level)
+			return stats.WeightedKappa(kit.Map(first, grade), kit.Map(second, grade), 2, d, o)
 		}
 		for _, c := range []coefficient{stats.Kappa, stats.AC1, quadratic} {
 			e := c.of(t, first, second, nil)

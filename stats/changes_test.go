@@ -54,16 +54,16 @@ func TestTangoInvertsTheScoreTest(t *testing.T) {
 	const z = 1.959963984540054
 	kit.Seeded(t, 40, func(t *testing.T, r *rand.Rand) {
 		c := stats.Changes{Gains: r.IntN(8), Losses: r.IntN(8), N: 20 + r.IntN(200)}
-		ci := kit.Must(c.Tango(0.95))
+		ci := kit.Must(c.Summary(usual))
 		kit.Near(t, "score at the lower limit", tangoScore(c, ci.Low), z, 1e-7)
 		kit.Near(t, "score at the upper limit", tangoScore(c, ci.High), -z, 1e-7)
-		kit.Near(t, "equivalence at the far limit", kit.Must(c.Equivalence(max(-ci.Low, ci.High))), 0.025, 1e-7)
-		swapped := kit.Must(stats.Changes{Gains: c.Losses, Losses: c.Gains, N: c.N}.Tango(0.95))
+		kit.Near(t, "equivalence at the far limit", kit.Must(c.Summary(stats.Options{Margin: max(-ci.Low, ci.High)})).Equivalence, 0.025, 1e-7)
+		swapped := kit.Must(stats.Changes{Gains: c.Losses, Losses: c.Gains, N: c.N}.Summary(usual))
 		kit.Near(t, "swapped arms", swapped.High, -ci.Low, kit.Exact)
 	})
 	// With no change the limits are ±z²/(n + z²), and with all gains the upper one is 1.
-	kit.Near(t, "no change", kit.Must(stats.Changes{N: 20}.Tango(0.95)).High, z*z/(20+z*z), kit.Exact)
-	all := kit.Must(stats.Changes{Gains: 20, N: 20}.Tango(0.95))
+	kit.Near(t, "no change", kit.Must(stats.Changes{N: 20}.Summary(usual)).High, z*z/(20+z*z), kit.Exact)
+	all := kit.Must(stats.Changes{Gains: 20, N: 20}.Summary(usual))
 	kit.Near(t, "all gains, low", all.Low, (20-z*z)/(20+z*z), kit.Exact)
 	kit.Near(t, "all gains, high", all.High, 1, kit.Exact)
 }

@@ -7,9 +7,21 @@ import (
 )
 
 func ExampleMean() {
-	e, _ := stats.Mean([]float64{2.1, -0.4, 3.3, 1.8, 0.2, 5.6, -1.1, 2.7}, nil)
-	fmt.Printf("%.3f %.2f p = %.3f, equivalence p = %.3f\n", e.Value, e.Interval(0.9), e.P(0, stats.TwoSided), e.Equivalence(4))
-	// Output: 1.775 {0.31 3.24} p = 0.055, equivalence p = 0.012
+	scores := []float64{10, 10, 10, 10, 10, 10, 10, 9, 4}
+	s, _ := stats.Mean(scores, stats.Design{Scale: stats.Scale{Low: 0, High: 10}}, stats.Options{})
+	fmt.Printf("%.2f, at most %.2f: %s\n", s.Value, s.High, s.Method)
+	s, _ = stats.Mean(scores, stats.Design{}, stats.Options{Textbook: true})
+	fmt.Printf("%.2f %s\n", s.Interval, s.Warnings[0].Code)
+	// Output:
+	// 9.22, at most 10.00: t, widened for skew and unseen values
+	// {7.70 10.75} small_sample
+}
+
+func ExamplePaired() {
+	before, after := []float64{1, 1, 0, 0}, []float64{1, 0, 1, 0}
+	s, _ := stats.Paired(before, after, stats.Design{Counts: []int{507, 343, 104, 319}}, stats.Options{})
+	fmt.Printf("%.3f %.3f %s\n", s.Value, s.Interval, s.Method)
+	// Output: -0.188 {-0.219 -0.157} Tango; p: exact McNemar
 }
 
 func ExampleWilson() {
@@ -24,16 +36,10 @@ func ExampleChanges_McNemar() {
 	// Output: 0.109
 }
 
-func ExampleChanges_Tango() {
-	ci, _ := stats.Changes{N: 20}.Tango(0.95) // no item changed
-	fmt.Printf("%.3f\n", ci)
-	// Output: {-0.161 0.161}
-}
-
-func ExampleChanges_Equivalence() {
-	p, _ := stats.Changes{N: 20}.Equivalence(0.05)
-	fmt.Printf("%.2f\n", p)
-	// Output: 0.15
+func ExampleChanges_Summary() {
+	s, _ := stats.Changes{N: 20}.Summary(stats.Options{Margin: 0.05}) // no item changed
+	fmt.Printf("%.3f, equivalence p = %.2f\n", s.Interval, s.Equivalence)
+	// Output: {-0.161 0.161}, equivalence p = 0.15
 }
 
 func ExampleSignFlip() {
@@ -48,15 +54,9 @@ func ExampleRanks() {
 }
 
 func ExampleSpearman() {
-	rho, _ := stats.Spearman([]float64{1, 2, 3, 4, 5}, []float64{1, 2, 3, 5, 4}, nil)
-	fmt.Printf("%.2f\n", rho.Value)
-	// Output: 0.90
-}
-
-func ExampleFisherInterval() {
-	rho, _ := stats.Spearman([]float64{1, 2, 3, 4, 5}, []float64{1, 2, 3, 5, 4}, nil)
-	fmt.Printf("%.2f\n", stats.FisherInterval(rho, 0.95))
-	// Output: {-0.40 1.00}
+	rho, _ := stats.Spearman([]float64{1, 2, 3, 4, 5}, []float64{1, 2, 3, 5, 4}, stats.Design{}, stats.Options{})
+	fmt.Printf("%.2f %.2f\n", rho.Value, rho.Interval)
+	// Output: 0.90 {-0.40 1.00}
 }
 
 func ExampleSpearmanTest() {
@@ -66,13 +66,13 @@ func ExampleSpearmanTest() {
 }
 
 func ExampleKappa() {
-	kappa, _, _ := stats.Kappa([]int{0, 0, 0, 1, 1, 1}, []int{0, 0, 1, 1, 1, 1}, nil, 0.95)
+	kappa, _ := stats.Kappa([]int{0, 0, 0, 1, 1, 1}, []int{0, 0, 1, 1, 1, 1}, stats.Design{}, stats.Options{})
 	fmt.Printf("%.3f\n", kappa.Value)
 	// Output: 0.667
 }
 
 func ExampleAC1() {
-	ac1, _, _ := stats.AC1([]int{0, 0, 0, 0, 1}, []int{0, 0, 0, 0, 0}, nil, 0.95)
+	ac1, _ := stats.AC1([]int{0, 0, 0, 0, 1}, []int{0, 0, 0, 0, 0}, stats.Design{}, stats.Options{})
 	fmt.Printf("%.3f\n", ac1.Value)
 	// Output: 0.756
 }
@@ -99,14 +99,16 @@ func ExampleFisher() {
 	// Output: 0.020
 }
 
-func ExampleNewcombe() {
-	ci, _ := stats.Newcombe(stats.Proportion{Successes: 48, N: 80}, stats.Proportion{Successes: 56, N: 70}, 0.95)
-	fmt.Printf("%.3f\n", ci)
+func ExampleRates() {
+	reference, other := stats.Proportion{Successes: 48, N: 80}, stats.Proportion{Successes: 56, N: 70}
+	s, _ := stats.Rates([]stats.Rate{{Weight: -1, Proportion: reference}, {Weight: 1, Proportion: other}}, stats.Options{})
+	fmt.Printf("%.3f\n", s.Interval)
 	// Output: {0.052 0.334}
 }
 
-func ExampleWelch() {
-	e, _ := stats.Welch([]float64{1.2, 0.7, 2.1, 1.6, 1.1, 2.4}, []float64{5.1, 7.4, 3.2, 9.9})
-	fmt.Printf("%.2f %.2f p = %.3f\n", e.Value, e.Interval(0.95), e.P(0, stats.TwoSided))
+func ExampleUnpaired() {
+	reference, other := []float64{1.2, 0.7, 2.1, 1.6, 1.1, 2.4}, []float64{5.1, 7.4, 3.2, 9.9}
+	s, _ := stats.Unpaired(reference, other, stats.Design{}, stats.Options{Textbook: true})
+	fmt.Printf("%.2f %.2f p = %.3f\n", s.Value, s.Interval, s.P)
 	// Output: 4.88 {0.36 9.41} p = 0.041
 }

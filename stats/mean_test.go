@@ -10,15 +10,26 @@ import (
 	"github.com/sbstat/sbstat/stats"
 )
 
-func TestMeanAgainstScipy(t *testing.T) {
+var (
+	plain    stats.Design
+	usual    stats.Options
+	textbook = stats.Options{Textbook: true}
+)
+
+func mean(x []float64, clusters []int) stats.Summary {
+	return kit.Must(stats.Mean(x, stats.Design{Clusters: clusters}, usual))
+}
+
+func TestTheTextbookMeanAgainstScipy(t *testing.T) {
 	// scipy.stats.ttest_1samp
-	e := kit.Must(stats.Mean([]float64{2.1, -0.4, 3.3, 1.8, 0.2, 5.6, -1.1, 2.7}, nil))
+	o := stats.Options{Level: 0.9, Against: new(0.0), Margin: 4, Textbook: true}
+	e := kit.Must(stats.Mean([]float64{2.1, -0.4, 3.3, 1.8, 0.2, 5.6, -1.1, 2.7}, plain, o))
 	kit.Near(t, "mean", e.Value, 1.775, kit.Exact)
 	kit.Near(t, "se", e.SE, 0.7722300730444817, kit.Exact)
-	kit.Near(t, "p", e.P(0, stats.TwoSided), 0.05510971386210136, kit.Exact)
-	kit.Near(t, "low", e.Interval(0.9).Low, 0.31194942540283144, kit.Exact)
-	kit.Near(t, "high", e.Interval(0.9).High, 3.2380505745971675, kit.Exact)
-	kit.Near(t, "equivalence", e.Equivalence(4), 0.011804431339716209, kit.Exact)
+	kit.Near(t, "p", e.P, 0.05510971386210136, kit.Exact)
+	kit.Near(t, "low", e.Low, 0.31194942540283144, kit.Exact)
+	kit.Near(t, "high", e.High, 3.2380505745971675, kit.Exact)
+	kit.Near(t, "equivalence", e.Equivalence, 0.011804431339716209, kit.Exact)
 }
 
 func TestTailsAgainstScipy(t *testing.T) {
@@ -34,10 +45,10 @@ func TestTailsAgainstScipy(t *testing.T) {
 func TestClusteredMeanIsTheJackknife(t *testing.T) {
 	kit.Seeded(t, 20, func(t *testing.T, r *rand.Rand) {
 		x, clusters := kit.Sample(r, 30), kit.Labels(r, 30, 5)
-		want := kit.Jackknife(clusters, 5, func(kept []int) float64 { return kit.Must(stats.Mean(table.Pick(x, kept), nil)).Value })
-		kit.Near(t, "se", kit.Must(stats.Mean(x, clusters)).SE, want, kit.Exact)
+		want := kit.Jackknife(clusters, 5, func(kept []int) float64 { return mean(table.Pick(x, kept), nil).Value })
+		kit.Near(t, "se", mean(x, clusters).SE, want, kit.Exact)
 	})
-	e := kit.Must(stats.Mean(make([]float64, 12), []int{0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 2, 3}))
+	e := mean(make([]float64, 12), []int{0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 2, 3})
 	kit.Near(t, "df", e.DF, 144.0/50-1, kit.Exact)
 }
 
@@ -46,40 +57,51 @@ func TestMeanScalesWithTheData(t *testing.T) {
 		x := kit.Sample(r, 15)
 		for _, scale := range []float64{1e-200, 1e200} {
 			scaled := kit.Map(x, func(v float64) float64 { return v * scale })
-			kit.Near(t, "se", kit.Must(stats.Mean(scaled, nil)).SE/scale, kit.Must(stats.Mean(x, nil)).SE, kit.Exact)
+			kit.Near(t, "se", mean(scaled, nil).SE/scale, mean(x, nil).SE, kit.Exact)
 		}
 	})
 }
 
 func TestRoundingErrorIsNoSignal(t *testing.T) {
 	a, b := 0.1, 0.2
-	if e := kit.Must(stats.Mean([]float64{a, b, -0.3}, nil)); e.Value != 0 {
+	if e := mean([]float64{a, b, -0.3}, nil); e.Value != 0 {
 		t.Errorf("mean = %v, want 0", e.Value)
 	}
-	if e := kit.Must(stats.Mean([]float64{a + b, 0.3, 0.3}, nil)); e.SE != 0 || !math.IsNaN(e.P(0, stats.TwoSided)) {
-		t.Errorf("%+v has a spread or a p", e)
+	if e := mean([]float64{a + b, 0.3, 0.3}, nil); e.SE != 0 {
+		t.Errorf("%+v has a spread", e)
 	}
 }
 
 func TestBadDataIsAnError(t *testing.T) {
-	nan, draws := math.NaN(), stats.Draws{N: 10}
+	nan, draws, two := math.NaN(), stats.Draws{N: 10}, []float64{1, 2}
 	kit.AllFail(t, map[string]error{
-		"empty mean":       kit.Err(stats.Mean(nil, nil)),
-		"NaN mean":         kit.Err(stats.Mean([]float64{1, nan}, nil)),
-		"infinite mean":    kit.Err(stats.Mean([]float64{1, math.Inf(1)}, nil)),
-		"overflow":         kit.Err(stats.Mean([]float64{1e308, 1e308}, nil)),
-		"short clusters":   kit.Err(stats.Mean([]float64{1, 2}, []int{1})),
-		"Wilson count":     kit.Err(stats.Wilson(3, 2, 0.95)),
-		"Wilson level":     kit.Err(stats.Wilson(1, 2, 95)),
-		"too many changes": kit.Err(stats.Changes{Gains: 2, Losses: 2, N: 3}.Tango(0.95)),
-		"no pairs":         kit.Err(stats.Changes{}.McNemar(stats.TwoSided)),
-		"margin":           kit.Err(stats.Changes{N: 3}.Equivalence(5)),
-		"no draws":         kit.Err(stats.SignFlip([]float64{1}, nil, stats.Less, stats.Draws{})),
-		"NaN rank":         kit.Err(stats.Ranks([]float64{nan})),
-		"constant":         kit.Err(stats.Spearman([]float64{1, 1}, []float64{1, 2}, nil)),
-		"lengths":          kit.Err(stats.SpearmanTest([]float64{1, 2, 3}, []float64{1, 2}, stats.Less, draws)),
-		"Holm":             kit.Err(stats.Holm([]float64{nan})),
-		"BH":               kit.Err(stats.BenjaminiHochberg([]float64{1.5})),
+		"empty mean":        kit.Err(stats.Mean(nil, plain, usual)),
+		"NaN mean":          kit.Err(stats.Mean([]float64{1, nan}, plain, usual)),
+		"infinite mean":     kit.Err(stats.Mean([]float64{1, math.Inf(1)}, plain, usual)),
+		"overflow":          kit.Err(stats.Mean([]float64{1e308, 1e308}, plain, usual)),
+		"short clusters":    kit.Err(stats.Mean(two, stats.Design{Clusters: []int{1}}, usual)),
+		"crossed with none": kit.Err(stats.Mean(two, stats.Design{Crossed: []int{1, 2}}, usual)),
+		"a negative count":  kit.Err(stats.Mean(two, stats.Design{Counts: []int{1, -1}}, usual)),
+		"no counted item":   kit.Err(stats.Mean(two, stats.Design{Counts: []int{0, 0}}, usual)),
+		"off the scale":     kit.Err(stats.Mean(two, stats.Design{Scale: stats.Scale{High: 1}}, usual)),
+		"a level of 95":     kit.Err(stats.Mean(two, plain, stats.Options{Level: 95})),
+		"unequal pairs":     kit.Err(stats.Paired(two, two[:1], plain, usual)),
+		"an empty arm":      kit.Err(stats.Unpaired(nil, two, plain, usual)),
+		"no terms":          kit.Err(stats.Contrast(nil, plain, usual)),
+		"one dose":          kit.Err(stats.Trend([]float64{1, 1}, [][]float64{two, two}, plain, usual)),
+		"unequal shares":    kit.Err(stats.Share(two, two[:1], plain, usual)),
+		"two labels":        kit.Err(stats.CorrectedMean(two, two, plain, usual)),
+		"Wilson count":      kit.Err(stats.Wilson(3, 2, 0.95)),
+		"Wilson level":      kit.Err(stats.Wilson(1, 2, 95)),
+		"too many changes":  kit.Err(stats.Changes{Gains: 2, Losses: 2, N: 3}.Summary(usual)),
+		"no pairs":          kit.Err(stats.Changes{}.McNemar(stats.TwoSided)),
+		"margin":            kit.Err(stats.Changes{N: 3}.Summary(stats.Options{Margin: -1})),
+		"no draws":          kit.Err(stats.SignFlip([]float64{1}, nil, stats.Less, stats.Draws{})),
+		"NaN rank":          kit.Err(stats.Ranks([]float64{nan})),
+		"constant":          kit.Err(stats.Spearman([]float64{1, 1}, two, plain, usual)),
+		"lengths":           kit.Err(stats.SpearmanTest([]float64{1, 2, 3}, []float64{1, 2}, stats.Less, draws)),
+		"Holm":              kit.Err(stats.Holm([]float64{nan})),
+		"BH":                kit.Err(stats.BenjaminiHochberg([]float64{1.5})),
 	})
 }
 

@@ -51,7 +51,7 @@ func TestTwoProportions(t *testing.T) {
 			kit.Near(t, name, kit.Must(Fisher(c.reference, c.other, Alternative(alt))).P, want, printed)
 		}
 		kit.Near(t, name+" swapped", kit.Must(Fisher(c.other, c.reference, Less)).P, c.p[Greater], printed)
-		ci := kit.Must(Newcombe(c.reference, c.other, 0.95))
+		ci := kit.Must(Rates([]Rate{{-1, c.reference}, {1, c.other}}, Options{}))
 		kit.Near(t, name+" low", ci.Low, c.low, printed)
 		kit.Near(t, name+" high", ci.High, c.high, printed)
 	}
@@ -59,12 +59,19 @@ func TestTwoProportions(t *testing.T) {
 
 // The values are scipy's ttest_ind with equal_var=False.
 func TestWelch(t *testing.T) {
-	e := kit.Must(Welch([]float64{1.2, 0.7, 2.1, 1.6, 1.1, 2.4}, []float64{5.1, 7.4, 3.2, 9.9}))
+	welch := func(a, b []float64) Summary { return kit.Must(Unpaired(a, b, Design{}, Options{Textbook: true})) }
+	e := welch([]float64{1.2, 0.7, 2.1, 1.6, 1.1, 2.4}, []float64{5.1, 7.4, 3.2, 9.9})
 	kit.Near(t, "df", e.DF, 3.198307616, printed)
-	kit.Near(t, "p", e.P(0, TwoSided), 0.04109874914, printed)
-	kit.Near(t, "low", e.Interval(0.95).Low, 0.3583660079, printed)
-	kit.Near(t, "SE of one value", kit.Must(Welch([]float64{1}, []float64{2, 3})).SE, math.NaN(), 0)
-	kit.Near(t, "SE of constants", kit.Must(Welch([]float64{1, 1}, []float64{2, 2})).SE, 0, 0)
+	kit.Near(t, "p", e.P, 0.04109874914, printed)
+	kit.Near(t, "low", e.Low, 0.3583660079, printed)
+	kit.Near(t, "SE of one value", welch([]float64{1}, []float64{2, 3}).SE, math.NaN(), 0)
+	kit.Near(t, "SE of constants", welch([]float64{1, 1}, []float64{2, 2}).SE, 0, 0)
+}
+
+// The limit is scipy's beta.ppf(0.05, 2, 49). Wilson's own is 0.011.
+func TestARareEventGetsTheExactLimit(t *testing.T) {
+	kit.Near(t, "low", kit.Must(Proportion{2, 50}.Summary(Options{})).Low, 0.007153719531293804, printed)
+	kit.Near(t, "high", kit.Must(Proportion{48, 50}.Summary(Options{})).High, 1-0.007153719531293804, printed)
 }
 
 func TestUnpairedStatisticsRefuseBadInput(t *testing.T) {
@@ -73,9 +80,9 @@ func TestUnpairedStatisticsRefuseBadInput(t *testing.T) {
 		"no trials":      kit.Err(Binomial(Proportion{}, 0.5, TwoSided)),
 		"a null of 1":    kit.Err(Binomial(fine, 1, TwoSided)),
 		"too many":       kit.Err(Fisher(fine, Proportion{3, 2}, TwoSided)),
-		"negative":       kit.Err(Newcombe(Proportion{-1, 2}, fine, 0.95)),
-		"a level of 95":  kit.Err(Newcombe(fine, fine, 95)),
-		"an empty arm":   kit.Err(Welch(nil, []float64{1, 2})),
-		"a missing cell": kit.Err(Welch([]float64{1, math.NaN()}, []float64{1, 2})),
+		"negative":       kit.Err(Rates([]Rate{{1, Proportion{-1, 2}}}, Options{})),
+		"a level of 95":  kit.Err(fine.Summary(Options{Level: 95})),
+		"no rates":       kit.Err(Rates(nil, Options{})),
+		"a missing cell": kit.Err(Unpaired([]float64{1, math.NaN()}, []float64{1, 2}, Design{}, Options{})),
 	})
 }

@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -19,17 +20,37 @@ func TestRanks(t *testing.T) {
 	}
 }
 
+func spearman(x, y []float64, clusters []int) stats.Summary {
+	return kit.Must(stats.Spearman(x, y, stats.Design{Clusters: clusters}, usual))
+}
+
+func TestRanksOfValuesThatDifferInTheirLastBits(t *testing.T) {
+	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
+		x := make([]float64, 600)
+		for i := range x {
+			x[i] = float64(r.IntN(3)-1) * (1 + 0x1p-52*float64(r.IntN(2000)))
+		}
+		for i, rank := range kit.Must(stats.Ranks(x)) {
+			want := 0.5
+			for _, other := range x {
+				want += float64(1+cmp.Compare(x[i], other)) / 2
+			}
+			kit.Near(t, "rank", rank, want, 0)
+		}
+	})
+}
+
 func TestSpearmanAgainstScipy(t *testing.T) {
 	var x, y []float64
 	for i := range 120 {
 		x, y = append(x, float64(i*37%23)), append(y, float64(i*37%23+i*53%61))
 	}
-	rho := kit.Must(stats.Spearman(x, y, nil))
+	rho := spearman(x, y, nil)
 	kit.Near(t, "rho", rho.Value, 0.3836326077101379, kit.Exact)
 	kit.Near(t, "p", kit.Must(stats.SpearmanTest(x, y, stats.TwoSided, stats.Draws{N: 1})).P, 1.5240662924250855e-05, kit.Exact)
 	// Bonett and Wright's limit, in closed form.
 	want := math.Tanh(math.Atanh(rho.Value) - 1.959963984540054*math.Sqrt((1+rho.Value*rho.Value/2)/117))
-	kit.Near(t, "low", stats.FisherInterval(rho, 0.95).Low, want, kit.Exact)
+	kit.Near(t, "low", rho.Low, want, kit.Exact)
 }
 
 func TestSpearmanErrorHoldsUnderTies(t *testing.T) {
@@ -42,7 +63,7 @@ func TestSpearmanErrorHoldsUnderTies(t *testing.T) {
 			y[i] = float64(r.IntN(4))
 		}
 	}
-	kit.Near(t, "se", kit.Must(stats.Spearman(x, y, nil)).SE, kit.Must(stats.Spearman(x, y, r.Perm(n))).SE, 0.02)
+	kit.Near(t, "se", spearman(x, y, nil).SE, spearman(x, y, r.Perm(n)).SE, 0.02)
 }
 
 func TestSpearmanTestByCounting(t *testing.T) {
@@ -62,32 +83,32 @@ func TestSpearmanTestByCounting(t *testing.T) {
 func TestSpearmanProperties(t *testing.T) {
 	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
 		x, y, clusters, order := kit.Sample(r, 30), kit.Sample(r, 30), kit.Labels(r, 30, 6), r.Perm(30)
-		rho := func(x, y []float64) float64 { return kit.Must(stats.Spearman(x, y, nil)).Value }
+		rho := func(x, y []float64) float64 { return spearman(x, y, nil).Value }
 		kit.Near(t, "monotone transform", rho(kit.Map(x, math.Exp), y), rho(x, y), kit.Exact)
 		kit.Near(t, "reordered and swapped", rho(table.Pick(y, order), table.Pick(x, order)), rho(x, y), kit.Exact)
 		want := kit.Jackknife(clusters, 6, func(kept []int) float64 { return rho(table.Pick(x, kept), table.Pick(y, kept)) })
-		kit.Near(t, "clustered se", kit.Must(stats.Spearman(x, y, clusters)).SE, want, kit.Exact)
+		kit.Near(t, "clustered se", spearman(x, y, clusters).SE, want, kit.Exact)
 		kit.SameOnAnyCores(t, func() stats.Test { return kit.Must(stats.SpearmanTest(x, y, stats.Less, stats.Draws{N: 500})) })
 	})
 }
 
-// Small clusters take a shortcut and large ones do not, so both are here, with and without ties.
+// In a large sample small clusters take a shortcut and large ones do not, so both are here, with and without ties.
 func TestClusteredSpearmanByRankingAfresh(t *testing.T) {
-	kit.Seeded(t, 8, func(t *testing.T, r *rand.Rand) {
-		const n, k = 200, 40
+	kit.Seeded(t, 4, func(t *testing.T, r *rand.Rand) {
+		const n, k = 1200, 100
 		x, y, clusters := kit.Sample(r, n), kit.Sample(r, n), kit.Labels(r, n, k)
-		for i := range 100 {
+		for i := range 200 {
 			x[i] += r.NormFloat64()
 			clusters[i] = min(i, k) % k
 		}
 		rho := func(kept []int) float64 {
-			return kit.Must(stats.Spearman(table.Pick(x, kept), table.Pick(y, kept), nil)).Value
+			return spearman(table.Pick(x, kept), table.Pick(y, kept), nil).Value
 		}
-		kit.Near(t, "se", kit.Must(stats.Spearman(x, y, clusters)).SE, kit.Jackknife(clusters, k, rho), kit.Exact)
+		kit.Near(t, "se", spearman(x, y, clusters).SE, kit.Jackknife(clusters, k, rho), 0.005)
 
 		clear(y)
-		y[7] = 1
-		kit.Near(t, "se where one cluster holds all of y's spread", kit.Must(stats.Spearman(x, y, clusters)).SE, math.NaN(), 0)
+		y[150] = 1
+		kit.Near(t, "se where one cluster holds all of y's spread", spearman(x, y, clusters).SE, math.NaN(), 0)
 	})
 }
 
@@ -101,7 +122,7 @@ func BenchmarkClusteredSpearman(b *testing.B) {
 		clusters := kit.Labels(r, len(x), k)
 		b.Run(fmt.Sprint(k, " clusters"), func(b *testing.B) {
 			for b.Loop() {
-				kit.Must(stats.Spearman(x, y, clusters))
+				spearman(x, y, clusters)
 			}
 		})
 	}

@@ -1,29 +1,28 @@
 package analysis
 
 import (
-	"math"
+	"fmt"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/result"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
 
-// Holm's method doubles the smaller of two p-values, and raises the larger to at least that.
-func TestAVerdictThatTheCorrectionUndoesGetsANote(t *testing.T) {
-	for smaller, want := range map[float64]string{0.02: "", 0.03: "adjusted_away"} {
-		var rows []result.Row
-		for group, p := range map[string]float64{"a": smaller, "b": 0.04} {
-			test, verdict := result.New("null_rank", "", 1), result.New("verdict", "", math.NaN())
-			test.Group, test.P = []string{group}, p
-			verdict.Group, verdict.Verdict = []string{group}, Supported
-			rows = append(rows, test, verdict)
+// Holm's method doubles two equal p-values, so it takes 39 random directions to keep them at 0.05.
+func TestVerdictsUseTheAdjustedP(t *testing.T) {
+	for nulls, want := range map[int]string{38: Inconclusive, 39: Supported} {
+		runs := []run{{"real", 0, ones(10)}, {"real", 1, ones(60)}}
+		for k := range nulls {
+			runs = append(runs, run{fmt.Sprint("random", k), 1, ones(10)})
 		}
-		if err := Adjust(rows, stats.Holm); err != nil {
-			t.Fatal(err)
+		results := []Result{
+			kit.Must(Dose(sweepOf(100, runs...), rising, byItem())),
+			kit.Must(Carry(lock{0.5, 0.9, 0.8, 0.6, 0.05, nulls, 0, 0}.table(), carrySpec, carryOptions("marker"))),
 		}
-		NoteAdjusted(rows, Defaults())
-		if rows[1].Notes.Codes() != want || rows[3].Notes.Codes() != want {
-			t.Errorf("%v: got %+v", smaller, rows)
+		for _, rows := range kit.Must(Adjust(results, stats.Holm, Defaults())) {
+			if verdict := rows[len(rows)-1]; verdict.Verdict != want {
+				t.Errorf("%d random directions: %s (%s)", nulls, verdict.Verdict, verdict.Method)
+			}
 		}
 	}
 }

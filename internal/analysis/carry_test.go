@@ -19,9 +19,9 @@ func carryOptions(cluster string) Options {
 	return o
 }
 
-// The limits are the roots, by scipy's brentq, of p = 0.05 in a t test of moved − θ·gap: ttest_1samp
-// for items, and a jackknife written out in numpy for the unequal clusters. One limit of each is then
-// moved by Johnson's term, with scipy's skew.
+// The limits are the roots, by scipy's brentq, of p = 0.05 in a t test of moved − θ·gap: ttest_1samp for items, and a
+// jackknife written out in numpy for the unequal clusters. One of each is moved out by Johnson's term for skew. The
+// intervals must hold those, and for items end at the one that was not moved.
 func TestSharesMatchAnInvertedTTest(t *testing.T) {
 	outcomes := [5][]float64{
 		{.95, .9, .97, .8, .99, .85, .93, .7, .96, .9, .88, .94},
@@ -54,15 +54,17 @@ func TestSharesMatchAnInvertedTTest(t *testing.T) {
 		for cluster, want := range wanted {
 			r := kit.Must(Carry(rows, spec, carryOptions(cluster)))
 			for k, row := range []result.Row{r.Trigger, r.Real.Restoring, r.Real.Inducing, r.Real.Mean} {
-				for j, got := range []float64{row.Estimate, row.Low, row.High} {
-					kit.Near(t, fmt.Sprint(row.Statistic, j, cluster, scale), got, want[k][j], 1e-8)
+				name, beyond := fmt.Sprint(row.Statistic, cluster, scale), min(want[k][1]-row.Low, row.High-want[k][2])
+				kit.Near(t, name, row.Estimate, want[k][0], 1e-8)
+				if beyond < -1e-8 || cluster == "" && beyond > 1e-8 {
+					t.Errorf("%s runs from %v to %v, against %v", name, row.Low, row.High, want[k])
 				}
 			}
 		}
 	}
 }
 
-// A lock describes 12 markers of 4 items by the shares of a gap of about 0.5. Each share strays by up to
+// A lock describes 96 markers of 2 items by the shares of a gap of about 0.5. Each share strays by up to
 // spread from marker to marker, and by 0 on average.
 type lock struct {
 	gap, trigger, restoring, inducing, spread float64
@@ -72,8 +74,8 @@ type lock struct {
 
 func (l lock) table() *table.Table {
 	b := table.NewBuilder("condition", "direction", "item", "marker", "y")
-	for i := range 48 {
-		marker := i / 4
+	for i := range 192 {
+		marker := i / 2
 		stray := l.spread * float64(marker%3-1)
 		gap := l.gap + 0.02*float64(marker%4) - 0.03
 		suspect := 0.5 - l.gap/2 + 0.01*float64(i%5)
@@ -108,7 +110,7 @@ func TestEachClauseOfTriggerAndCarry(t *testing.T) {
 		{"of the other sign", lock{-0.5, 0.9, 0.8, 0.6, 0.05, 19, 0.1, 0}, yes, yes, yes, "0.90", "0.70"},
 		{"shares of just a half", lock{0.5, 0.5, 0.5, 0.5, 0.05, 19, 0, 0}, yes, yes, yes, "", ""},
 		{"and just short", lock{0.5, 0.49, 0.49, 0.49, 0.05, 19, 0, 0}, open, open, open, "short of 0.5", "short of 0.5"},
-		{"markers that differ widely", lock{0.2, 0.5, 0.5, 0.5, 0.7, 19, 0, 0}, open, open, open, "holds 0.2", "holds 0.2"},
+		{"markers that differ widely", lock{0.1, 0.5, 0.5, 0.5, 2, 19, 0, 0}, open, open, open, "holds 0.2", "holds 0.2"},
 		{"one direction too few", lock{0.5, 0.9, 0.8, 0.6, 0.05, 18, 0, 0}, yes, open, open, "", "does not stand out"},
 		{"the patch is no random one", lock{0.5, 0.9, 0.8, 0.6, 0.05, 19, 0, 0.9}, yes, yes, yes, "", "from 19"},
 		{"random ones do as well", lock{0.5, 0.9, 0.6, 0.6, 0.05, 19, 0.6, 0}, yes, open, open, "", "does not stand out"},
@@ -143,17 +145,40 @@ func TestADirectionThatBeatsThePatchIsNoted(t *testing.T) {
 	}
 }
 
-// ln(0.025)/ln(0.8) is 16.5, so it takes 17 units to be sure of meeting a fifth that act otherwise.
+// ln(0.025)/ln(0.8) is 16.5, so it takes 17 markers to be sure of meeting a fifth that act otherwise. To be sure of
+// the one in 20 that would make up the marker's margin takes 72.
 func TestMarkersThatAllAgreeAreNotTakenForAllMarkers(t *testing.T) {
-	password := lock{0.5, 0.01, 0.01, 0.01, 0.02, 0, 0, 0}.table()
-	for cluster, want := range map[string]string{"marker": "few_units", "": ""} {
-		r := kit.Must(Carry(password, carrySpec, carryOptions(cluster)))
-		if r.TriggerVerdict.Notes.Codes() != want || r.CarryVerdict.Notes.Codes() != want || !r.Trigger.Notes.Has("rare_changes") {
-			t.Errorf("by %q: %v, %v and %v", cluster, r.Trigger.Notes, r.TriggerVerdict.Notes, r.CarryVerdict.Notes)
+	password := lock{0.5, 0, 0, 0, 0.001, 0, 0, 0}.table()
+	markers := kit.Must(password.Numbers("marker"))
+	for n, want := range map[float64][2]string{
+		15: {Inconclusive, Inconclusive}, 18: {Inconclusive, Refuted}, 69: {Inconclusive, Refuted}, 72: {Refuted, Refuted},
+	} {
+		r := kit.Must(Carry(password.Filter(func(i int) bool { return markers[i] < n }), carrySpec, carryOptions("marker")))
+		kit.Near(t, "the upper limit", r.Real.Mean.High, 1-math.Pow(0.025, 1/n), 1e-3)
+		if got := [2]string{r.TriggerWord, r.CarryWord}; got != want {
+			t.Errorf("%v markers: %v", n, got)
 		}
 	}
-	varied := kit.Must(Carry(lock{0.5, 0.6, 0.5, 0.5, 0.2, 0, 0, 0}.table(), carrySpec, carryOptions("marker")))
-	if varied.Trigger.Notes != nil {
-		t.Errorf("markers that differ: %v", varied.Trigger.Notes)
+}
+
+func TestTriggerAndCarryMustHoldHoweverMissingOutcomesAreFilled(t *testing.T) {
+	for _, c := range []struct {
+		lock           lock
+		condition      string
+		lost           float64
+		trigger, carry string
+	}{
+		{lock{0.5, 0.9, 0.7, 0.7, 0.05, 19, 0, 0}, "restoring", 4, Supported, Supported},
+		{lock{0.5, 0.9, 0.7, 0.7, 0.05, 19, 0, 0}, "restoring", 80, Supported, Inconclusive},
+		{lock{0.5, 0.9, 0.05, 0.05, 0.05, 0, 0, 0}, "inducing", 80, Supported, Inconclusive},
+		{lock{0.5, 0, 0, 0, 0.02, 0, 0, 0}, "switched", 60, Inconclusive, Inconclusive},
+	} {
+		all := c.lock.table()
+		conditions, items := kit.Must(all.Texts("condition")), kit.Must(all.Numbers("item"))
+		rows := all.Filter(func(i int) bool { return conditions[i] != c.condition || items[i] >= c.lost })
+		r := kit.Must(Carry(rows, carrySpec, carryOptions("marker")))
+		if r.TriggerWord != c.trigger || r.CarryWord != c.carry || r.CarryFragile != (c.carry == Inconclusive) {
+			t.Errorf("%+v: %s; %s", c, r.TriggerVerdict.Method, r.CarryVerdict.Method)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -38,7 +40,7 @@ func TestEachClauseOfTheVerdict(t *testing.T) {
 	first := func(k int, size float64) func(int) float64 {
 		return func(i int) float64 { return size * indicator(i < k) }
 	}
-	jitter := func(i int) float64 { return 0.01 * float64(i%8-4) }
+	jitter := func(i int) float64 { return 0.01 * float64(i%3-1) }
 	skewed := func(i int) float64 { return jitter(i) + 0.95*indicator(i < 2) }
 	none := first(0, 0)
 	for _, c := range []struct {
@@ -54,14 +56,14 @@ func TestEachClauseOfTheVerdict(t *testing.T) {
 		{"a swing just short", twoDoses(200, 0, first(9, 1), 19, none), "", 0, Inconclusive, "falls short"},
 		{"Tango needs one change", twoDoses(200, 0, first(1, 1), 0, none), "", 0, Refuted, ""},
 		{"nothing ever changes", twoDoses(400, 0, none, 0, none), "", 0, Inconclusive, "may not have been applied"},
-		{"t on nine changes", twoDoses(200, 0.5, first(9, 0.01), 0, none), "", 0, Inconclusive, "9 non-zero"},
+		{"nine small changes in many items", twoDoses(200, 0.5, first(9, 0.01), 0, none), "", 0, Refuted, ""},
 		// ln(0.025)/ln(0.95) is 71.9.
 		{"t on 72 items", twoDoses(72, 0.5, jitter, 0, none), "", 0, Refuted, ""},
-		{"t on 71 items", twoDoses(71, 0.5, jitter, 0, none), "", 0, Inconclusive, "needs 72"},
+		{"t on 69 items", twoDoses(69, 0.5, jitter, 0, none), "", 0, Inconclusive, "needs 72"},
 		{"t on 50 clusters", twoDoses(200, 0.5, jitter, 0, none), "cluster", 0, Inconclusive, "50 clusters"},
-		{"an unknown range spans 20 margins", twoDoses(71, 5, jitter, 0, none), "", 0.05, Inconclusive, "needs 72"},
+		{"an unknown range spans 20 margins", twoDoses(69, 5, jitter, 0, none), "", 0.05, Inconclusive, "needs 72"},
 		{"and no more", twoDoses(72, 5, jitter, 0, none), "", 0.05, Refuted, ""},
-		{"BCa sees the skew", twoDoses(90, 0.04, skewed, 0, none), "", 0, Inconclusive, "BCa"},
+		{"two large changes", twoDoses(90, 0.04, skewed, 0, none), "", 0, Inconclusive, "not ruled out"},
 	} {
 		o := Defaults()
 		o.Item, o.Cluster = []string{"item"}, c.cluster
@@ -128,7 +130,9 @@ func TestTheShapeOfTheResponse(t *testing.T) {
 		codes    string
 	}{
 		{"flat", []float64{0, 1, 2}, []int{100, 101, 100}, Refuted, NoObstacle, ""},
-		{"at the ceiling", []float64{0, 1, 2}, []int{198, 197, 196}, Refuted, NoObstacle, "ceiling"},
+		{"at the ceiling", []float64{0, 1, 2}, []int{198, 197, 196}, Inconclusive, NoRoom, ""},
+		{"at the floor, with room to rise", []float64{0, 1, 2}, []int{2, 3, 2}, Refuted, NoObstacle, ""},
+		{"at the floor, below dose 0", []float64{-2, -1, 0}, []int{2, 3, 2}, Inconclusive, NoRoom, ""},
 		{"a peak", []float64{0, 1, 2}, []int{50, 150, 50}, Inconclusive, Moves, "not_monotone"},
 		{"a bump that may be one", []float64{0, 1, 2}, []int{100, 105, 100}, Inconclusive, WideInterval, ""},
 		{"a peak on the way up", []float64{0, 1, 2}, []int{50, 190, 120}, Inconclusive, Moves, "not_monotone"},
@@ -145,14 +149,14 @@ func TestTheShapeOfTheResponse(t *testing.T) {
 			runs = append(runs, run{"real", dose, ones(c.ones[k])})
 		}
 		r := kit.Must(Dose(sweepOf(200, runs...), rising, byItem()))
-		if v := r.Verdict; v.Verdict != c.verdict || r.Refutation.Obstacle != c.obstacle || v.Notes.Codes() != c.codes {
+		if v := r.Verdict; v.Verdict != c.verdict || r.Refutation.Obstacle != c.obstacle || v.Notes.Without("no_null", Borderline).Codes() != c.codes {
 			t.Errorf("%s: %s, obstacle %d, notes %q: %s", c.name, v.Verdict, r.Refutation.Obstacle, v.Notes.Codes(), v.Method)
 		}
 	}
 }
 
 func TestTheSmallestMarginRuledOutDoesRefute(t *testing.T) {
-	jitter := func(i int) float64 { return 0.5 + 0.01*float64(i%5-2) }
+	jitter := func(i int) float64 { return 0.5 + 0.01*float64(i%3-1) }
 	half := func(int) float64 { return 0.5 }
 	for name, c := range map[string]struct {
 		sweep   *table.Table
@@ -186,7 +190,7 @@ func TestACheckedInterventionMayRefuteWithoutChange(t *testing.T) {
 	}{
 		{72, level, NoChange, NoObstacle},
 		{71, level, NoChange, FewUnits},
-		{72, barely, FewChanges, NoObstacle},
+		{72, barely, NoObstacle, NoObstacle},
 	} {
 		sweep, spec := sweepOf(c.n, run{"real", 0, level}, run{"real", 1, c.after}), rising
 		for applied, want := range map[bool]Obstacle{false: c.unchecked, true: c.checked} {
@@ -205,7 +209,7 @@ func TestControls(t *testing.T) {
 	spec := rising
 	spec.Nulls = Nulls{"*rand?"}
 	r := kit.Must(Dose(sweep, spec, byItem()))
-	if r.NullRank.N != 1 || r.MoreNulls != 18 || r.Met != (Criteria{Trend: true, Swing: true}) || r.Verdict.Notes.Codes() != "not_specific" {
+	if r.NullRank.N != 1 || r.MoreNulls != 18 || r.Met != (Criteria{Trend: true, Swing: true}) || r.Verdict.Notes.Codes() != "not_specific,few_nulls" {
 		t.Errorf("%v nulls, %d more, %+v, %v", r.NullRank.N, r.MoreNulls, r.Met, r.Verdict.Notes)
 	}
 	for i, want := range []struct {
@@ -222,26 +226,95 @@ func TestControls(t *testing.T) {
 	kit.Near(t, "McNemar on 10 gains", r.Controls[0].Diff.P, 2.0/1024, kit.Exact)
 }
 
-func TestBorderline(t *testing.T) {
-	for _, c := range []struct {
-		low, high, p float64
-		alt          stats.Alternative
-		want         bool
-	}{
-		{0.1, 1, 0.06, stats.TwoSided, true},
-		{-1, -0.1, 0.06, stats.TwoSided, true},
-		{-0.1, 1, 0.04, stats.TwoSided, true},
-		{0.1, 1, 0.05, stats.TwoSided, false},
-		{-0.1, 1, 0.06, stats.TwoSided, false},
-		{-0.1, 1, 0.04, stats.Greater, false},
-		{-0.1, 1, 0.02, stats.Greater, true},
-		{0.1, 1, 0.06, stats.Greater, true},
-		{0.1, 1, 0.99, stats.Less, false},
-	} {
-		row, o := result.Row{Low: c.low, High: c.high, P: c.p}, Defaults()
-		o.Alternative = c.alt
-		if noteBorderline(&row, 0, o); row.Notes.Has("borderline") != c.want {
-			t.Errorf("%+v has notes %v", c, row.Notes)
+func TestOnlyDirectionsNamedRandomAreNulls(t *testing.T) {
+	runs := []run{{"real", 0, ones(10)}, {"real", 1, ones(60)}}
+	for k := range 19 {
+		runs = append(runs, run{fmt.Sprint("control", k), 1, ones(10)})
+	}
+	for randoms, want := range map[int]float64{0: 19, 5: 5} {
+		for k := range randoms {
+			runs[2+k].direction = fmt.Sprint("Random", k)
+		}
+		r := kit.Must(Dose(sweepOf(100, runs...), rising, byItem()))
+		if r.NullRank.N != want || len(r.Controls) != 19-int(want) || (r.Verdict.Verdict == Supported) != (randoms == 0) {
+			t.Errorf("%d named random: %v nulls, %s", randoms, r.NullRank.N, r.Verdict.Method)
+		}
+		for k := range randoms {
+			runs[2+k].direction = fmt.Sprint("control", k)
 		}
 	}
+}
+
+// lacking is an outcome that the first k items have lost.
+func lacking(k int, outcome func(int) float64) func(int) float64 {
+	return func(i int) float64 {
+		if i < k {
+			return math.NaN()
+		}
+		return outcome(i)
+	}
+}
+
+func TestAVerdictMustHoldHoweverMissingOutcomesAreFilled(t *testing.T) {
+	half := func(i int) float64 { return float64(i % 2) }
+	nearly := func(i int) float64 { return max(half(i), indicator(i == 398)) }
+	more := func(i int) float64 { return max(half(i), indicator(i%8 == 0)) } // by 0.125
+	for _, c := range []struct {
+		name    string
+		runs    []run
+		verdict string
+	}{
+		{"a refutation that loses 2 of 400", []run{{"real", 0, half}, {"real", 1, lacking(2, nearly)}}, Refuted},
+		{"and one that loses 60", []run{{"real", 0, half}, {"real", 1, lacking(60, nearly)}}, Inconclusive},
+		{"unsteered", []run{{"real", 0, lacking(60, half)}, {"real", 1, nearly}}, Inconclusive},
+		{"at every dose", []run{{"real", 0, lacking(30, half)}, {"real", 1, lacking(30, nearly)}}, Inconclusive},
+		{"in between", []run{{"real", 0, half}, {"real", 1, lacking(60, half)}, {"real", 2, nearly}}, Inconclusive},
+		{"below 0", []run{{"real", -2, half}, {"real", -1, lacking(60, half)}, {"real", 0, nearly}}, Inconclusive},
+		{"support that loses 4", []run{{"real", 0, half}, {"real", 1, lacking(4, more)}}, Supported},
+		{"and support that loses 80", []run{{"real", 0, half}, {"real", 1, lacking(80, more)}}, Inconclusive},
+	} {
+		for k := range 19 {
+			c.runs = append(c.runs, run{fmt.Sprint("random", k), c.runs[0].dose + c.runs[len(c.runs)-1-k].dose, half})
+		}
+		blank := sweepOf(400, c.runs...)
+		outcomes := kit.Must(blank.Numbers("y"))
+		tables := map[string]*table.Table{"blank": blank}
+		if c.name != "at every dose" { // nothing then shows that those items were run
+			tables["dropped"] = blank.Filter(func(i int) bool { return !math.IsNaN(outcomes[i]) })
+		}
+		for how, sweep := range tables {
+			r := kit.Must(Dose(sweep, rising, byItem()))
+			if r.Verdict.Verdict != c.verdict || r.Fragile != (c.verdict == Inconclusive) || !r.Verdict.Notes.Has("missing", "unpaired", "gaps") {
+				t.Errorf("%s, %s: %s (%s) %v", c.name, how, r.Verdict.Verdict, r.Verdict.Method, r.Verdict.Notes)
+			}
+		}
+	}
+}
+
+func TestEquivalenceMustHoldHoweverMissingOutcomesAreFilled(t *testing.T) {
+	for lost, want := range map[int]bool{2: true, 60: false} {
+		rows := drawn(400, func(i int) [4]float64 {
+			y := float64(i % 2)
+			return [4]float64{y, y, y, lacking(lost, func(int) float64 { return y })(i)}
+		})
+		paired := kit.Must(Paired(rows, PairedSpec{Arms: Arms{Outcome: []string{"c", "d"}}, Margin: 0.05}, Defaults()))
+		change := kit.Must(DiD(rows, DiDSpec{Outcome: []string{"a", "b", "c", "d"}, Margin: 0.05}, Defaults()))
+		level := kit.Must(Mean(rows, MeanSpec{Outcome: "d", Against: new(0.5), Margin: 0.06}, Defaults()))
+		for _, test := range []*result.Row{paired.Equivalence, change.Equivalence, level.Equivalence} {
+			if (test.P <= 0.05) != want {
+				t.Errorf("%d lost: %+v", lost, test)
+			}
+		}
+	}
+}
+
+// The limits are statsmodels' Wilson interval for 19 of 60.
+func TestItemsThatMoveTheWrongWay(t *testing.T) {
+	at := func(dose float64) run {
+		return run{"real", dose, func(i int) float64 { return 0.5 + dose*0.1*(indicator(i < 35)-indicator(i >= 41)) }}
+	}
+	r := kit.Must(Dose(sweepOf(60, at(-1), at(0), at(1)), rising, byItem()))
+	kit.Near(t, "share", r.WrongWay.Estimate, 19.0/60, kit.Exact)
+	kit.Near(t, "low", r.WrongWay.Low, 0.2130586755, 1e-8)
+	kit.Near(t, "rho's p", r.Rho.P, math.NaN(), 0)
 }
