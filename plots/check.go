@@ -113,6 +113,8 @@ func (p Panel) checkSeries(s Series) error {
 		return fmt.Errorf("it has %d x values and %d y values", len(s.X), len(s.Y))
 	case (s.Low != nil || s.High != nil) && (len(s.Low) != n || len(s.High) != n):
 		return fmt.Errorf("it has %d points, %d lower limits and %d upper limits", n, len(s.Low), len(s.High))
+	case (s.XLow != nil || s.XHigh != nil) && (len(s.XLow) != n || len(s.XHigh) != n || s.alone() || p.isForest()):
+		return errors.New("intervals along x need a point each, outside a forest plot")
 	}
 	for i := range n {
 		err := across.holds(places[i])
@@ -121,6 +123,9 @@ func (p Panel) checkSeries(s Series) error {
 		}
 		if err == nil && s.Low != nil {
 			err = along.holdsInterval(s.Low[i], s.High[i])
+		}
+		if err == nil && s.XLow != nil {
+			err = p.X.holdsInterval(s.XLow[i], s.XHigh[i])
 		}
 		if err != nil {
 			return fmt.Errorf("point %d: %w", i+1, err)

@@ -104,6 +104,9 @@ type Series struct {
 	IntervalName string // names the intervals in the legend, as in "95% CI"
 	Band         bool   // a translucent band in place of bars, as a line of over 60 points always has
 
+	// XLow and XHigh give a few points a second interval, along X, as a point on a ROC curve has.
+	XLow, XHigh []float64
+
 	Shape Shape
 	Style Style
 }

@@ -54,6 +54,8 @@ func (p Panel) extents() (x, y extent) {
 	for _, s := range p.Series {
 		x.add(s.X...)
 		y.add(s.Y...)
+		x.add(s.XLow...)
+		x.add(s.XHigh...)
 		on(p.isForest()).add(s.Low...)
 		on(p.isForest()).add(s.High...)
 		x.broad = x.broad || s.Y == nil && !s.Band

@@ -90,6 +90,7 @@ type trace struct {
 	level, alone bool         // the intervals run along X; they have no points
 	lines        [][]vg.Point // the runs between missing points
 	spans        [][]span
+	crossing     []span     // the second intervals, along X
 	edges        [2]float64 // where infinite limits lie
 }
 
@@ -143,6 +144,9 @@ func (f *frame) place(s *Series, shift float64) trace {
 			spans.add(span{at, along.at(s.Low[i]), along.at(s.High[i])})
 		} else {
 			spans.gap()
+		}
+		if s.XLow != nil && s.hasPoint(i) && !math.IsNaN(s.XLow[i]) && !math.IsNaN(s.XHigh[i]) {
+			t.crossing = append(t.crossing, span{along.at(values[i]), across.at(s.XLow[i]), across.at(s.XHigh[i])})
 		}
 	}
 	t.lines, t.spans = points.all, spans.all
@@ -231,6 +235,9 @@ func broadPen(colour color.NRGBA) pen {
 }
 
 func (t trace) drawIntervals(c canvas) {
+	for _, s := range t.crossing {
+		c.stroke(errorBar(s, true, true, true), t.intervalPen(t.shape))
+	}
 	if t.banded || t.alone || t.spans == nil {
 		return
 	}

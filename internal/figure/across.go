@@ -212,7 +212,7 @@ func (s Summary) rows() []result.Row {
 
 // frame returns a panel with the statistic's axis, and what is marked on it.
 func (s Summary) frame(forest bool) plots.Panel {
-	p := plots.Panel{Rules: slices.Clone(s.Rules), Caption: Caveat(s.rows()...)}
+	p := plots.Panel{Rules: slices.Clone(s.Rules), Caption: warnings(s.rows()...)}
 	if forest {
 		p.X = plots.Axis{Label: s.Label, Difference: s.Change}
 	} else {

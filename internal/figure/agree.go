@@ -52,6 +52,6 @@ func AgreePanel(r *analysis.AgreeResult) plots.Panel {
 		Y:       plots.Axis{Label: Heading(r.Spec.Raters[0]), Categories: r.Categories},
 		X:       plots.Axis{Label: Heading(r.Spec.Raters[1]), Categories: r.Categories},
 		Counts:  counts,
-		Caption: phrase.Joined("\n", agreement, kappa, Caveat(r.Kappa)),
+		Caption: phrase.Joined("\n", agreement, kappa, warnings(r.Kappa)),
 	}
 }

@@ -12,6 +12,9 @@ import (
 
 // AUROC draws each score's ROC curve or, for several groups, its AUROC across them.
 func AUROC(groups []analysis.Group[*analysis.AUROCResult]) plots.Figure {
+	if len(groups) == 1 && groups[0].Result.Scores[0].ROC == nil { // a published AUROC has no curve
+		return areas(groups).listed()
+	}
 	if len(groups) <= 1 {
 		return facets(groups, ROCPanel, func(r *analysis.AUROCResult) string {
 			return phrase.Either(len(r.Scores) > 1, "ROC curves.", "ROC curve.")
@@ -43,11 +46,22 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 			difference = sentenceOf(stated("AUROC of "+contrast(s.Diff.Term), *s.Diff, r.Level), pValue(*s.Diff))
 		}
 	}
+	var recalls []string
+	for i, s := range r.Scores {
+		if s.Recall != nil {
+			point, facts := operatingPoint(r, s)
+			if len(r.Scores) <= int(plots.Black) {
+				point.Style, p.Series[i].Style = plots.Blue+plots.Style(i), plots.Blue+plots.Style(i)
+			}
+			p.Series, recalls, rows = append(p.Series, point), append(recalls, facts), append(rows, *s.Recall)
+		}
+	}
 	diagonal := []float64{0, 1}
 	chance := plots.Series{Name: "chance", X: diagonal, Y: diagonal, Shape: plots.Line, Style: plots.Grey}
 	p.Series = append(p.Series, chance)
 	if fpr := r.Spec.FPR; fpr != nil {
-		p.Rules = []plots.Rule{{Name: "false positives at " + phrase.ExactPercent(*fpr), At: *fpr, Vertical: true}}
+		name := "target, " + phrase.ExactPercent(*fpr)
+		p.Rules = []plots.Rule{{Name: name, At: *fpr, Vertical: true}}
 	}
 	negatives, positives := r.Scores[0].ROC.Sizes()
 	label := r.Spec.Label
@@ -56,8 +70,24 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	if hasInterval(rows[0]) {
 		classes += "; " + phrase.Interval(r.Level) + " in brackets"
 	}
-	p.Caption = phrase.Joined("\n", phrase.Sentence(classes), difference, Caveat(rows...))
+	p.Caption = phrase.Joined("\n", phrase.Sentence(classes), difference, strings.Join(recalls, "\n"), warnings(rows...))
 	return p
+}
+
+// operatingPoint returns the point of a score's threshold, with its intervals, and a sentence on it.
+func operatingPoint(r *analysis.AUROCResult, s analysis.ScoreResult) (plots.Series, string) {
+	recall := *s.Recall
+	recall.At = *r.Spec.FPR
+	point := Estimates("", []result.Row{recall}, r.Level)
+	point.Shape, point.IntervalName = plots.Points, "recall’s "+point.IntervalName
+	facts := "For " + recall.Term + ", at a false-positive rate of " + phrase.ExactPercent(recall.At)
+	if s.FPR == nil {
+		return point, sentenceOf(facts, stated("recall", recall, r.Level))
+	}
+	point.X, point.XLow, point.XHigh = []float64{s.FPR.Estimate}, []float64{s.FPR.Low}, []float64{s.FPR.High}
+	point.IntervalName = phrase.Interval(r.Level) + "s at the threshold"
+	return point, sentenceOf(facts+" on the controls", stated("recall", recall, r.Level),
+		stated("and the negatives’ rate", *s.FPR, r.Level))
 }
 
 // class counts one class under its label, or under its side where the label is only a number.
@@ -75,7 +105,7 @@ func areas(groups []analysis.Group[*analysis.AUROCResult]) Summary {
 	for _, g := range groups {
 		for _, score := range g.Result.Scores {
 			point := Point{Values: g.Values, Row: score.AUROC}
-			if len(first.Scores) > 1 {
+			if len(first.Scores) > 1 || len(g.By) == 0 {
 				point.Series = score.AUROC.Term
 			}
 			s.Points = append(s.Points, point)

@@ -29,7 +29,7 @@ func DiDPanel(r *analysis.DiDResult) plots.Panel {
 	p := plots.Panel{
 		X:       plots.Axis{Label: Heading(r.Spec.Condition.Column), Categories: conditions},
 		Y:       plots.Axis{Label: phrase.Capital(armsLabel(r.Spec.Outcome))},
-		Caption: phrase.Joined("\n", sentenceOf(effect, test), Caveat(r.DiD)),
+		Caption: phrase.Joined("\n", sentenceOf(effect, test), warnings(r.DiD)),
 	}
 	for arm, means := range r.Means {
 		name := r.Arms[arm]

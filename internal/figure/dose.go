@@ -116,6 +116,9 @@ func changeFacts(r *analysis.DoseResult, reasons string) string {
 		basis += ", and p is against " + phrase.Counted(len(r.NullChanges), "random direction")
 	}
 	swing := phrase.Joined(", ", stated("Swing", r.Swing, r.Level), p) + ": " + r.Verdict.Verdict + "."
+	if r.WrongWay != nil && !math.IsNaN(r.WrongWay.Estimate) {
+		swing += " " + phrase.Percent(r.WrongWay.Estimate) + " of items go the wrong way, noise included."
+	}
 	lines := []string{level, swing, basis + ".", reasons, Caveat(append([]result.Row{r.Swing}, r.Changes...)...)}
 	for _, note := range reservations(r, reasons != "") {
 		lines = append(lines, typeset(phrase.Sentence(note.Finding)))

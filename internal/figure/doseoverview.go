@@ -17,6 +17,9 @@ import (
 func doseOverview(groups []doseGroup, s Summary) plots.Figure {
 	r := groups[0].Result
 	marks := " " + swingDefinition + " Markers give the verdict, and the margin is " + plain(r.Spec.Margin) + "."
+	for i := range s.Points {
+		s.Points[i].Row.Notes = nil // the verdicts have them too, and groupReservations says where
+	}
 	heatmap, fits := changeHeatmap(groups)
 	if !fits || !s.onOneScale() {
 		f := s.figure()

@@ -196,7 +196,7 @@ func TestPaired(t *testing.T) {
 	is(t, "margin", []float64{panels[1].Strips[0].Low, panels[1].Strips[0].High}, -0.5, 0.5)
 	says(t, panels[1].Y.Categories[0], "after − before")
 	says(t, panels[1].RowNotes[0], "2.0 [−0.5, 4.5]")
-	says(t, f.CaptionText(), "n = 3", "may be too narrow")
+	says(t, f.CaptionText(), "n = 3")
 }
 
 func TestDiD(t *testing.T) {
@@ -233,7 +233,7 @@ func TestAgreeHasTheFirstRaterDownTheSide(t *testing.T) {
 func TestNull(t *testing.T) {
 	p := drawn(t, Null(ranks(t, 1)))[0]
 	is(t, "null, then real", append(p.Histogram, p.Rules[0].At), 1, 2, 5)
-	says(t, p.Caption, "3 random directions", "p = 0.50", "cannot give a significant p", "not drawn: 1")
+	says(t, p.Caption, "3 random directions", "p ≤ 0.50", "cannot give a significant p", "not drawn: 1")
 }
 
 func TestDoseDrawsThePairedChange(t *testing.T) {
@@ -322,5 +322,47 @@ func TestCrowdedLinesGetPanels(t *testing.T) {
 			t.Errorf("%d models have %d panels of %d lines", models, len(panels), len(panels[0].Series))
 		}
 		is(t, "layers", panels[0].Series[0].X, 0, 1, 2)
+	}
+}
+
+func TestPowerOfPairsOfZerosAndOnesIsExact(t *testing.T) {
+	r, err := analysis.Power(analysis.PowerSpec{SD: math.Sqrt(0.2), Binary: true, N: 100}, analysis.Defaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := drawn(t, Power(r))[0]
+	at, _ := slices.BinarySearch(p.Series[0].X, r.ExactMDE.Estimate)
+	if curve := p.Series[0].Y; p.Rules[1].At != r.ExactMDE.Estimate || curve[at-1] > 0.8 || curve[at] < 0.8 {
+		t.Errorf("the curve passes %g and %g at the mark %g", curve[at-1], curve[at], p.Rules[1].At)
+	}
+}
+
+func TestROCMarksTheThresholdSetOnControls(t *testing.T) {
+	spec := analysis.AUROCSpec{
+		Scores: []string{"s"}, Label: table.Factor{Column: "y", Reference: "no", Other: "yes"},
+		FPR: new(0.4), Control: analysis.Real{Column: "y", Value: "chat"},
+	}
+	groups := analysed(t, 1, analysis.AUROC, spec, "s,y 0,chat 2,chat 1,no 1,no 1,no 3,no 0,yes 4,yes")
+	point, rate := drawn(t, AUROC(groups))[0].Series[1], groups[0].Result.Scores[0].FPR
+	is(t, "point", slices.Concat(point.X, point.Y, point.XLow, point.XHigh), 0.25, 0.5, rate.Low, rate.High)
+}
+
+func TestCorrectedMeanShowsTheJudgesBias(t *testing.T) {
+	spec := analysis.MeanSpec{Outcome: "judge", Truth: "truth"}
+	panels := drawn(t, Mean(analysed(t, 1, analysis.Mean, spec, "judge,truth 1,1 1,0 0,0 1,1 1, 0, 1, 0,")))
+	says(t, panels[0].X.Label, "Corrected")
+	is(t, "bias", panels[1].Series[0].X, 0.25)
+}
+
+func TestCaptionGivesEachKindOfFindingOnce(t *testing.T) {
+	groups := pairs(t, 3)
+	for i := range groups {
+		groups[i].Result = new(*groups[i].Result)
+		groups[i].Result.Diff.Notes.Advise("missing", fmt.Sprint("dropped ", i+2, " rows"), "check")
+	}
+	caption := Paired(groups).CaptionText()
+	says(t, caption, "For one estimate, dropped 2 rows; likewise for others.")
+	if strings.Count(caption, "dropped") != 1 || strings.Contains(caption, "check") {
+		t.Errorf("the caption is %q", caption)
 	}
 }

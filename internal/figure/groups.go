@@ -100,10 +100,32 @@ func outcomeLabel(column string) string {
 
 // doubtful reports whether the analysis warned that the row's interval overstates the certainty.
 func doubtful(r result.Row) bool {
-	return r.Notes.Has(
-		"few_changes", "no_spread", "small_bootstrap", "small_sample", "small_class", "few_errors", "few_clusters",
-		"skewed", "rare_changes", "heavy_ties", "no_items", "one_sigma", "one_replicate", "no_change", "constant",
-	)
+	return r.Notes.Has("small_sample", "no_spread", "no_items", analysis.NoChangeNote, "constant")
+}
+
+// warnings returns what the rows' notes found, as lines of a caption: one for each kind of note.
+func warnings(rows ...result.Row) string {
+	var first result.Notes
+	varied := map[result.Code]bool{}
+	for _, r := range rows {
+		for _, note := range r.Notes {
+			i := slices.IndexFunc(first, func(n result.Note) bool { return n.Code == note.Code })
+			if i >= 0 {
+				varied[note.Code] = varied[note.Code] || first[i].Finding != note.Finding
+			} else if note.Finding != "" {
+				first = append(first, note)
+			}
+		}
+	}
+	lines := []string{Caveat(rows...)}
+	for _, note := range first {
+		finding := note.Finding
+		if varied[note.Code] {
+			finding = "for one estimate, " + finding + "; likewise for others"
+		}
+		lines = append(lines, typeset(phrase.Sentence(finding)))
+	}
+	return phrase.Joined("\n", lines...)
 }
 
 // Caveat returns a sentence for a caption if an interval is doubtful, since a figure travels without the notes.

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
@@ -16,7 +17,12 @@ func Mean(groups []analysis.Group[*analysis.MeanResult]) plots.Figure {
 		return plots.Figure{}
 	}
 	r := groups[0].Result
-	outcome, arm := outcomeLabel(r.Spec.Outcome), r.Spec.Arm.Column
+	return withBias(meanFigure(groups), r.Bias, len(groups), r.Level)
+}
+
+func meanFigure(groups []analysis.Group[*analysis.MeanResult]) plots.Figure {
+	r := groups[0].Result
+	outcome, arm := corrected(r.Bias, outcomeLabel(r.Spec.Outcome)), r.Spec.Arm.Column
 	means := byArm(groups, arm, func(r *analysis.MeanResult) []result.Row { return r.Means })
 	means.Label, means.Level = phrase.Capital(outcome), r.Level
 	if against := r.Spec.Against; against != nil {
@@ -31,7 +37,7 @@ func Mean(groups []analysis.Group[*analysis.MeanResult]) plots.Figure {
 	if len(groups) > 1 {
 		return diffs.listed()
 	}
-	f := meansAndDifferences(means, diffs, "Unpaired difference", groups[0].By, groups[0].Values)
+	f := meansAndDifferences(means, diffs, "Difference", groups[0].By, groups[0].Values)
 	total := 0.0
 	for _, mean := range r.Means {
 		total += mean.N
@@ -41,6 +47,30 @@ func Mean(groups []analysis.Group[*analysis.MeanResult]) plots.Figure {
 		facts = append(facts, pValue(r.Comparisons[0].Diff))
 	}
 	f.Caption += " " + sentenceOf(facts...)
+	return f
+}
+
+// corrected marks the name of an outcome whose judge has a measured bias.
+func corrected(bias []result.Row, outcome string) string {
+	return phrase.Either(bias == nil, "", "corrected ") + outcome
+}
+
+// withBias says that true labels have corrected the estimates. For one group it adds a panel of the judge's bias.
+func withBias(f plots.Figure, bias []result.Row, groups int, level float64) plots.Figure {
+	if bias == nil {
+		return f
+	}
+	f.Caption += " The judge’s scores are corrected by true labels on some of the items."
+	if groups > 1 {
+		return f
+	}
+	s := Summary{Label: "Judge − truth", Level: level, Change: true, Rules: []plots.Rule{{At: 0}}}
+	for _, row := range bias {
+		s.Points = append(s.Points, Point{Series: cmp.Or(contrast(row.Term), "labelled items"), Row: row})
+	}
+	p := s.ForestPanel()
+	p.Title = "The judge’s bias"
+	f.Panels, f.Columns, f.Width = append(f.Panels, p), 1, max(f.Width, plots.Narrow)
 	return f
 }
 

@@ -60,7 +60,7 @@ func NoisePanel(r *analysis.NoiseResult) plots.Panel {
 	if r.Gap != nil {
 		p.Caption += "\n" + ratio("Gap", *r.Gap)
 	}
-	p.Caption = phrase.Joined("\n", p.Caption, Caveat(ratios...))
+	p.Caption = phrase.Joined("\n", p.Caption, warnings(ratios...))
 	// A boundary far past the data would only stretch the axis.
 	if limit := r.Spec.MaxSigma; limit > 0 && limit <= 2*largest {
 		p.Rules = append(p.Rules, plots.Rule{Name: "boundary, " + plain(limit), At: limit, Vertical: true})

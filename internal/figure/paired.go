@@ -15,14 +15,24 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 	if len(groups) == 0 {
 		return plots.Figure{}
 	}
-	diffs := differences(groups)
+	r := groups[0].Result
+	return withBias(pairedFigure(groups), r.Bias, len(groups), r.Level)
+}
+
+func pairedFigure(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
+	diffs, r := differences(groups), groups[0].Result
 	if len(groups) > 1 {
 		return diffs.listed()
 	}
-	r := groups[0].Result
+	if r.AllMeans() == nil { // a paper's counts of changes say nothing of the levels
+		diffs.Points[0].Series = "all items"
+		f := diffs.listed()
+		f.Caption = phrase.Joined(" ", f.Caption, sentenceOf(pValue(r.Diff)))
+		return f
+	}
 	means := byArm(groups, cmp.Or(r.Spec.Arm.Column, "column"), (*analysis.PairedResult).AllMeans)
-	means.Label, means.Level = phrase.Capital(armsLabel(r.Spec.Outcome)), r.Level
-	diffs.Label, diffs.Points[0].Series = "Difference in "+armsLabel(r.Spec.Outcome), contrast(r.Diff.Term)
+	means.Label, means.Level = phrase.Capital(pairedLabel(r)), r.Level
+	diffs.Label, diffs.Points[0].Series = "Difference in "+pairedLabel(r), contrast(r.Diff.Term)
 	f := meansAndDifferences(means, diffs, "Paired difference", groups[0].By, groups[0].Values)
 	facts := sentenceOf(size(r.Diff.N)+" pairs", pValue(r.Diff))
 	if len(r.More) > 0 {
@@ -36,18 +46,22 @@ func Paired(groups []analysis.Group[*analysis.PairedResult]) plots.Figure {
 func differences(groups []analysis.Group[*analysis.PairedResult]) Summary {
 	r := groups[0].Result
 	s := summarise(groups, func(r *analysis.PairedResult) Point { return Point{Row: r.Diff} })
-	s.Label = "Difference in " + armsLabel(r.Spec.Outcome) + ", " + contrast(r.Diff.Term)
+	s.Label = phrase.Joined(", ", "Difference in "+pairedLabel(r), contrast(r.Diff.Term))
 	if arm := r.Spec.Arm; isNumber(arm.Reference) && isNumber(arm.Other) { // "2 − (−2)" would read as a sum
-		outcome := phrase.Capital(armsLabel(r.Spec.Outcome))
+		outcome := phrase.Capital(pairedLabel(r))
 		other, reference := plain(numberIn(arm.Other)), plain(numberIn(arm.Reference))
 		s.Label = fmt.Sprintf("%s at %s = %s, minus that at %s", outcome, spoken(arm.Column), other, reference)
 	}
 	if r.Spec.Arm.Rest || len(r.More) > 0 {
 		s = byArm(groups, "", func(r *analysis.PairedResult) []result.Row { return diffsOf(r.Comparisons()) })
-		s.Label = "Difference in " + armsLabel(r.Spec.Outcome)
+		s.Label = "Difference in " + pairedLabel(r)
 	}
 	s.Level, s.Margin, s.Rules, s.Change = r.Level, r.Spec.Margin, []plots.Rule{{At: 0}}, true
 	return s
+}
+
+func pairedLabel(r *analysis.PairedResult) string {
+	return corrected(r.Bias, armsLabel(r.Spec.Outcome))
 }
 
 // armsLabel names the mean of an outcome that is in one column, or in a column for each cell.

@@ -14,25 +14,33 @@ import (
 // items for a given effect.
 func Power(r *analysis.PowerResult) plots.Figure {
 	sd := r.Spec.SD
-	spread := "the paired difference has SD " + plain(sd)
+	test, spread := "a two-sided test", "the paired difference has SD "+plain(sd)
+	power := func(n, effect float64) (float64, error) { return did.Power(effect, sd/math.Sqrt(n), r.Level) }
+	mde := r.MDE
 	if r.Spec.Binary {
-		spread = phrase.Percent(sd*sd) + " of pairs differ"
+		test, spread, mde = "McNemar’s exact two-sided test", phrase.Percent(sd*sd)+" of pairs differ", r.ExactMDE
+		power = func(n, effect float64) (float64, error) {
+			return did.ExactPower(int(math.Round(n)), min(sd*sd*(1+1e-15), 1), effect, r.Level)
+		}
 	}
 	f := plots.Figure{ShareY: true}
-	f.Caption = fmt.Sprintf("Power of a two-sided test at α = %s, where %s.", plain(1-r.Level), spread)
-	if r.MDE != nil {
-		mde, n := r.MDE.Estimate, float64(r.Spec.N)
-		atEffect := func(effect float64) (float64, error) { return did.Power(effect, sd/math.Sqrt(n), r.Level) }
-		p := powerPanel(r, 1.8*mde, atEffect)
+	f.Caption = fmt.Sprintf("Power of %s at α = %s, where %s.", test, plain(1-r.Level), spread)
+	if mde != nil {
+		n, end := float64(r.Spec.N), 1.8*r.MDE.Estimate
+		if r.Spec.Binary { // no more pairs can gain than differ
+			end = min(end, sd*sd)
+		}
+		p := powerPanel(r, end, func(effect float64) (float64, error) { return power(n, effect) })
 		p.Title, p.X.Label = "With "+count(n)+" items", "True difference"
-		name := "MDE = " + rounded(mde, decimalsFor(*r.MDE))
-		p.Rules = append(p.Rules, plots.Rule{Name: name, At: mde, Vertical: true})
+		if !math.IsNaN(mde.Estimate) {
+			name := "MDE = " + rounded(mde.Estimate, decimalsFor(*mde))
+			p.Rules = append(p.Rules, plots.Rule{Name: name, At: mde.Estimate, Vertical: true})
+		}
 		f.Panels = append(f.Panels, p)
 	}
 	if r.NRequired != nil {
 		needed := r.NRequired.Estimate
-		atSize := func(n float64) (float64, error) { return did.Power(r.Spec.Effect, sd/math.Sqrt(n), r.Level) }
-		p := powerPanel(r, 2.5*needed, atSize)
+		p := powerPanel(r, 2.5*needed, func(n float64) (float64, error) { return power(n, r.Spec.Effect) })
 		p.Title, p.X.Label = "For a true difference of "+plain(r.Spec.Effect), "Number of items"
 		p.Rules = append(p.Rules, plots.Rule{Name: size(needed), At: needed, Vertical: true})
 		f.Panels = append(f.Panels, p)
@@ -42,7 +50,7 @@ func Power(r *analysis.PowerResult) plots.Figure {
 
 // powerPanel draws a curve from 0 to end.
 func powerPanel(r *analysis.PowerResult, end float64, powerAt func(x float64) (float64, error)) plots.Panel {
-	const steps = 200
+	const steps = 100
 	curve := plots.Series{Shape: plots.Line}
 	for i := 1; i <= steps; i++ {
 		x := end * float64(i) / steps

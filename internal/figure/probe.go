@@ -54,7 +54,7 @@ func transfer(groups []probeGroup) plots.Figure {
 		return plots.Panel{
 			X:       plots.Axis{Label: "Tested on " + column, Categories: values},
 			Y:       plots.Axis{Label: "Fitted on " + column, Categories: values},
-			Heatmap: h, Caption: phrase.Joined("\n", Caveat(rows...), leak(rows...)),
+			Heatmap: h, Caption: phrase.Joined("\n", warnings(rows...), leak(rows...)),
 		}
 	}, func(r *analysis.ProbeResult) string {
 		return probeLabel(r) + " of a probe fitted on one " + spoken(r.Spec.Transfer) + " and tested on another. " +

@@ -40,7 +40,7 @@ func onOneAxis(panels []plots.Panel, values func(plots.Series) []float64) bool {
 // SpearmanPanel draws the points behind a correlation.
 func SpearmanPanel(r *analysis.SpearmanResult) plots.Panel {
 	correlation := sentenceOf(stated("Spearman’s ρ", r.Rho, r.Level), pValue(r.Rho), size(r.Rho.N))
-	p := plots.Panel{Caption: phrase.Joined("\n", correlation, Caveat(r.Rho))}
+	p := plots.Panel{Caption: phrase.Joined("\n", correlation, warnings(r.Rho))}
 	points := plots.Series{Shape: plots.Points}
 	points.X, p.X.Label = drawable(r.X, r.Spec.X)
 	points.Y, p.Y.Label = drawable(r.Y, r.Spec.Y)

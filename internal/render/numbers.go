@@ -76,7 +76,7 @@ func unrounded(r result.Row) (text string, is bool) {
 		return r.Verdict, true
 	case r.Statistic == "criterion":
 		return phrase.Either(r.Estimate == 1, "met", "not met"), true
-	case slices.Contains([]string{"count", "n_required", "passes", "tokens"}, r.Statistic):
+	case slices.Contains([]string{"count", "n_required", "labels_worth", "passes", "tokens"}, r.Statistic):
 		return table.FormatNumber(r.Estimate), true
 	case r.Statistic == "best_sigma":
 		return phrase.Significant(r.Estimate, 4), true

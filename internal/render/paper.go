@@ -14,8 +14,8 @@ import (
 
 // mainStatistics are what an analysis is run for. A group's are the first set whose first it has.
 var mainStatistics = [][]string{
-	{"swing"}, {"carry"}, {"trigger"}, {"did"}, {"diff"}, {"phi", "phi_gap"}, {"kappa"},
-	{"auroc", "auroc_diff", "recall"}, {"rho"}, {"null_rank"}, {"mean"},
+	{"swing"}, {"carry"}, {"trigger"}, {"did"}, {"diff", "judge_bias"}, {"phi", "phi_gap"}, {"kappa"},
+	{"auroc", "auroc_diff", "threshold", "recall", "fpr"}, {"rho"}, {"null_rank"}, {"mean", "judge_bias"},
 }
 
 // A sideTest is a statistic that only tests the main estimate again, and so is a column of p. Its method
@@ -32,7 +32,8 @@ var statisticNames = map[string]string{
 	"diff": "difference", "did": "difference in differences", "auroc_diff": "difference in AUROC",
 	"phi_gap": "gap in φ", "control": "control direction", "control_diff": "control against real",
 	"carry": "share carried", "trigger": "share of the marker", "null_rank": "real direction",
-	"n_required": "items needed",
+	"n_required": "items needed", "mde_exact": "MDE, exact", "fpr": "false-positive rate",
+	"judge_bias": "bias of the judge", "wrong_way": "share going the wrong way", "labels_worth": "worth in true labels",
 }
 
 // A line is one row of a paper's table: an estimate, with the rows that judge it.
@@ -61,7 +62,8 @@ func linesOf(rows []result.Row, more bool) (lines []line) {
 		if isMain && first < 0 {
 			first = len(lines)
 		}
-		if isMain || more && !isSide(r) && !(math.IsNaN(r.Low) && math.IsNaN(r.P)) {
+		informs := !math.IsNaN(r.Low) || !math.IsNaN(r.P) || r.Statistic == "labels_worth"
+		if isMain || more && informs && !isSide(r) {
 			lines = append(lines, line{Row: r, main: isMain, tests: map[string]result.Row{}})
 		}
 	}
