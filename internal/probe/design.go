@@ -34,12 +34,6 @@ func (d Design) rows(keep func(fold int) bool) (rows []int) {
 	return rows
 }
 
-// take returns the design of the given rows.
-func (d Design) take(rows []int) Design {
-	d.Positive, d.Fold, d.Strata = pick(d.Positive, rows), pick(d.Fold, rows), pick(d.Strata, rows)
-	return d
-}
-
 // pick returns the values at the given rows, or nil if there are no values.
 func pick[T any](values []T, rows []int) []T {
 	if values == nil {

@@ -1,47 +1,56 @@
 package probe
 
-import "math"
+import (
+	"math"
+	"slices"
+)
+
+// A comparison lists the negative and the positive rows of each stratum that has both.
+type comparison [][2][]int
+
+// newComparison takes strata that are nil or numbered from 0.
+func newComparison(positive []bool, strata []int) comparison {
+	d := Design{Positive: positive, Strata: strata}
+	c := make(comparison, d.cells()/2)
+	for i := range positive {
+		rows := &c[d.stratum(i)][d.class(i)]
+		*rows = append(*rows, i)
+	}
+	return slices.DeleteFunc(c, func(classes [2][]int) bool { return classes[0] == nil || classes[1] == nil })
+}
 
 // dPrime returns the difference of the classes' mean scores in units of their common standard deviation.
 // Unlike the AUROC, it goes on rising once the classes no longer overlap. Both come from the regression of
-// the scores on the class and the strata, which also serves where a stratum is one pair of rows. Strata is
-// nil or numbered from 0. Scores that never vary within a stratum give 0.
-func dPrime[F float32 | float64](scores []F, positive []bool, strata []int) float64 {
-	d := Design{Positive: positive, Strata: strata}
-	type stratum struct{ n, positives, sum float64 }
-	totals := make([]stratum, d.cells()/2)
-	for i, score := range scores {
-		s := &totals[d.stratum(i)]
-		s.n, s.positives, s.sum = s.n+1, s.positives+float64(d.class(i)), s.sum+float64(score)
-	}
-	var classSquares, df float64
-	shares, means := make([]float64, len(totals)), make([]float64, len(totals))
-	for k, s := range totals {
-		if s.positives > 0 && s.positives < s.n {
-			shares[k], means[k] = s.positives/s.n, s.sum/s.n
-			classSquares, df = classSquares+s.positives*(1-shares[k]), df+s.n-1
+// the scores on the class and the strata, which also serves where a stratum is one pair of rows. Scores that
+// never vary within a stratum give 0.
+func dPrime[F float32 | float64](scores []F, c comparison) float64 {
+	var weights, gaps, squares, df float64
+	for _, classes := range c {
+		origin := float64(scores[classes[0][0]]) // near enough to the mean that no digits are lost
+		var sums [2]float64
+		for class, rows := range classes {
+			var sum float64
+			for _, i := range rows {
+				deviation := float64(scores[i]) - origin
+				sum, squares = sum+deviation, squares+deviation*deviation
+			}
+			sums[class] = sum
 		}
+		n, m := float64(len(classes[0])), float64(len(classes[1]))
+		squares -= (sums[0] + sums[1]) * (sums[0] + sums[1]) / (n + m)
+		weights, gaps, df = weights+n*m/(n+m), gaps+(n*sums[1]-m*sums[0])/(n+m), df+n+m-1
 	}
-	var products, squares float64
-	for i, score := range scores {
-		if k := d.stratum(i); shares[k] > 0 {
-			deviation := float64(score) - means[k]
-			products += deviation * (float64(d.class(i)) - shares[k])
-			squares += deviation * deviation
-		}
-	}
-	if squares == 0 {
+	if squares <= 0 {
 		return 0
 	}
 	// What float32 scores cannot resolve counts as spread, so that rounding never decides a rank.
 	const resolution = 1e-8
-	gap := products / classSquares
-	return gap / math.Sqrt(max(squares-gap*products, resolution*squares)/max(1, df-1))
+	gap := gaps / weights
+	return gap / math.Sqrt(max(squares-gap*gaps, resolution*squares)/max(1, df-1))
 }
 
 // DPrime returns the d′ of the scored rows, within strata.
 func (f *Fit) DPrime() float64 {
-	rows := f.design.Scored()
-	scored := f.design.take(rows)
-	return dPrime(pick(f.Scores, rows), scored.Positive, scored.Strata)
+	d, rows := f.design, f.design.Scored()
+	return dPrime(pick(f.Scores, rows), newComparison(pick(d.Positive, rows), pick(d.Strata, rows)))
 }

@@ -47,6 +47,7 @@ func (f *Fit) Nulls(null Null) (areas, dPrimes []float64, err error) {
 			}
 		}
 	}
+	run.comparison = newComparison(run.scored.Positive, run.scored.Strata)
 	if null.Kind != Isotropic {
 		run.mixer = newMixer(f.x, f.design, null)
 	}
@@ -89,10 +90,11 @@ func subtract(dst, x []float32, centre []float64) {
 // A nullRun is what the workers share.
 type nullRun struct {
 	Null
-	width  int
-	folds  []*tensor.Packed
-	scored auroc.Design // the scored rows, fold by fold
-	mixer  *mixer       // nil for isotropic directions
+	width      int
+	folds      []*tensor.Packed
+	scored     auroc.Design // the scored rows, fold by fold
+	comparison comparison
+	mixer      *mixer // nil for isotropic directions
 }
 
 // A worker has room for one block of directions.
@@ -155,7 +157,7 @@ func (w *worker) measure(areas, dPrimes []float64, first int) (err error) {
 		if areas[j], err = w.ranker.area(w.scores.Row(j)); err != nil {
 			return err
 		}
-		dPrimes[j] = dPrime(w.scores.Row(j), w.scored.Positive, w.scored.Strata)
+		dPrimes[j] = dPrime(w.scores.Row(j), w.comparison)
 	}
 	return nil
 }

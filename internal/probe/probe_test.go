@@ -275,7 +275,7 @@ func TestDPrimeByHand(t *testing.T) {
 		{[]float64{0, 1, 50, 52, -9, -6, 7, 70}, []bool{n, p, n, p, n, p, p, p}, []int{0, 0, 1, 1, 2, 2, 4, 4}, 2 * math.Sqrt2},
 		{[]float64{3, 3, 3}, []bool{n, p, p}, nil, 0},
 	} {
-		if got := dPrime(c.scores, c.positive, c.strata); !(math.Abs(got-c.want) < 1e-12) {
+		if got := dPrime(c.scores, newComparison(c.positive, c.strata)); !(math.Abs(got-c.want) < 1e-12) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
