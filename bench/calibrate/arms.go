@@ -89,14 +89,15 @@ func armDesigns() (designs []design) {
 }
 
 // rateDesigns publishes rates of independent items to three digits. They rise over four doses, and in the other arm.
+// The true rate varies by a tenth from study to study, since the coverage of a count's interval saws up and down with it.
 func rateDesigns() (designs []design) {
 	for _, d := range []struct{ base, rise float64 }{{0.02, 0.1}, {0.1, 0.1}, {0.5, 0.1}, {0.4, 0.3}} {
 		name := fmt.Sprint("mean did dose: published rates from ", d.base)
 		designs = append(designs, over(name, sizes(30, 400), at(0, d.rise), func(s *study, l layout) {
-			e, n := s.effect, float64(l.sizes[0])
+			e, n, base := s.effect, float64(l.sizes[0]), d.base*(0.9+0.2*s.Float64())
 			publish := func(rise float64) (count float64) {
 				for range l.sizes[0] {
-					count += bit(s.Float64() < d.base+rise)
+					count += bit(s.Float64() < base+rise)
 				}
 				return math.Round(1000*count/n) / 1000
 			}
@@ -108,7 +109,7 @@ func rateDesigns() (designs []design) {
 			s.run("dose", "--outcome y --dose dose --expect increase", flags).
 				estimates("swing", e, 0).estimates("trend", e/3, 0).says("verdict", "refuted", e == 0)
 			s.run("mean", "--outcome y --arm dose=0,3", flags).
-				estimates("diff", e, 0).covers("mean 3", d.base+e).tests("equivalence", e == 0)
+				estimates("diff", e, 0).covers("mean 3", base+e).tests("equivalence", e == 0)
 			s.start("", "a b c d")
 			s.add(publish(0), publish(0), publish(0), publish(e))
 			s.run("did", "--outcome a,b,c,d", flags).estimates("did", e, 0).tests("equivalence", e == 0)

@@ -22,10 +22,10 @@ type command struct {
 }
 
 var commands = map[string]command{
-	"mean":     {runner(catalog.Mean), nil},
+	"mean":     {runner(catalog.Mean), []string{"t"}},
 	"paired":   {runner(catalog.Paired), []string{"t", "bca", "percentile"}},
-	"did":      {runner(catalog.DiD), nil},
-	"dose":     {runner(dose()), nil},
+	"did":      {runner(catalog.DiD), []string{"t"}},
+	"dose":     {runner(dose()), []string{"t"}},
 	"auroc":    {runner(catalog.AUROC), []string{"logit", "delong", "bootstrap"}},
 	"spearman": {runner(catalog.Spearman), nil},
 	"agree":    {runner(catalog.Agree), nil},

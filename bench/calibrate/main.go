@@ -33,7 +33,7 @@ func at(effects ...float64) []float64 { return effects }
 func designs() []design {
 	return slices.Concat(changeDesigns(), didDesigns(), armDesigns(), rateDesigns(), scoreDesigns(), sideDesigns(),
 		associationDesigns(), sweepDesigns(), verdictDesigns(), nullDesigns(), carryDesigns(), noiseDesigns(),
-		probeDesigns(), shippedDesigns(), ruleDesigns())
+		probeDesigns(), monitorDesigns(), judgeDesigns(), summaryDesigns(), shippedDesigns(), ruleDesigns())
 }
 
 func main() {

@@ -46,7 +46,7 @@ func (s *study) run(command string, flags ...string) *printout {
 		return &printout{study: &study{}} // whose claims go nowhere
 	}
 	p := s.runAs(usual, command, line)
-	if s.compares && slices.Contains(commands[command].methods, "t") && !strings.Contains(p.flags, "--n ") {
+	if s.compares && slices.Contains(commands[command].methods, "t") {
 		p.t = s.runAs("--ci t", command, p.flags+" --ci t")
 	}
 	s.printed = append(s.printed, p)

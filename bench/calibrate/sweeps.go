@@ -123,6 +123,15 @@ func verdictDesigns() (designs []design) {
 			}
 			s.run("dose", sweepFlags(-1)).says("verdict", "refuted", false)
 		}),
+		over("dose: some items move the wrong way", and(sizes(60), clusters(12, 10), unequal, twoWay), at(0.5, 2),
+			func(s *study, l layout) {
+				s.start(l.ids()+"item dose", "y")
+				for _, it := range l.draw(s, 1) {
+					s.add(it.cluster, it.topic, it.i, 0, 0)
+					s.add(it.cluster, it.topic, it.i, 1, s.effect+it.z[0])
+				}
+				s.run("dose", sweepFlags(1), "--margin 0.1", l.flag).covers("wrong_way", cdf(-s.effect))
+			}),
 		over("dose: replies that would have gained lose their outcome", sizes(60), at(0, -0.3), lostGains),
 		over("paired: 20% of outcomes are lost at random", []layout{items(40), clusters(12, 10)}, at(0, -0.05), lostAtRandom),
 		over("dose: the best of 2 layers with --adjust", sizes(15), at(0, -1), layers),
