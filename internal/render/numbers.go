@@ -143,6 +143,9 @@ func pColumn(values []pValue, places int, alpha float64) []string {
 		switch least := math.Pow10(-places); {
 		case v.isBound():
 			texts[i] = v.atMost()
+			if _, decimals, _ := strings.Cut(texts[i], "."); decimals != "" {
+				texts[i] += strings.Repeat("0", max(places-len(decimals), 0))
+			}
 		case v.p < least*(1-1e-9):
 			texts[i] = "< " + fixed(least, places)
 		default:

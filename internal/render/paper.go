@@ -233,16 +233,20 @@ func (p *paper) addP(test string, rowOf func(line) (result.Row, bool)) {
 
 // addFootnotes gives the methods, and what the notes found. Their advice is for the author, not the reader.
 func (p *paper) addFootnotes() {
-	var described []result.Row
+	var names []string
 	var found []result.Notes
+	ways := map[string][]string{}
 	term, oneTerm := p.shared(func(l line) string { return l.Term })
 	for _, l := range p.lines {
-		if l.main || len(p.by) == 0 {
-			l.Statistic, l.Term = p.name(l.Statistic), p.label(l.Term)
-			if oneTerm && len(p.by) > 0 { // no column shows it
-				l.Statistic += qualifier(", ", p.label(term), "")
+		name := p.name(l.Statistic)
+		if oneTerm && len(p.by) > 0 { // no column shows it
+			name += qualifier(", ", p.label(term), "")
+		}
+		if l.Method != "" && l.Verdict == "" {
+			if ways[name] == nil {
+				names = append(names, name)
 			}
-			described = append(described, l.Row)
+			ways[name] = append(ways[name], l.Method)
 		}
 		found = append(found, l.Notes)
 		if len(p.by) == 0 && l.verdict.Verdict != "" {
@@ -250,7 +254,9 @@ func (p *paper) addFootnotes() {
 			p.reasons = append(p.reasons, phrase.Sentence(judged+" is "+l.verdict.Verdict+": "+l.verdict.Method))
 		}
 	}
-	p.methods = methods(p.by, described)
+	for _, name := range names {
+		p.methods = append(p.methods, name+": "+anyOf(ways[name]))
+	}
 	for _, test := range sideTests {
 		var ways []string
 		for _, l := range p.lines {
@@ -263,4 +269,23 @@ func (p *paper) addFootnotes() {
 		}
 	}
 	p.footnote(found, func(n result.Note) string { return phrase.Capital(cmp.Or(n.Finding, n.Text)) })
+}
+
+// anyOf words the methods of a column, which may differ between its rows: first the interval's, then the test's.
+func anyOf(methods []string) string {
+	const most, test = 3, "; p: "
+	var parts [2][]string
+	for _, method := range methods {
+		estimate, p, _ := strings.Cut(method, test)
+		for i, text := range []string{estimate, p} {
+			switch {
+			case text == "" || len(parts[i]) > most || slices.Contains(parts[i], text):
+			case len(parts[i]) == most:
+				parts[i] = append(parts[i], "others")
+			default:
+				parts[i] = append(parts[i], text)
+			}
+		}
+	}
+	return strings.Join(parts[0], ", or ") + qualifier(test, strings.Join(parts[1], ", or "), "")
 }

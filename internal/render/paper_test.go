@@ -34,6 +34,7 @@ func sweep(layer string, swing, half, p float64) []result.Row {
 func TestPaperTableHasARowForEachGroup(t *testing.T) {
 	rows := append(sweep("4", -2.628e-15, 1e-15, 1), sweep("8", -0.25, 0.1, 1e-9)...)
 	rows[9].Notes.Advise("few", "there are few items", "add some")
+	rows[6].Method = "Tango; p: exact"
 	failed := result.New(analysis.NotAnalysed, "", math.NaN())
 	failed.Group = []string{"12"}
 	want := `| layer | swing [95% CI] | p | p (random) | n | verdict | note |
@@ -41,7 +42,7 @@ func TestPaperTableHasARowForEachGroup(t *testing.T) {
 | 8 | -0.250 [-0.350, -0.150] | < 0.001 | 0.040 | 40 | supported | 1 |
 | 12 | | | | | not analysed | |`
 	got := printed(t, []string{"layer"}, append(rows, failed), "markdown")
-	for line := range strings.SplitSeq(want+"\nswing, 2 - 0: t.\n1. There are few items.", "\n") {
+	for line := range strings.SplitSeq(want+"\nswing, 2 - 0: t, or Tango; p: exact.\n1. There are few items.", "\n") {
 		if !strings.Contains(strings.Join(strings.Fields(got), " "), line) {
 			t.Errorf("no line %q in\n%s", line, got)
 		}
@@ -68,7 +69,7 @@ func TestPColumn(t *testing.T) {
 	for want, values := range map[string][]pValue{
 		`["0.001" "< 0.001" "" "0.050"]`:  {{p: 0.001}, {p: 0.00099}, {p: math.NaN()}, {p: 0.05}},
 		`["0.0504" "0.5000"]`:             {{p: 0.0504}, {p: 0.5}}, // 0.050 would read as significant
-		`["≤ 0.00034" "≤ 0.001" "1.000"]`: {{1.0 / 3000, true}, {0.001, true}, {1, true}},
+		`["≤ 0.00034" "≤ 0.050" "1.000"]`: {{1.0 / 3000, true}, {0.05, true}, {1, true}},
 	} {
 		if got := fmt.Sprintf("%q", pColumn(values, 3, 0.05)); got != want {
 			t.Errorf("got %s, want %s", got, want)
