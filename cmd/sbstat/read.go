@@ -122,9 +122,15 @@ func rename(flags option.Set, made [][]string) {
 	}
 }
 
+// The bytes that the most demanding analyses need for each row, without and with items to align.
+const workPerRow, workPerItem = 80, 200
+
 // shapeSpec gives each flag a role. Only the command's own may hold a pattern.
 func (c *common) shapeSpec(flags option.Set, need columns) shape.Spec {
-	spec := shape.Spec{Lets: c.lets, Where: c.Where, All: need.all}
+	spec := shape.Spec{Lets: c.lets, Where: c.Where, All: need.all, Work: workPerRow}
+	if len(c.Item) > 0 || c.Cluster != "" {
+		spec.Work = workPerItem
+	}
 	if need.whole != nil {
 		spec.Whole = func(t *table.Table, made [][]string) bool {
 			rename(flags, made)

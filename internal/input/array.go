@@ -40,7 +40,7 @@ func readArrayTable(src *source.Source, q *source.Query) (*source.Part, error) {
 	rows := columns[0].array.Shape[0]
 	p, err := q.Pick(header, 0)
 	if err == nil {
-		err = source.CheckMemory(rows, 8*int64(len(columns)))
+		err = source.CheckMemory(rows, q.Work+8*int64(len(columns)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", src.Name, err)

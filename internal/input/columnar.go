@@ -39,6 +39,8 @@ type columnarSource struct {
 	limits columnar.Limits
 	header []string
 	starts []int // the first row of each chunk, and then the number of rows
+
+	checkMemory func() error // while a table is read
 }
 
 func openColumnar(src *source.Source) (*columnarSource, error) {
@@ -75,18 +77,21 @@ func readColumnar(src *source.Source, q *source.Query) (*source.Part, error) {
 		return nil, fmt.Errorf("%s: %w", src.Name, err)
 	}
 	var wanted []int
+	each := q.Work // bytes for a row, whose cells are held both decoded and in the table
 	for i, column := range p.Columns {
 		if column != nil {
 			wanted = append(wanted, i)
+			each += 16 + 3*min(c.Columns()[i].Bytes, c.limits.Bytes)/int64(max(c.rows(), 1))
 		}
 	}
 	// A few bytes can declare any number of equal or null cells.
 	if budget := columnar.Budget(c.limits.Bytes); budget.Spend(int64(c.rows()), 8*int64(max(len(wanted), 1))) != nil {
 		return nil, fmt.Errorf("%s: %w", src.Name, columnar.ErrExpands)
 	}
-	if err := q.CheckRows(q.Places.Len() + c.rows()); err != nil {
+	if err := source.CheckMemory(q.Places.Len()+c.rows(), each); err != nil {
 		return nil, fmt.Errorf("%s: %w", src.Name, err)
 	}
+	c.checkMemory = func() error { return q.CheckRows(q.Places.Len() + c.rows()) }
 	if err := c.fill(p, wanted, func(share float64) { q.Advance(int64(share * float64(src.Size))) }); err != nil {
 		return nil, err
 	}
@@ -134,6 +139,9 @@ func (c *columnarSource) readPiece(column int, use table.Use, from, to int) (*ta
 		}
 		if err := filler.Append(values); err != nil {
 			return nil, c.cellError(c.starts[from]+cells.Len(), column, err)
+		}
+		if err := c.checkMemory(); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
 	}
 	return cells, nil

@@ -82,11 +82,7 @@ func add(p *source.Part, name string, column *table.Column) {
 }
 
 func repeated(name, value string, n int) *table.Column {
-	c := table.NewColumn(name, table.Text, n)
-	for range n {
-		c.Add(value)
-	}
-	return c
+	return table.Cycled(name, []string{value}[:min(n, 1)], n)
 }
 
 func rowNumbers(p *source.Part) *table.Column {

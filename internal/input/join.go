@@ -84,7 +84,7 @@ func (j Join) read(left Reader, req Request) (*table.Table, error) {
 
 // readOther reads the keys of the file, and whichever of the request's columns it has.
 func (j Join) readOther(req Request, keys []string) (*table.Table, error) {
-	r := Request{All: req.All, SameRows: req.SameRows, IDs: req.IDs, IDUse: table.Text}
+	r := Request{All: req.All, SameRows: req.SameRows, IDs: req.IDs, IDUse: table.Text, Work: req.Work}
 	for _, want := range req.Columns {
 		for _, name := range []string{want.Name, j.unqualified(want.Name)} {
 			if name != source.FileColumn && name != source.RowColumn && !slices.Contains(keys, name) {
@@ -188,7 +188,7 @@ func (j Join) combine(t, other *table.Table, on, otherOn []string, req Request) 
 		t.Notes.Add("no_partner", "%d of the %d rows have no partner in %s, such as %s, so its columns are missing "+
 			"for them: check --on", alone, t.Len(), j.Path, t.Identify(first, on))
 	}
-	if err := source.CheckMemory(t.Len(), 8*int64(len(other.Names()))); err != nil {
+	if err := source.CheckMemory(t.Len(), req.Work+8*int64(len(other.Names()))); err != nil {
 		return nil, fmt.Errorf("%s: %w", j.Path, err)
 	}
 	names, were := j.names(t.Header, other.Header, otherOn)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/option"
@@ -14,20 +15,23 @@ import (
 )
 
 // summaryName knows what people call the file in which they gather a folder's results.
-var summaryName = regexp.MustCompile(
-	`(?i)^((all|overall|totals?|combined|merged)([_ -]?(results|scores|runs))?|(.*[_ -])?(summary|aggregated?)([_ -].*)?)$`)
+var summaryName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^((all|overall|totals?|combined|merged)([_ -]?(results|scores|runs))?` +
+		`|(.*[_ -])?(summary|aggregated?)([_ -].*)?)$`)
+})
 
 func isSummaryFile(src *source.Source) bool {
 	name := filepath.Base(src.Name)
 	stem := name[:strings.LastIndex(strings.ToLower(name), source.KindOf(name))]
-	return src.Name != src.Typed && summaryName.MatchString(stem)
+	return src.Name != src.Typed && summaryName().MatchString(stem)
 }
 
 // refuseSummaryFile keeps a folder's summary from being pooled with the files that it sums up, unless --name
 // has picked it.
 func (f *Files) refuseSummaryFile() error {
+	isData := func(src *source.Source) bool { return !isSummaryFile(src) }
 	at := slices.IndexFunc(f.sources, isSummaryFile)
-	if at < 0 || f.names != nil || !slices.ContainsFunc(f.sources, func(s *source.Source) bool { return !isSummaryFile(s) }) {
+	if at < 0 || f.names != nil || !slices.ContainsFunc(f.sources, isData) {
 		return nil
 	}
 	return fmt.Errorf("%s: this looks like a summary of the other files, and would be pooled with them; %s. "+

@@ -38,7 +38,12 @@ var (
 )
 
 // masked hides the marks inside numbers, at which a text must not be split if it can be elsewhere.
-func masked(text string) string { return number.ReplaceAllStringFunc(text, hider.Replace) }
+func masked(text string) string {
+	if !strings.ContainsAny(text, ".eE") {
+		return text
+	}
+	return number.ReplaceAllStringFunc(text, hider.Replace)
+}
 
 // Has reports whether text holds a {name} or a *, and so matches more than itself.
 func Has(text string) bool { return wildcard.MatchString(text) }

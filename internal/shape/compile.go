@@ -40,6 +40,7 @@ func compile(expression string, columns map[string]*values, at *cursor) (*vm.Pro
 	expr.Function("any defined", at.defined, new(func(any) any))(s.config)
 	ast.Walk(&s.tree.Node, visitor(allowMissing))
 	ast.Walk(&s.tree.Node, visitor(adaptText))
+	ast.Walk(&s.tree.Node, visitor(s.adaptSearch))
 	_, _ = checker.Check(s.tree, s.config) // for the types; adaptArithmetic may mend what it objects to
 	ast.Walk(&s.tree.Node, visitor(adaptArithmetic))
 	_, _ = checker.Check(s.tree, s.config)
@@ -174,6 +175,20 @@ func adaptText(slot *ast.Node) {
 			for _, side := range sides {
 				ast.Patch(side, call("truth", *side))
 			}
+		}
+	}
+}
+
+// adaptSearch has a search stand in for matches, where the pattern is in quotes. The library reports a wrong one.
+func (s *syntax) adaptSearch(slot *ast.Node) {
+	n, ok := (*slot).(*ast.BinaryNode)
+	if !ok || n.Operator != "matches" {
+		return
+	}
+	if pattern, ok := n.Right.(*ast.StringNode); ok {
+		if found, err := newSearch(pattern.Value); err == nil {
+			expr.Function("matches "+pattern.Value, found.matches, new(func(string) bool))(s.config)
+			ast.Patch(slot, call("matches "+pattern.Value, n.Left))
 		}
 	}
 }

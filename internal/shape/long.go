@@ -153,7 +153,7 @@ func (f *family) keyOf(column string, names []string) (key []string, ok bool) {
 }
 
 // apply returns the long table. Of the wide columns, only those stay for which keep is true.
-func (l *lengthening) apply(wide *table.Table, keep func(column string) bool) (*table.Table, error) {
+func (l *lengthening) apply(wide *table.Table, keep func(column string) bool, work int64) (*table.Table, error) {
 	narrow := wide.Without(slices.DeleteFunc(l.members(), keep))
 	rows := wide.Len() * len(l.keys)
 	if rows*(len(narrow.Names())+len(l.made())) > mostCells {
@@ -161,16 +161,16 @@ func (l *lengthening) apply(wide *table.Table, keep func(column string) bool) (*
 			"narrow the pattern, or split the file",
 			l.families[0].pattern, rows, mostCells)
 	}
-	if err := input.CheckMemory(rows, 8*int64(len(narrow.Names())+len(l.made()))); err != nil {
+	if err := input.CheckMemory(rows, work+8*int64(len(narrow.Names())+len(l.made()))); err != nil {
 		return nil, fmt.Errorf("%q: %w", l.families[0].pattern, err)
 	}
 	long := narrow.Repeated(len(l.keys))
 	for n, name := range l.names() {
-		column := table.NewColumn(name, table.Text, rows)
-		for i := range rows {
-			column.Add(l.keys[i%len(l.keys)][n])
+		cells := make([]string, len(l.keys))
+		for k, key := range l.keys {
+			cells[k] = key[n]
 		}
-		long = long.WithColumn(column)
+		long = long.WithColumn(table.Cycled(name, cells, wide.Len()))
 	}
 	for _, f := range l.families {
 		column, err := wide.Interleaved(f.name, f.columns)

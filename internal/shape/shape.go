@@ -26,6 +26,8 @@ type Spec struct {
 	// Whole, if set, is shown the table before Where and each Role's columns in it, and says whether All
 	// is needed after all.
 	Whole func(t *table.Table, columns [][]string) bool
+	// Work is how many bytes the command needs for each row, beside its columns.
+	Work int64
 	// FindUnit says that the user has named no items or clusters, so that the table needs its Unit.
 	FindUnit bool
 }
@@ -119,7 +121,7 @@ func headerOf(source input.Reader, failure error) ([]string, error) {
 // which is far faster, and is read again if it turns out to be text.
 func (p *plan) read(source input.Reader) (*table.Table, error) {
 	wants := p.wants()
-	request := input.Request{Columns: wants, All: p.All, IDs: p.ids(), IDUse: table.Key}
+	request := input.Request{Columns: wants, All: p.All, IDs: p.ids(), IDUse: table.Key, Work: p.work()}
 	t, err := source(request)
 	if err != nil {
 		return nil, err
@@ -139,6 +141,9 @@ func (p *plan) read(source input.Reader) (*table.Table, error) {
 	return t, nil
 }
 
+// work counts a column of text for each --let.
+func (p *plan) work() int64 { return p.Work + 64*int64(len(p.Lets)) }
+
 // apply takes the table as it was read through every step but Where.
 func (p *plan) apply(read *table.Table) (*table.Table, error) {
 	t, err := addLets(read, p.early)
@@ -146,7 +151,7 @@ func (p *plan) apply(read *table.Table) (*table.Table, error) {
 		t = p.withUnit(t)
 	}
 	if err == nil && p.long != nil {
-		t, err = p.long.apply(t, p.letOrWhereNames)
+		t, err = p.long.apply(t, p.letOrWhereNames, p.work())
 	}
 	if err == nil {
 		t, err = addLets(t, p.late)

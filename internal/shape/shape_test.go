@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -218,4 +219,23 @@ func FuzzLet(f *testing.F) {
 			t.Errorf("%q: %v is no usage error", expression, err)
 		}
 	})
+}
+
+func TestASearchMatchesWhatItsExpressionDoes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	draw := func(pieces string, n int) (text string) {
+		for all := strings.Split(pieces, " "); n > 0; n-- {
+			text += all[rng.IntN(len(all))]
+		}
+		return text
+	}
+	for range 3000 {
+		s, err := newSearch(draw(`a B s k i é ( ) | ? * + \b [ab] (?i) (as|bk) {0}`, 1+rng.IntN(6)))
+		for i := 0; i < 20 && err == nil; i++ {
+			text := draw("a A b B s S ſ k \u212a i İ é É -", rng.IntN(6))
+			if got, _ := s.matches(text); got != s.MatchString(text) {
+				t.Fatalf("%s on %q gives %v", s, text, got)
+			}
+		}
+	}
 }

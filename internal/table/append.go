@@ -41,7 +41,9 @@ func (c *Column) Reset() {
 	c.codes, c.levels, c.numbers, c.bad = c.codes[:0], c.levels[:0], c.numbers[:0], c.bad[:0]
 	c.spellings, c.hashes, c.storedAsText = c.spellings[:0], c.hashes[:0], false
 	clear(c.slots)
-	clear(c.single[:])
+	if c.use == Text {
+		clear(c.single[:])
+	}
 }
 
 // AsText returns the column with its cells stored as Text.

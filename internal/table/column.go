@@ -27,7 +27,7 @@ type Column struct {
 	codes []int32
 	dictionary
 	storedAsText bool
-	single       [256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
+	single       *[256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
 
 	// Number and Outcome. A cell that is no number is an error only if its row is used, so it is
 	// NaN here and its text is kept in bad, in row order.
@@ -46,7 +46,7 @@ type badCell struct {
 // NewColumn returns an empty column with room for capacity cells.
 func NewColumn(name string, use Use, capacity int) *Column {
 	if use == Text {
-		return &Column{Name: name, codes: make([]int32, 0, capacity)}
+		return &Column{Name: name, codes: make([]int32, 0, capacity), single: new([256]int32)}
 	}
 	return &Column{Name: name, use: use, numbers: make([]float64, 0, capacity)}
 }

@@ -93,6 +93,9 @@ func keyLevels(levels []string, key func(string) string) (keys []string, keyOf [
 // Respelt returns two spellings in a column that GroupBy takes for one label, if there are any.
 func (t *Table) Respelt(name string) (first, other string, found bool) {
 	levels, _, _ := t.Levels(name) // an absent column has none
+	if keys, _ := keyLevels(levels, GroupKey); len(keys) == len(levels) {
+		return "", "", false
+	}
 	spellings := levelOrder(levels)
 	for _, level := range levels {
 		if first = spellings[GroupKey(level)].spelling; idKey(first) != idKey(level) {

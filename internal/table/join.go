@@ -21,12 +21,7 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 			return nil, err
 		}
 		own, known = own.asIDs(), known.asIDs()
-		codes := make([]int32, len(own.levels))
-		for l, level := range own.levels {
-			if codes[l] = -1; len(known.levels) > 0 {
-				codes[l], _ = known.find(level, own.hashes[l])
-			}
-		}
+		codes := known.codesOf(&own.dictionary)
 		pairs := newPairing(n, len(known.levels), other.n)
 		for i := range theirs {
 			if code := known.codes[other.Origin(i)]; theirs[i] >= 0 && !isBlank(known.levels[code]) {

@@ -65,6 +65,13 @@ func repeatEach[T any](values []T, k int) []T {
 	return repeated
 }
 
+// Cycled returns a Text column that holds the cells, again and again.
+func Cycled(name string, cells []string, times int) *Column {
+	c := TextColumn(name, cells)
+	c.codes = slices.Repeat(c.codes, times)
+	return c
+}
+
 // Interleaved returns a column for the rows of Repeated(len(names)): the first row's cell of each named
 // column, then the second row's, and so on. An empty name stands for a column of missing cells.
 func (t *Table) Interleaved(name string, names []string) (*Column, error) {

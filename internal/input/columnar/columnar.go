@@ -33,6 +33,7 @@ type Column struct {
 	Name     string
 	IsVector bool  // each cell is a flat list of floats
 	Floats   int64 // how many floats the whole column holds inside lists, at any depth
+	Bytes    int64 // of a plain column before compression, where the file says
 }
 
 // The sizes that Lists gives to rows that are no vectors.

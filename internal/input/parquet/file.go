@@ -129,6 +129,10 @@ func (f *File) flatten(prefix string, fields []*field) {
 				column.Floats = min(column.Floats+g.Columns[item.leaf].MetaData.NumValues, maxValues)
 			}
 		}
+		for i := 0; c.isLeaf() && !c.isList && i < len(f.groups); i++ {
+			size := f.groups[i].Columns[c.leaf].MetaData.TotalUncompressedSize
+			column.Bytes = min(column.Bytes+min(max(size, 0), maxValues), maxValues)
+		}
 		f.columns, f.fields = append(f.columns, column), append(f.fields, c)
 	}
 }

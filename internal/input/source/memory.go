@@ -6,67 +6,71 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"strconv"
 	"sync"
 
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
 // CheckRows refuses a number of rows that a table cannot count, or that the process has no memory to
-// analyse. A program that runs out of memory cannot say why, and a small gzip can hold that many.
+// analyse. A reader calls it as its columns grow.
 func (q *Query) CheckRows(rows int) error {
-	const few = 1 << 20 // so that ordinary input does not pay for asking the system
 	if rows > MaxRows {
 		return ErrTooManyRows
 	}
-	if rows < few {
-		return nil
-	}
-	perRow := int64(0)
-	for _, want := range q.Columns {
-		perRow += 8
-		if want.Use == table.Text {
-			perRow -= 4
-		}
-	}
-	// The leanest analysis needs as much again as its columns, and as they grow the old ones are still held.
-	const factor = 3
-	if room := memoryRoom(); factor*max(perRow, 8)*int64(rows) > room {
-		return fmt.Errorf("there are more than %d million rows, "+
-			"too many for the %d MiB of memory that sbstat may use; "+
-			"analyse a part at a time, or give it more", rows/1e6, room>>20)
-	}
-	return nil
+	return CheckMemory(rows, q.Work)
 }
 
-// memoryRoom returns the least of the limits that Linux puts on the process: the machine's, its
-// container's and ulimit's. Elsewhere it knows of none.
+// CheckMemory refuses to go on unless there is room for what the process holds to be copied as it grows,
+// and for so many more bytes for each row. A program that runs out of memory cannot say why, and a small
+// gzip can hold any number of rows.
+func CheckMemory(rows int, each int64) error {
+	const little = 16 << 20 // so that ordinary input does not pay for asking the system
+	fits := func() bool {
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		metrics.Read(sample)
+		need := 2*int64(sample[0].Value.Uint64()) + int64(rows)*each
+		return need < little || need < memoryRoom()
+	}
+	if fits() {
+		return nil
+	}
+	if runtime.GC(); fits() { // some of it was garbage
+		return nil
+	}
+	return fmt.Errorf("%d rows are too many for the %d MiB of memory that sbstat may use; "+
+		"analyse a part at a time, or give it more", rows, memoryRoom()>>20)
+}
+
+// memoryRoom returns the least of the limits on the process: the machine's, its container's and ulimit's.
+// It also has the collector keep garbage well within that.
 var memoryRoom = sync.OnceValue(func() int64 {
-	const kB = 1 << 10
-	// Go's runtime reserves much address space that it never fills, and ulimit -v counts that too.
+	const kB, arena = 1 << 10, 64 << 20
+	// Go's runtime reserves much address space that it never fills, and takes more an arena at a time.
 	var heap runtime.MemStats
 	runtime.ReadMemStats(&heap)
-	reserved := min(kB*numberAfter("/proc/self/status", "VmSize:")-float64(heap.Sys), 4<<30)
-	swap := numberAfter("/proc/meminfo", "SwapTotal:")
-	return int64(min(
-		kB*(numberAfter("/proc/meminfo", "MemTotal:")+swap),
-		numberAfter("/sys/fs/cgroup/memory.max", "^"),
-		numberAfter("/sys/fs/cgroup/memory/memory.limit_in_bytes", "^"),
-		numberAfter("/proc/self/limits", "Max data size"),
-		numberAfter("/proc/self/limits", "Max address space")-reserved,
-		math.MaxInt64/2,
-	))
+	unreserved := numberAfter("/proc/self/limits", "Max address space", math.MaxInt64/2) -
+		kB*numberAfter("/proc/self/status", "VmSize:", 0)
+	room := min(unreserved/arena*arena+int64(heap.HeapSys),
+		numberAfter("/proc/self/limits", "Max data size", math.MaxInt64)-arena)
+	for _, ask := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := ask(); err == nil { // an error means that there is none
+			room = int64(min(uint64(max(room, 0)), limit))
+		}
+	}
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), room/10*7))
+	return room
 })
 
-// numberAfter returns the number that follows a label in a file of the system, or one too large to matter.
-func numberAfter(path, label string) float64 {
+// numberAfter returns the number that follows a label in a file of Linux, if there is one.
+func numberAfter(path, label string, otherwise int64) int64 {
 	text, _ := os.ReadFile(path) // a system without the file sets no such limit
 	found := regexp.MustCompile(label + `\s*(\d+)`).FindSubmatch(text)
 	if found == nil {
-		return math.MaxInt64
+		return otherwise
 	}
-	x, _ := strconv.ParseFloat(string(found[1]), 64)
+	x, _ := strconv.ParseInt(string(found[1]), 10, 64)
 	return x
 }
-
-func CheckMemory(rows int, each int64) error { return nil }

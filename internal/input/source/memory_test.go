@@ -3,8 +3,6 @@ package source
 import (
 	"strings"
 	"testing"
-
-	"github.com/sbstat/sbstat/internal/table"
 )
 
 func TestRowsAreHeldToTheMemory(t *testing.T) {
@@ -13,7 +11,7 @@ func TestRowsAreHeldToTheMemory(t *testing.T) {
 	}
 	defer func(system func() int64) { memoryRoom = system }(memoryRoom)
 	memoryRoom = func() int64 { return 2 << 30 }
-	q := Query{Request: Request{Columns: []Want{{"y", table.Text}, {"s", table.Number}}}}
+	q := Query{Request: Request{Work: 24}}
 	if err := q.CheckRows(5e6); err != nil {
 		t.Error(err)
 	}

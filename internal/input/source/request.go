@@ -30,7 +30,8 @@ type Request struct {
 	// Progress, if set, is told how many bytes have been read. It is called from many goroutines.
 	Progress func(done, total int64)
 
-	FindSummaries bool // look for rows that sum up others, for table.CheckSummaries
+	Work          int64 // how many bytes the command needs for each row, beside its columns
+	FindSummaries bool  // look for rows that sum up others, for table.CheckSummaries
 
 	index *table.Index // of Columns
 }

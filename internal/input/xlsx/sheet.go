@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -57,12 +56,12 @@ type merge struct {
 // eachRow calls visit for each row that is not empty. The row's cells are valid during the call.
 func (w *workbook) eachRow(s sheet, merges []merge, visit func(sheetRow) error) error {
 	r := &rowWalker{workbook: w, visit: visit, merges: merges}
-	err := w.eachElement(s.part, func(x *xmlReader, e xml.StartElement) error {
-		switch e.Name.Local {
+	err := w.eachElement(s.part, func(x *xmlReader) error {
+		switch string(x.name) {
 		case "row":
-			return r.startRow(attribute(e, "r"))
+			return r.startRow(x.attribute("r"))
 		case "c":
-			return r.readCell(x, e)
+			return r.readCell(x)
 		}
 		return nil
 	})
@@ -110,21 +109,22 @@ func (row sheetRow) find(column int) (int, bool) {
 	return slices.BinarySearchFunc(row.cells, column, func(c sheetCell, column int) int { return c.column - column })
 }
 
-func (r *rowWalker) readCell(x *xmlReader, e xml.StartElement) error {
+func (r *rowWalker) readCell(x *xmlReader) error {
 	column := r.column + 1
-	if reference := attribute(e, "r"); reference != "" {
+	if reference := x.attribute("r"); reference != "" {
 		column, _ = parseReference(reference)
 	}
 	if column <= r.column || column >= sheetColumns {
-		return damagedWorkbook(fmt.Errorf("row %d has a cell %q out of place", r.row.number, attribute(e, "r")))
+		return damagedWorkbook(fmt.Errorf("row %d has a cell %q out of place", r.row.number, x.attribute("r")))
 	}
 	r.column = column
+	kind, style := x.attribute("t"), x.attribute("s")
 	text, formula, err := x.value()
 	if err != nil {
 		return err
 	}
 	cell := sheetCell{column: column, text: text}
-	switch kind := attribute(e, "t"); {
+	switch {
 	case text == "":
 		cell.uncomputed = formula && kind != "str"
 	case formula && text == "0" && r.unopened:
@@ -138,7 +138,7 @@ func (r *rowWalker) readCell(x *xmlReader, e xml.StartElement) error {
 	case kind == "b":
 		cell.text = strconv.FormatBool(text != "0" && text != "false")
 	case kind == "" || kind == "n":
-		cell.text = r.number(text, attribute(e, "s"))
+		cell.text = r.number(text, style)
 	default:
 		cell.isText = true
 	}

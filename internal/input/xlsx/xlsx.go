@@ -170,6 +170,11 @@ func (w *workbook) readSheet(s sheet, file string, q *source.Query) (*source.Par
 		if err := source.CheckDensity(rows, len(columns), given); err != nil {
 			return err
 		}
+		if rows%10_000 == 0 {
+			if err := q.CheckRows(q.Places.Len()); err != nil {
+				return err
+			}
+		}
 		return row.addTo(columns)
 	})
 	return p, err

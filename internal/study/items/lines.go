@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A line is a prompt of a file that holds nothing else.
@@ -53,9 +54,10 @@ func oneColumn(text []byte) (cells []line, is bool) {
 }
 
 // total knows the line with which people close a list, such as "Total: 120" or "120 prompts in all".
-var total = regexp.MustCompile(`(?i)^\W*(` +
-	`((grand |sub)?totals?|count|sum|gesamt|summe)( of)?( [a-z]+s)?\W*(\d+( [a-z]+s)?)?` +
-	`|\d+ (prompts|items|questions|rows|lines)( (in )?(all|total))?)\W*$`)
+var total = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\W*(((grand |sub)?totals?|count|sum|gesamt|summe)( of)?( [a-z]+s)?\W*(\d+( [a-z]+s)?)?` +
+		`|\d+ (prompts|items|questions|rows|lines)( (in )?(all|total))?)\W*$`)
+})
 
 // refuseTitles refuses a first or last line that is set off from a list which has no other gap, or is a comment.
 func refuseTitles(path string, lines []line) error {
@@ -85,7 +87,7 @@ func refuseTitles(path string, lines []line) error {
 }
 
 func refuseTotal(place, text string) error {
-	if !total.MatchString(text) {
+	if !total().MatchString(text) {
 		return nil
 	}
 	return fmt.Errorf("%s: %.40q looks like a total, and would be asked as a prompt; remove it", place, text)

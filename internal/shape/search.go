@@ -1,0 +1,74 @@
+package shape
+
+import (
+	"regexp"
+	resyntax "regexp/syntax"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A search is a regular expression, and some words of which every match has one. Go's engine takes ten
+// times as long to go through a reply as a search for those does, and most replies have none.
+type search struct {
+	*regexp.Regexp
+	words []string // in lower case; nil if none are known
+}
+
+func newSearch(pattern string) (*search, error) {
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	tree, _ := resyntax.Parse(pattern, resyntax.Perl) // as Compile has
+	return &search{re, neededWords(tree)}, nil
+}
+
+func (s *search) matches(args ...any) (any, error) {
+	text := args[0].(string)
+	if s.words != nil {
+		folded := foldCase(text)
+		if !slices.ContainsFunc(s.words, func(word string) bool { return strings.Contains(folded, word) }) {
+			return false, nil
+		}
+	}
+	return s.MatchString(text), nil
+}
+
+// foldCase is ToLower, and also knows the long s, which (?i) takes for an s.
+func foldCase(text string) string { return strings.ReplaceAll(strings.ToLower(text), "ſ", "s") }
+
+// neededWords returns ASCII texts of which every match of re holds one, in some case, or nil.
+func neededWords(re *resyntax.Regexp) (words []string) {
+	switch re.Op {
+	case resyntax.OpLiteral:
+		if !slices.ContainsFunc(re.Rune, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			return []string{foldCase(string(re.Rune))}
+		}
+	case resyntax.OpCapture, resyntax.OpPlus:
+		return neededWords(re.Sub[0])
+	case resyntax.OpAlternate:
+		for _, branch := range re.Sub {
+			some := neededWords(branch)
+			if some == nil {
+				return nil
+			}
+			words = append(words, some...)
+		}
+	case resyntax.OpConcat:
+		for _, part := range re.Sub {
+			if some := neededWords(part); shortest(some) > shortest(words) {
+				words = some
+			}
+		}
+	default:
+	}
+	return words
+}
+
+func shortest(words []string) int {
+	if words == nil {
+		return 0
+	}
+	return len(slices.MinFunc(words, func(a, b string) int { return len(a) - len(b) }))
+}
