@@ -79,6 +79,9 @@ func (o Options) equivalenceRow(s stats.Summary) *result.Row {
 	row.SE, row.P, row.N = s.SE, s.Equivalence, float64(s.N)
 	row.Notes = o.row("", "", s).Notes.Without(Borderline)
 	row.Method = "two one-sided tests, margin ±" + phrase.Short(o.margin)
+	if s.High-s.Low < 2*o.margin && s.Absence != s.Interval && !o.Significant(row.P) && !o.textbook {
+		row.Method += "; so few items or clusters could have missed rare large values that add up to it"
+	}
 	return &row
 }
 
