@@ -70,7 +70,8 @@ func ROCPanel(r *analysis.AUROCResult) plots.Panel {
 	if hasInterval(rows[0]) {
 		classes += "; " + phrase.Interval(r.Level) + " in brackets"
 	}
-	p.Caption = phrase.Joined("\n", phrase.Sentence(classes), difference, strings.Join(recalls, "\n"), warnings(rows...))
+	p.Caption = phrase.Joined("\n", phrase.Sentence(classes), difference, strings.Join(recalls, "\n"),
+		warnings(rows...))
 	return p
 }
 

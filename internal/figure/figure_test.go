@@ -12,6 +12,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 	"github.com/sbstat/sbstat/stats"
@@ -365,4 +366,20 @@ func TestCaptionGivesEachKindOfFindingOnce(t *testing.T) {
 	if strings.Count(caption, "dropped") != 1 || strings.Contains(caption, "check") {
 		t.Errorf("the caption is %q", caption)
 	}
+}
+
+func TestForestHasANullBandInEachRow(t *testing.T) {
+	s := Summary{By: []string{"study"}, NullName: "null band", Points: []Point{
+		{Values: []string{"first"}, Row: result.New("auroc", "", 0.9), Null: []float64{0.5, 0.8}},
+		{Values: []string{"second"}, Row: result.New("auroc", "", 0.7), Null: []float64{0.5, 0.6}},
+	}}
+	p := drawn(t, alone(s.ForestPanel()))[0]
+	is(t, "rows and bands", slices.Concat(p.Series[1].Y, p.Series[1].Low, p.Series[1].High), 0, 1, 0.5, 0.5, 0.8, 0.6)
+	says(t, p.Series[1].Name+fmt.Sprint(p.RowNotes), "null band[0.900 0.700]")
+}
+
+func TestCaptionGivesAnAdjustedP(t *testing.T) {
+	groups := doses(t, 1)
+	groups[0].Result.NullRank.PAdjusted = 1
+	says(t, Dose(groups).CaptionText(), "(adjusted, p = 1.00)")
 }

@@ -92,10 +92,16 @@ func pValue(r result.Row) string {
 	if math.IsNaN(r.P) {
 		return ""
 	}
-	if r.PBound {
-		return strings.Replace(phrase.UnbrokenP(r.P), "=", "≤", 1)
+	write := func(p float64) string {
+		if r.PBound && p < 1 {
+			return strings.Replace(phrase.UnbrokenP(p), "=", "≤", 1)
+		}
+		return phrase.UnbrokenP(p)
 	}
-	return phrase.UnbrokenP(r.P)
+	if r.PAdjusted > r.P {
+		return write(r.P) + " (adjusted, " + write(r.PAdjusted) + ")"
+	}
+	return write(r.P)
 }
 
 func size(n float64) string { return phrase.Unbroken("n = " + count(n)) }
