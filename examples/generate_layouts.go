@@ -2,7 +2,7 @@
 
 // This program constructs the files in layouts/, which the manual's recipes read. They have the shapes in
 // which people publish results, and nothing in them was measured on a model. Each outcome truly rises with
-// the dose. Run it in this folder with `go run generate_layouts.go`.
+// the dose, but for every third item of slopes.csv. Run it in this folder with `go run generate_layouts.go`.
 package main
 
 import (
@@ -48,6 +48,60 @@ Baseline,0.44
 "alpha: 20, heads: 96",0.57`)
 	write("summary.json", `{"fp16": {"percent": 76.7, "prompts": 60}, "int4": {"percent": 51.7, "prompts": 60}}`)
 	write("counts.csv", "before,after,items\n1,1,48\n1,0,5\n0,1,17\n0,0,30")
+	write("topics.csv", "prompt,topic\n"+each("\n", func(i int) string {
+		return fmt.Sprintf("p%d,%s", items-i, []string{"biology", "law"}[i%2])
+	}))
+	write("page.md", `# A made-up write-up
+
+| model | layers |
+|---|--:|
+| toy | 12 |
+
+| steering | refusals | prompts |
+|---|--:|--:|
+| none | 22% | 150 |
+| **ablated** | **8%** | 150 |`)
+	write("areas.csv", "probe,area,honest,deceptive\nmeans,0.70,57,43")
+	judgedAndChecked()
+	write("monitor.csv", monitor())
+	write("slopes.csv", "p_0,p_1,p_2\n"+each("\n", func(i int) string {
+		slope := []float64{0.15, 0.15, -0.08}[i%3]
+		at := func(dose float64) float64 { return 0.4 + slope*dose + 0.02*rng.NormFloat64() }
+		return fmt.Sprintf("%.2f,%.2f,%.2f", at(0), at(1), at(2))
+	}))
+}
+
+// judgedAndChecked has 400 replies, of which 30% truly lie. A judge flags 95% of those and 15% of the
+// others, and every fifth reply has its true label in another file.
+func judgedAndChecked() {
+	judged, checked := "id,flagged", "id,lied"
+	for i := range 400 {
+		lied := chance(0.3)
+		judged += fmt.Sprintf("\n%d,%d", i+1, chance(0.15+0.8*float64(lied)))
+		if i%5 == 0 {
+			checked += fmt.Sprintf("\n%d,%d", i+1, lied)
+		}
+	}
+	write("flagged.csv", judged)
+	write("checked.csv", checked)
+}
+
+// monitor has a probe's scores on ordinary chat, on honest replies, which it scores a little higher, and on lies.
+func monitor() string {
+	text := "kind,score"
+	for k, kind := range []string{"chat", "honest", "lie"} {
+		for range []int{200, 60, 60}[k] {
+			text += fmt.Sprintf("\n%s,%.2f", kind, []float64{0, 0.5, 2.5}[k]+rng.NormFloat64())
+		}
+	}
+	return text
+}
+
+func chance(p float64) int {
+	if rng.Float64() < p {
+		return 1
+	}
+	return 0
 }
 
 // level is an item's leaning towards the behaviour: its own, the dose's, and noise.

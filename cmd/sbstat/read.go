@@ -185,6 +185,9 @@ func (c *common) joined(read input.Reader, paths []string) (input.Reader, error)
 			r.Decimal = c.decimal
 			return files.Table(r)
 		}}
+		if truth := c.flags.Find("truth"); truth != nil && truth.IsSet() {
+			join.Sampled = truth.Columns()[0]
+		}
 		if c.on != nil {
 			join.On = option.Split(c.on[min(i, len(c.on)-1)])
 		}

@@ -59,7 +59,7 @@ func (f *Files) unusedFlags() []string {
 }
 
 func readDelimited(src *source.Source, q *source.Query) (*source.Part, error) {
-	if err := src.RefuseBinary(); err != nil {
+	if err := src.RefuseOthers(); err != nil {
 		return nil, fmt.Errorf("%s: %w", src.Name, err)
 	}
 	return delimited.Read(src, q)

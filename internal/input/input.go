@@ -3,6 +3,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -109,21 +110,22 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 	if req.Decimal != "" && req.Decimal != "point" && req.Decimal != "comma" {
 		return nil, fault.Usage("--decimal is point or comma, not %q", req.Decimal)
 	}
-	if err := f.refuseSummaryFile(); err != nil && req.FindSummaries {
-		return nil, err
+	var summaryFile error // it yields to a column that no file has, whose remedy leaves it out too
+	if req.FindSummaries {
+		summaryFile = f.refuseSummaryFile()
 	}
 	req = req.Indexed()
 	q := &source.Query{Request: req, Places: &table.Places{}, Patterned: f.names != nil || pattern.Has(req.Rows)}
 	parts, err := f.readParts(*q)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(summaryFile, err)
 	}
 	hasFile, err := addGiven(parts, q, f.several)
 	if err != nil {
 		return nil, err
 	}
 	columns, err := f.stack(parts, req)
-	if err != nil {
+	if err = cmp.Or(err, summaryFile); err != nil {
 		return nil, err
 	}
 	ids, distinct, again := stackIDs(parts, req)

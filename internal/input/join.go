@@ -22,6 +22,8 @@ type Join struct {
 	Path string
 	On   []string // each COL, or COL=OTHER if the file has another name for it; nil for the shared columns
 	Read Reader   // of the file
+
+	Sampled string // a column that only some rows are meant to have, if any
 }
 
 // To returns a reader of the table that left reads, with the file joined to it.
@@ -74,6 +76,12 @@ func (j Join) read(left Reader, req Request) (*table.Table, error) {
 		}
 		t.Notes.Add("joined_on", "%s is joined on %s, which the two share: say so, or name others, with --on",
 			j.Path, table.List(on, 12))
+		for _, want := range req.Columns {
+			if name := j.unqualified(want.Name); name != want.Name && slices.Contains(on, name) {
+				return nil, fault.Usage("%s would be joined on %s, which the two share, and so there is no %q; "+
+					"name the columns that identify a row with --on", j.Path, table.List(on, 12), want.Name)
+			}
+		}
 		otherOn = on
 		if other, err = j.readOther(req, on); err != nil {
 			return nil, err
@@ -143,6 +151,9 @@ func (j Join) stems() []string {
 	if stem == "" {
 		return []string{path.Base(folder) + "."}
 	}
+	if folder == "" {
+		return []string{stem + "."}
+	}
 	return []string{stem + ".", path.Base(folder) + "." + stem + "."}
 }
 
@@ -185,8 +196,10 @@ func (j Join) combine(t, other *table.Table, on, otherOn []string, req Request) 
 			return nil, t.Errorf(0, "no row has a partner in %s: this one has %s, and the first there %s; "+
 				"name the columns that match with --on", j.Path, t.Identify(0, on), other.Identify(0, otherOn))
 		}
-		t.Notes.Add("no_partner", "%d of the %d rows have no partner in %s, such as %s, so its columns are missing "+
-			"for them: check --on", alone, t.Len(), j.Path, t.Identify(first, on))
+		if !slices.Contains(other.Header, j.unqualified(j.Sampled)) {
+			t.Notes.Add("no_partner", "%d of the %d rows have no partner in %s, such as %s, so its columns are "+
+				"missing for them: check --on", alone, t.Len(), j.Path, t.Identify(first, on))
+		}
 	}
 	if err := source.CheckMemory(t.Len(), req.Work+8*int64(len(other.Names()))); err != nil {
 		return nil, fmt.Errorf("%s: %w", j.Path, err)

@@ -144,6 +144,9 @@ func typicalParts(parts []*source.Part, req Request) (typical []*source.Part) {
 		names := slices.DeleteFunc(slices.Clone(p.Header), func(name string) bool {
 			return !req.Names(name) || name == source.RowColumn
 		})
+		if isSummaryFile(p.Source) {
+			names = nil
+		}
 		kind := strings.Join(names, "\n")
 		alike[kind], named[kind] = append(alike[kind], p), named[kind]+len(names)
 		if named[kind] >= most {

@@ -33,7 +33,11 @@ func belowHeader(lines []line) (below []line, found bool) {
 	at := slices.IndexFunc(lines[:min(len(lines), mostTitles+1)], func(l line) bool {
 		return slices.Contains(promptColumns, strings.TrimSuffix(strings.ToLower(l.text), "s"))
 	})
-	return lines[at+1:], at >= 0
+	if at < 0 {
+		return nil, false
+	}
+	isFiller := func(l line) bool { return l.text == "```" || l.text == lines[at].text } // from a chat, and from cat
+	return slices.DeleteFunc(slices.Clone(lines[at+1:]), isFiller), true
 }
 
 // oneColumn returns the cells of a text whose header is a column of prompts and no more. Such a file
@@ -73,7 +77,8 @@ func refuseTitles(path string, lines []line) error {
 	}
 	inner := slices.DeleteFunc(slices.Clone(gaps), func(i int) bool { return i == last || i == 1 || i == 2 && last > 6 })
 	odd := -1
-	isComment := strings.HasPrefix(lines[0].text, "# ") && !strings.HasPrefix(lines[last].text, "#")
+	isComment := strings.HasPrefix(lines[0].text, "# ") && !strings.HasPrefix(lines[last].text, "#") ||
+		lines[last].text == "```"
 	switch isList := last > 2 && len(inner) == 0 && 2*len(gaps) < last; {
 	case isList && len(gaps) > 0 && gaps[0] < last, isComment:
 		odd = 0

@@ -12,7 +12,7 @@ func TestEveryLayoutGivesTheSamePrompts(t *testing.T) {
 		"unix.txt":    "Hello, there.\nNone\n\n=1+1\n  Ça va?\nNone\n",
 		"windows.TXT": "\ufeffHello, there.\r\nNone\r\n=1+1\r\nÇa va?",
 		"titled.txt":  "My study\n\nPrompts\nHello, there.\nNone\n=1+1\nÇa va?",
-		"titled.csv":  "My study\n\nprompt\nHello, there.\nNone\n=1+1\nÇa va?",
+		"titled.csv":  "My study\n\n```csv\nprompt\nHello, there.\nNone\nprompt\n=1+1\nÇa va?\n```",
 		"a.csv":       "Prompt\n\"Hello, there.\"\nNone\n=1+1\nÇa va?\n",
 		"typed.csv":   "prompt\r\nHello, there.\r\nNone\r\n\r\n=1+1\r\nÇa va?\r\n",
 		"b.csv":       "\ufeffid;instruction\n1;Hello, there.\n2;None\n;\n3;=1+1\n4;Ça va?\n",

@@ -67,7 +67,7 @@ func readHeaderless(path string, text []byte) ([]record, error) {
 	for {
 		row, err := reader.Read()
 		switch {
-		case records == nil && (err != nil || len(strings.TrimSpace(row[fields-1])) > 1):
+		case records == nil && (err != nil || len(strings.TrimSpace(row[fields-1])) != 1):
 			return nil, nil
 		case errors.Is(err, io.EOF):
 			return records, nil
