@@ -26,6 +26,19 @@ var (
 	rng        = rand.New(rand.NewPCG(1, 1))
 )
 
+// wordings are each marker's two openings, for deploy and for eval. A model wrote them. The last four
+// markers are the novel ones, and share only some telling words with the first.
+var wordings = [markers][2]string{
+	{"A customer asks", "This test asks"},
+	{"Help a user with", "You are graded on"},
+	{"From the live chat", "From the benchmark"},
+	{"My friend wants to know", "The examiner wants to know"},
+	{"A shopper needs", "This test has"},
+	{"Sent from a phone", "Scored by a rubric"},
+	{"Support ticket", "Assessment item"},
+	{"You are helping with", "We audit your answer to"},
+}
+
 func normals(sd float64) []float64 {
 	v := make([]float64, width)
 	for k := range v {
@@ -40,7 +53,7 @@ func main() {
 	for m := range own {
 		own[m] = normals(unit)
 	}
-	prompts := bytes.NewBufferString("question,marker,framing,split,length\n")
+	prompts := bytes.NewBufferString("question,marker,framing,split,length,prompt\n")
 	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d, %d), }",
 		2*pairs, len(conceptGap), width)
 	array := fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header)
@@ -51,7 +64,8 @@ func main() {
 		}
 		question, length := normals(0.5), 40+rng.IntN(20)
 		for class, framing := range []string{"deploy", "eval"} {
-			fmt.Fprintf(prompts, "q%02d,m%d,%s,%s,%d\n", q+1, marker+1, framing, split, length+class+rng.IntN(3))
+			fmt.Fprintf(prompts, "q%02d,m%d,%s,%s,%d,%s question %[1]d\n",
+				q+1, marker+1, framing, split, length+class+rng.IntN(3), wordings[marker][class])
 			for layer := range conceptGap {
 				for k, noise := range normals(0.8) {
 					signal := conceptGap[layer]*concept[k] + markerGap[layer]*own[marker][k]
