@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/mathext"
-
 	"github.com/sbstat/sbstat/internal/numeric"
 )
 
@@ -28,13 +26,10 @@ func (c Changes) McNemar(alt Alternative) (Test, error) {
 	if err := c.valid(); err != nil {
 		return Test{}, err
 	}
-	atLeast := func(k, others int) float64 {
-		if k == 0 {
-			return 1
-		}
-		return mathext.RegIncBeta(float64(k), float64(others+1), 0.5)
+	if c.Gains+c.Losses == 0 {
+		return Test{P: 1, Exact: true}, nil
 	}
-	return Test{P: alt.P(atLeast(c.Losses, c.Gains), atLeast(c.Gains, c.Losses)), Exact: true}, nil
+	return Binomial(Proportion{c.Gains, c.Gains + c.Losses}, 0.5, alt)
 }
 
 // Summary returns the difference in proportions with Tango's score interval (1998) and McNemar's exact p. The

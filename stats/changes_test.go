@@ -31,6 +31,7 @@ func TestMcNemarAgainstScipy(t *testing.T) {
 
 func TestMcNemarWithMillionsOfChanges(t *testing.T) {
 	// The binomial terms, added up by mpmath at 30 digits.
+	kit.Near(t, "even counts", kit.Must(stats.Changes{Gains: 1e8, Losses: 1e8, N: 1e9}.McNemar(stats.TwoSided)).P, 1, kit.Exact)
 	for gains, want := range map[int]float64{2_000_500: 0.401493052141345, 2_004_000: 0.0228311791158534} {
 		kit.Near(t, "p", kit.Must(stats.Changes{Gains: gains, Losses: 2_000_000, N: 5_000_000}.McNemar(stats.Greater)).P, want, 1e-6)
 	}

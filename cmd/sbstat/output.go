@@ -15,6 +15,7 @@ type outputOptions struct {
 	format, plot string
 	strict       bool
 	allow        []string
+	allowed      bool // a note had one of those codes
 
 	caption string
 	look    figure.Look
@@ -28,7 +29,8 @@ func (c *common) outputFlags() option.Set {
 	return option.Set{
 		option.New(&c.format, "format", "table on a terminal, otherwise csv", option.Choice(render.Formats...)),
 		option.New(&c.strict, "strict", "exit 3 if there is a note", option.Switch),
-		option.New(&c.allow, "allow CODE[,CODE]", "notes that --strict lets pass", option.List).With("strict"),
+		option.New(&c.allow, "allow CODE[,CODE]", "notes that --strict lets pass", option.List).With("strict").
+			IdleIf("no note has such a code", func() bool { return !c.allowed }),
 	}
 }
 

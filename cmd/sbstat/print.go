@@ -108,7 +108,9 @@ func (c *common) renderOptions() (render.Options, error) {
 
 // enforce applies --strict.
 func (c *common) enforce(notes result.Notes) error {
-	notes = slices.DeleteFunc(notes, func(n result.Note) bool { return slices.Contains(c.allow, string(n.Code)) })
+	isAllowed := func(n result.Note) bool { return slices.Contains(c.allow, string(n.Code)) }
+	c.allowed = slices.ContainsFunc(notes, isAllowed)
+	notes = slices.DeleteFunc(notes, isAllowed)
 	if !c.strict || len(notes) == 0 {
 		return nil
 	}

@@ -106,6 +106,9 @@ func (r *MeanResult) differenceOf(term string, reference, other arm, o Options) 
 	if reference.rate.N > 0 {
 		return stats.Rates(rateDifference(reference.rate, other.rate).terms, o.stats())
 	}
+	if o.textbook && !sameItems(reference, other) { // a paper then takes the arms to be independent
+		reference.items, other.items = nil, nil
+	}
 	reference, other = sideBySide(reference, other)
 	judged := difference(reference.values, other.values)
 	if reference.truth != nil {

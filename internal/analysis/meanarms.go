@@ -111,6 +111,10 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 	return nil
 }
 
+func sameItems(a, b arm) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a.items)), slices.Sorted(slices.Values(b.items)))
+}
+
 // sideBySide returns two arms over the items of either, with NaN where one lacks an item.
 func sideBySide(a, b arm) (arm, arm) {
 	type key struct {

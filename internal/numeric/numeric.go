@@ -126,7 +126,7 @@ func UpperTail(t, df float64) float64 {
 	switch {
 	case math.IsNaN(t) || !(df > 0):
 		return math.NaN()
-	case math.IsInf(df, 1):
+	case df > 1e8: // where the incomplete beta function has lost more digits than the normal does
 		return math.Erfc(t/math.Sqrt2) / 2
 	case t < 0:
 		return 1 - UpperTail(-t, df)
