@@ -42,7 +42,7 @@ type Code string
 type Note struct {
 	Code Code
 	Text string
-	// Finding is the start of Text, without the advice, for a place such as a caption. Only Advise sets it.
+	// Finding is the start of Text, without the advice, for a place such as a caption. It may be empty.
 	Finding string
 }
 
@@ -52,12 +52,17 @@ func (n Note) String() string { return n.Text + " (" + string(n.Code) + ")" }
 // Notes are the warnings on one row.
 type Notes []Note
 
-// Add appends a note. It never writes into storage that another row's notes share.
+// Add appends a note, whose advice follows the last colon of its format. It never writes into storage that another
+// row's notes share.
 func (n *Notes) Add(code Code, format string, args ...any) {
-	*n = append(slices.Clip(*n), Note{Code: code, Text: fmt.Sprintf(format, args...)})
+	note := Note{Code: code, Text: fmt.Sprintf(format, args...)}
+	if at := strings.LastIndex(note.Text, ": "); at > 0 && strings.Contains(format, ": ") {
+		note.Finding = note.Text[:at]
+	}
+	*n = append(slices.Clip(*n), note)
 }
 
-// Advise is Add for a note whose finding is also wanted by itself.
+// Advise is Add for a finding and its advice, given apart.
 func (n *Notes) Advise(code Code, finding, advice string) {
 	*n = append(slices.Clip(*n), Note{Code: code, Text: finding + ": " + advice, Finding: finding})
 }
