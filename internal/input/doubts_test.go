@@ -8,7 +8,7 @@ import (
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-func TestALastRowThatSumsUpTheOthers(t *testing.T) {
+func TestRowsThatSumUpOthers(t *testing.T) {
 	const rates = "task,y\na,0.61\nb,0.72\nc,0.9\n"
 	checkTexts(t, Request{Columns: []Want{{Name: "y", Use: table.Outcome}}}, []textCase{
 		{"a sum", "id,y\np,1\nq,0\nr,1\nALL,2\n", `!stdin:5: the row "ALL"`},
@@ -16,6 +16,14 @@ func TestALastRowThatSumsUpTheOthers(t *testing.T) {
 		{"a percentage", "id,y\np,100%\nq,0%\nr,100%\nmacro avg,66.7%\n", `!stdin:5: the row "macro avg"`},
 		{"under a key", `{"a": {"y": 0.2}, "b": {"y": 0.4}, "__all__": {"y": 0.3}}`, `!--where 'index!=__all__'`},
 		{"in JSON Lines", `{"y": 3} {"y": 4} {"y": 7, "set": "total"}`, `!the row "total"`},
+		{"first", "task,y\nOverall,0.7\na,0.61\nb,0.72\nc,0.9\n", `!stdin:2: the row "Overall"`},
+		{"sorted in", "task,y\na,0.61\nall,0.74\nb,0.72\nc,0.9\n", `!stdin:3: the row "all"`},
+		{"subtotals", "t,y\nA,1\nA,1\nA Total,2\nB,1\nB Total,1\nGrand Total,3\n", "!'t!=A Total,B Total,Grand Total'"},
+		{"means of blocks", "t,y\na,1\nb,2\nmean,1.5\nc,2\nd,3\nmean,2.5\n", `!stdin:4: the row "mean"`},
+		{"margins", "a,b,y\n0,0,4\n0,1,5\n1,0,0\n1,1,7\n0,All,9\n1,All,7\nAll,0,4\nAll,1,12\nAll,All,16\n",
+			"!--where 'b!=All' --where 'a!=All'"},
+		{"a way of pooling", "i,pool,y\n1,a,1\n1,b,2\n1,mean,1.5\n2,a,2\n2,b,3\n2,mean,4\n", "y / 1 / 2 / 1.5 / 2 / 3 / 4"},
+		{"a long file", "id,y\n" + strings.Repeat("p,1\np,0\n", 15000) + "Total,7\n", `!stdin:30002: the row "Total"`},
 		{"other numbers", rates + "all,0.8\n", "y / 0.61 / 0.72 / 0.9 / 0.8"},
 		{"another label", rates + "d,0.74\n", "y / 0.61 / 0.72 / 0.9 / 0.74"},
 		{"a label that other rows have", "positions,y\nall,1\nlast,2\nall,3\n", "y / 1 / 2 / 3"},

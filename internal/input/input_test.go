@@ -56,7 +56,7 @@ func checkSketch(t *testing.T, got *table.Table, err error, want string) {
 	case err != nil && (!fails || !strings.Contains(err.Error(), message)):
 		t.Errorf("error %q, want %q", err, want)
 	case err == nil && sketch(got) != want:
-		t.Errorf("got  %q\nwant %q", sketch(got), want)
+		t.Errorf("got  %.2000q\nwant %q", sketch(got), want)
 	}
 }
 
