@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,6 +81,46 @@ func shows(shown, output string) bool {
 	return regexp.MustCompile(`\A` + pattern + `\z`).MatchString("\n" + output)
 }
 
+// elidedAsBefore leaves out of the output what was left out of shown. It finds the lines that were kept by their first
+// word and their letters, and returns the whole output if it cannot.
+func elidedAsBefore(shown, output string) string {
+	key := func(line string) string {
+		first, _, _ := strings.Cut(line, " ")
+		return strings.Trim(first, "─") + regexp.MustCompile(`e-|[^a-zA-Z]`).ReplaceAllString(line, "")
+	}
+	rest := slices.Collect(strings.Lines(output))
+	parts := strings.Split(shown, elision)
+	for k, part := range parts {
+		lines := slices.Collect(strings.Lines(part))
+		if len(lines) == 0 {
+			continue
+		}
+		find := func(from int, line string) int {
+			from = min(from, len(rest))
+			if at := slices.Index(rest[from:], line); at >= 0 {
+				return from + at
+			}
+			if at := slices.IndexFunc(rest[from:], func(l string) bool { return key(l) == key(line) }); at >= 0 {
+				return from + at
+			}
+			return -1
+		}
+		start := 0
+		if k > 0 {
+			start = find(1, lines[0])
+		}
+		end := find(max(0, start)+len(lines)-1, lines[len(lines)-1])
+		if start < 0 || end < 0 {
+			return output
+		}
+		parts[k], rest = strings.Join(rest[start:end+1], ""), rest[end+1:]
+	}
+	if mended := strings.Join(parts, elision); shows(mended, output) {
+		return mended
+	}
+	return output
+}
+
 func TestShownOutputMayOnlyLeaveOutWholeLines(t *testing.T) {
 	for shown, want := range map[string]bool{
 		"a\nb\nc\n": true, "…\nc\n": true, "a\n…\n": true, "…\nb\n…\n": true,
@@ -123,7 +164,7 @@ func followPage(t *testing.T, page string) {
 		if !*update {
 			t.Errorf("%s\nprints\n%s\nbut the page shows\n%s\n-update mends the page", script, output, shown)
 		}
-		return "```sh\n" + script + "```\n\n```text\n" + output + "```"
+		return "```sh\n" + script + "```\n\n```text\n" + elidedAsBefore(shown, output) + "```"
 	})
 	if *update && mended != text {
 		rewrite(t, page, []byte(mended))

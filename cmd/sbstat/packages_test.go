@@ -88,7 +88,7 @@ func TestTheGoPackagesGiveTheCommandsNumbers(t *testing.T) {
 				kit.Must(did.Estimate(did.Arm{Before: s.a, After: s.b}, did.Arm{Before: s.c, After: s.d}, d, o)),
 			},
 			{"spearman --x a --y b", s.wide, "rho", kit.Must(stats.Spearman(s.a, s.b, d, o))},
-			{"agree --rater template,topic", s.wide, "kappa", kit.Must(stats.Kappa(s.template, s.topic, d, o))},
+			{"agree --rater template,topic", s.wide, "ac1", kit.Must(stats.AC1(s.template, s.topic, d, o))},
 			{"auroc --score a --label label --strata stratum", s.wide, "auroc", kit.Must(roc.Summary(auroc.Default, o))},
 			{"auroc --score a --label label --strata stratum --fpr 0.3", s.wide, "recall", kit.Must(roc.Recall(0.3, o))},
 			{"auroc --score a,b --label label --strata stratum", s.wide, "auroc_diff", kit.Must(classes.Difference(s.a, s.b, o))},
