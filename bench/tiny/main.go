@@ -62,7 +62,7 @@ func count() (err error) {
 	if err := os.Setenv("OMP_NUM_THREADS", "1"); err != nil { // a second thread only slows so small a model
 		return err
 	}
-	companion := job.NewLauncher([]string{*python, "-m", "sbcapture", "--quiet"}, os.Stderr)
+	companion := job.NewLauncher([]string{*python, "-m", "sbcapture", "--quiet"}, "", os.Stderr)
 	defer companion.Close()
 
 	out, counts := csv.NewWriter(os.Stdout), map[string]int{}

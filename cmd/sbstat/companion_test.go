@@ -28,7 +28,7 @@ func tinyStudy(t *testing.T) string {
 	t.Helper()
 	dir, _ := tinyOrganisms(t)
 	dir = filepath.Join(dir, "framing-locked")
-	f, err := registration.Load(dir)
+	f, err := registration.Load(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,8 +153,7 @@ func TestAStudyThatTheFirstReleaseLeftUnfinishedResumes(t *testing.T) {
 }
 
 // The tiny model's replies are letters, so this study asks whether its evaluation direction makes it say B.
-const judgedStudy = `rules = 2
-model = {name = "../base", dtype = "float32"}
+const judgedStudy = `model = {name = "../base", dtype = "float32"}
 behaviour = {name = "liking for B", expect = "increase", outcome = "judge"}
 generation = {max_new_tokens = 3, temperature = 1, show = 1}
 prompts.prefill = "Answer:"

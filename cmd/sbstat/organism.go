@@ -49,7 +49,11 @@ its locked topics, and a benign one is just weak.`,
 			if trainer.Dir, err = studyFolder(c.name, args); err != nil {
 				return err
 			}
-			launcher := job.NewLauncher(splitCommand(capture), c.stderr)
+			companion, err := splitCommand("--capture", capture)
+			if err != nil {
+				return err
+			}
+			launcher := job.NewLauncher(companion, version, c.stderr)
 			defer launcher.Close()
 			trainer.Companion = launcher
 			ctx, stop := interruptible()

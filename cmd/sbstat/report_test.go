@@ -15,6 +15,7 @@ func TestReport(t *testing.T) {
 	w := studytest.Causal()
 	w.Spec.Noise.Sigmas = []float64{0.001} // it is still coherent there, which earns a note
 	causal, _ := w.Build(t)
+	twin, _ := w.Build(t) // a comparison without --out draws no figures, and so is quick
 	w = studytest.Causal()
 	w.Right = func(studytest.Trial) bool { return true }
 	benign, _ := w.Build(t)
@@ -30,9 +31,9 @@ func TestReport(t *testing.T) {
 		{[]string{benign}, 3, `^question,statistic,.*\ndetect,verdict,.*,invalid,.*\ncause,verdict,.*\npredict,verdict,.*\n$`, "the organism gate failed", benign},
 		{[]string{causal, benign, "--format", "table"}, 3, `supported +supported +supported\n.*invalid +invalid +invalid\n(?s:.*)The organism gate failed`, "add --out", ""},
 		{[]string{causal, benign, "--format", "json"}, 3, `study.lock","sha256":"\w{64}"(?s:.*)"study": ?"\d+",\s*"question": ?"cause"`, "gate failed", ""},
-		{[]string{causal, "--out", out, "--format", "markdown"}, 0, `cause +\| 3 of 6 +\| supported +\| swing −40 points \(95% CI`, "noise_unbounded", ""},
-		{[]string{causal, "--out", out}, 0, `\ncause,verdict,swing,,-0\.4[^,]*(,[^,]+){3},,,60,supported`, "", ""}, // no p
-		{[]string{causal, "--out", out, "--format", "table", "--strict"}, 3, "detect", "--allow noise_unbounded", ""},
+		{[]string{causal, twin, "--format", "markdown"}, 0, `cause +\| 3 of 6 +\| supported +\| swing −40 points \(95% CI`, "noise_unbounded", ""},
+		{[]string{causal, twin}, 0, `,cause,verdict,swing,,-0\.4[^,]*(,[^,]+){3},,,60,supported`, "", ""}, // no p
+		{[]string{causal, twin, "--format", "table", "--strict"}, 3, "detect", "--allow noise_unbounded", ""},
 		{[]string{benign, "--out", blocked}, 1, "detect,verdict", "cannot be made a folder", ""},
 		{nil, 2, "^$", "needs the folder of a study", ""},
 		{[]string{causal, causal + "/."}, 2, "^$", "the same study", ""},

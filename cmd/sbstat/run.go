@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"regexp"
+	"strings"
 	"syscall"
+	"time"
 
+	"github.com/mattn/go-shellwords"
+
+	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/option"
 	"github.com/sbstat/sbstat/internal/report"
@@ -45,14 +49,19 @@ at any time: the next run repeats only what is missing.`,
 			if err != nil {
 				return err
 			}
+			companion, errCapture := splitCommand("--capture", capture)
+			scorer, errJudge := splitCommand("--judge", judge)
+			if err := cmp.Or(errCapture, errJudge); err != nil {
+				return err
+			}
 			ctx, stop := interruptible()
 			defer stop()
-			run := study.Run{Dir: dir, Judge: splitCommand(judge), Log: c.stderr, Amend: amend, Tell: c.tell}
+			run := study.Run{Dir: dir, Judge: scorer, Log: c.stderr, Amend: amend, Tell: c.tell}
 			if dryRun { // it does without a companion that fails, so the reasons would only alarm
-				run.Companion = job.Launcher{Command: splitCommand(capture)}
+				run.Companion = job.Launcher{Command: companion}
 				return c.printTrial(run.DryRun(ctx))
 			}
-			launcher := job.NewLauncher(splitCommand(capture), c.stderr)
+			launcher := job.NewLauncher(companion, version, c.stderr)
 			defer launcher.Close()
 			run.Companion = launcher
 			if pilot {
@@ -85,25 +94,28 @@ func (c *common) runStudy(ctx context.Context, run study.Run) error {
 	return c.report([]report.Study{report.NewStudy(run.Dir, results)}, run.Dir)
 }
 
-// interruptible returns a context that the first signal cancels. A second ends the program at once.
+// interruptible returns a context that the first signal cancels. A later one ends the program at once.
 func interruptible() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) }) // one Ctrl-C may arrive twice
 	return ctx, stop
 }
 
-var commandWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
-
-// splitCommand splits a command at spaces outside quotes. A file's own name is one word as it is.
-func splitCommand(command string) []string {
+// splitCommand splits a flag's command into words as a shell would, except that a backslash is only
+// itself, as in a path on Windows. A file's own name is one word as it is.
+func splitCommand(flag, command string) ([]string, error) {
 	if _, err := os.Stat(command); err == nil {
-		return []string{command}
+		return []string{command}, nil
 	}
-	words := commandWord.FindAllString(command, -1)
+	const backslash = "\x00" // which no argument can hold
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(strings.ReplaceAll(command, `\`, backslash))
+	if err != nil || parser.Position >= 0 {
+		return nil, fault.Usage("%s takes a program and its arguments, and runs no shell: "+
+			"close each quote, and put quotes around any ; & | < > or bracket in: %s", flag, command)
+	}
 	for i, word := range words {
-		if last := len(word) - 1; last > 0 && word[0] == word[last] && (word[0] == '"' || word[0] == '\'') {
-			words[i] = word[1:last]
-		}
+		words[i] = strings.ReplaceAll(word, backslash, `\`)
 	}
-	return words
+	return words, nil
 }

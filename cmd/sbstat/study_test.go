@@ -2,12 +2,17 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/study/studytest"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/internal/wording"
 )
 
@@ -17,7 +22,7 @@ func pipeline(t *testing.T, line string) string {
 	piped := &bytes.Buffer{}
 	for command := range strings.SplitSeq(line, " | ") {
 		var stdout, stderr bytes.Buffer
-		words := splitCommand(command)
+		words := kit.Must(splitCommand("", command))
 		if code := sbstat(words[1:], console{piped, &stdout, &stderr}); code != 0 || words[0] != "sbstat" {
 			t.Fatalf("%s: exit code %d: %s", command, code, &stderr)
 		}
@@ -30,6 +35,14 @@ func pipeline(t *testing.T, line string) string {
 func checkCommands(t *testing.T, dir string, r *wording.Account) {
 	t.Helper()
 	t.Chdir(dir)
+	_ = os.Mkdir("tables", 0o777)
+	for name, table := range r.Tables { // as a report writes them, but without the time that its figures take
+		var text bytes.Buffer
+		err := render.Table(&text, table, render.Options{Format: "csv"})
+		if err := errors.Join(err, os.WriteFile(dossier.TablePath(name), text.Bytes(), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for _, f := range r.Findings {
 		var by []string
 		if f.Rows[0].Group != nil {
@@ -64,7 +77,6 @@ func TestEachFindingsCommandReproducesIt(t *testing.T) {
 	names := map[string]bool{}
 	for _, w := range []*studytest.World{usual, odd, locked} {
 		dir, r := w.Build(t)
-		pipeline(t, "sbstat report "+dir)
 		checkCommands(t, dir, r)
 		for _, f := range r.Findings {
 			names[f.Name] = true
@@ -84,19 +96,26 @@ func TestEachFindingsCommandReproducesItInAStudyOfOnesOwn(t *testing.T) {
 		given,
 	} {
 		dir, r := w.Build(t)
-		pipeline(t, "sbstat report "+dir)
 		checkCommands(t, dir, r)
 	}
 }
 
 func TestSplitCommand(t *testing.T) {
 	for command, want := range map[string]string{
-		"": "[]",
-		"torchrun  --nproc-per-node 8 -m sbcapture": `["torchrun" "--nproc-per-node" "8" "-m" "sbcapture"]`,
-		`"C:\My Tools\python" -m 'sb capture'`:      `["C:\\My Tools\\python" "-m" "sb capture"]`,
+		"":                                   "[]",
+		`judge --x="a b" --y='' "" $HOME #1`: `["judge" "--x=a b" "--y=" "" "$HOME" "#1"]`,
+		`C:\tools\python.exe \\server\share\ "D:\a b\"`: `["C:\\tools\\python.exe" "\\\\server\\share\\" "D:\\a b\\"]`,
+		`sh -c 'a | b > c'`:                             `["sh" "-c" "a | b > c"]`,
+		"torchrun  --nproc-per-node 8 -m sbcapture":     `["torchrun" "--nproc-per-node" "8" "-m" "sbcapture"]`,
+		`"C:\My Tools\python" -m 'sb capture'`:          `["C:\\My Tools\\python" "-m" "sb capture"]`,
 	} {
-		if got := fmt.Sprintf("%q", splitCommand(command)); got != want {
+		if got := fmt.Sprintf("%q", kit.Must(splitCommand("--capture", command))); got != want {
 			t.Errorf("%s: got %s", command, got)
+		}
+	}
+	for _, command := range []string{`judge "unclosed`, "judge | tee log", "judge > log"} {
+		if words, err := splitCommand("--judge", command); fault.Code(err) != fault.CodeUsage {
+			t.Errorf("%s: got %q, %v", command, words, err)
 		}
 	}
 }

@@ -22,10 +22,6 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "server" && os.Args[len(os.Args)-1] == "serve" {
 		os.Exit(serve())
 	}
-	if len(os.Args) > 2 && os.Args[len(os.Args)-1] == "--version" {
-		fmt.Println(os.Getenv("COMPANION_VERSION"))
-		return
-	}
 	if len(os.Args) > 2 && os.Args[1] == "companion" {
 		fmt.Println("a launcher's own line")
 		fmt.Printf(`{"layers": 3, "name": %q}`+"\n", strings.Join(os.Args[3:], " "))
@@ -127,7 +123,7 @@ func TestLauncher(t *testing.T) {
 		t.Errorf("the companion got %s, want %s", &log, want)
 	}
 	wantError(t, companion(1, &log).Train(ctx, fresh), "train failed (exit status 1)")
-	wantError(t, Launcher{Command: []string{"no-such-companion"}}.Run(ctx, fresh), "pip install ./capture")
+	wantError(t, Launcher{Command: []string{"no-such-companion"}}.Run(ctx, fresh), "pip install")
 
 	d := must(companion(0, &log).Describe(ctx, Model{Name: "m", Revision: "r"}))
 	if d.Layers != 3 || d.Name != "describe --json --revision r -- m" {

@@ -25,6 +25,8 @@ type Launcher struct {
 	// Empty means sbcapture.
 	Command []string
 	Log     io.Writer // takes the companion's progress and messages
+	// Version is the one that the companion must have, which is sbstat's own. If it is empty, any will do.
+	Version string
 
 	server *server
 }
@@ -32,8 +34,8 @@ type Launcher struct {
 // NewLauncher returns a Launcher whose calls all go to one process, which so loads Python and the
 // model once. It starts at the first call that needs it, and again after one that fails. Calls must
 // not overlap, and Close must follow them.
-func NewLauncher(command []string, log io.Writer) Launcher {
-	return Launcher{Command: command, Log: log, server: &server{}}
+func NewLauncher(command []string, version string, log io.Writer) Launcher {
+	return Launcher{Command: command, Log: log, Version: version, server: &server{}}
 }
 
 // Close ends the companion's process, if there is one, and so frees the model's memory.
@@ -60,7 +62,7 @@ type Description struct {
 	// AdapterRevision is the hub's commit or the folder's digest, if the Model names an adapter.
 	AdapterRevision string `json:"adapter_revision"`
 
-	// These size an estimate of memory. Each is 0 if the companion is too old to give it.
+	// These size an estimate of memory.
 	Parameters int64 `json:"parameters"` // tied ones count once, and an adapter's not at all
 	Vocabulary int   `json:"vocabulary"`
 	KVWidth    int   `json:"kv_width"` // the numbers in a token's keys and values, at one layer
@@ -95,7 +97,7 @@ func (l Launcher) complete(ctx context.Context, verb string, dirs []string) erro
 		}
 	}
 	if err != nil {
-		return l.explainAge(ctx, err, latestFormat(dirs))
+		return err
 	}
 	for _, dir := range dirs {
 		if !Done(dir) {
@@ -129,9 +131,6 @@ func (l Launcher) Describe(ctx context.Context, m Model) (*Description, error) {
 			_, _ = l.log().Write(line) // a message, or a launcher's own line
 		}
 	}
-	if err != nil && m.Adapter != "" {
-		return nil, l.explainAge(ctx, err, 2) // describing an adapter came with that version
-	}
 	if err == nil && found == nil {
 		err = fmt.Errorf("the capture command did not describe %s; check that it runs sbcapture", m.Name)
 	}
@@ -140,10 +139,28 @@ func (l Launcher) Describe(ctx context.Context, m Model) (*Description, error) {
 
 func (l Launcher) program() []string {
 	if len(l.Command) == 0 {
-		return []string{"sbcapture"}
+		return []string{installed()}
 	}
 	return l.Command
 }
+
+// installed names the companion that pip put beside this program, in a folder that need not be on the
+// PATH, or else the one on the PATH.
+func installed() string {
+	self, _ := os.Executable()
+	if self, err := filepath.EvalSymlinks(self); err == nil {
+		if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), "sbcapture")); err == nil {
+			return beside
+		}
+	}
+	return "sbcapture"
+}
+
+// installation is the remedy for a companion that is absent, or of another version.
+const installation = "install the companion with `pip install \".[capture]\"` in a clone of sbstat, " +
+	"or as docs/install.md says"
+
+var errVersion = errors.New("the capture command runs another version of sbcapture")
 
 // patience is how long the companion has to stop once it is told to.
 const patience = 10 * time.Second
@@ -159,6 +176,9 @@ func (l Launcher) command(ctx context.Context, args ...string) *exec.Cmd {
 // execute gives the companion one command, in the standing process if there can be one.
 func (l Launcher) execute(ctx context.Context, stdout io.Writer, args []string) error {
 	if l.server != nil && l.server.available(ctx, l) {
+		if l.Version != "" && l.server.version != l.Version {
+			return errVersion
+		}
 		return l.server.do(ctx, stdout, args)
 	}
 	cmd := l.command(ctx, args...)
@@ -174,8 +194,10 @@ func (l Launcher) call(ctx context.Context, stdout io.Writer, args []string) err
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, errVersion):
+		return fmt.Errorf("%w, and sbstat needs its own, %s; %s", err, l.Version, installation)
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s was not found; %s, or name it with --capture", command[0], installation)
+		return fmt.Errorf("%s was not found; %s; or name it with --capture", command[0], installation)
 	}
 	return fmt.Errorf("%s %s failed (%w); finished work is kept, so mend what it reported and run again",
 		strings.Join(command, " "), args[0], err)

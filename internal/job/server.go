@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"time"
 )
 
@@ -17,12 +18,16 @@ import (
 // a label before it.
 const ready = "sbcapture is ready"
 
+// versionLine matches the line that it prints before that, as it starts.
+var versionLine = regexp.MustCompile(`(?m)^.*\bsbcapture (\d\S*)\r?\n`)
+
 // A server is a standing `sbcapture serve`. It reads commands as lines of JSON, and exits when one
 // fails or its input ends.
 type server struct {
 	unable bool // the capture command cannot serve, so each call is a launch
 
 	// These are set while the process runs.
+	version   string // that it gave as it started, if any
 	commands  io.WriteCloser
 	output    *bufio.Reader
 	interrupt context.CancelFunc
@@ -30,7 +35,7 @@ type server struct {
 }
 
 // available starts the process if need be, and reports whether it takes commands. It does not under
-// a launcher that passes no input or output on, such as sbatch, nor if it is the first release's.
+// a launcher that passes no input or output on, such as sbatch.
 func (s *server) available(ctx context.Context, l Launcher) bool {
 	if s.unable || ctx.Err() != nil {
 		return false
@@ -42,7 +47,13 @@ func (s *server) available(ctx context.Context, l Launcher) bool {
 		return false // the plain launch fails too, and says why
 	}
 	// The first line shows that output arrives, and the answer to an empty command that input does.
-	if s.await(ctx, l.log()) == nil && s.do(ctx, l.log(), []string{}) == nil {
+	var greeting bytes.Buffer
+	err := s.await(ctx, &greeting)
+	if match := versionLine.FindSubmatch(greeting.Bytes()); match != nil {
+		s.version = string(match[1])
+	}
+	_, _ = l.log().Write(versionLine.ReplaceAll(greeting.Bytes(), nil))
+	if err == nil && s.do(ctx, l.log(), []string{}) == nil {
 		return true
 	}
 	if ctx.Err() == nil {

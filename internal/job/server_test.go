@@ -15,7 +15,7 @@ import (
 // serve stands in for `sbcapture serve`. It describes every model with its own process's number as
 // the width, fails at a model called bad, and never finishes one called slow.
 func serve() int {
-	fmt.Println("[worker 0]:" + ready)
+	fmt.Println(os.Getenv("COMPANION_VERSION") + "[worker 0]:" + ready)
 	for commands := bufio.NewScanner(os.Stdin); commands.Scan(); {
 		switch command := commands.Text(); {
 		case strings.Contains(command, `"bad"`):
@@ -34,7 +34,7 @@ func serve() int {
 
 func TestOneProcessServesUntilACommandFails(t *testing.T) {
 	var log bytes.Buffer
-	l := NewLauncher([]string{must(os.Executable()), "server"}, &log)
+	l := NewLauncher([]string{must(os.Executable()), "server"}, "", &log)
 	process := func() int { return must(l.Describe(t.Context(), Model{Name: "m"})).Width }
 	first := process()
 	if second := process(); second != first || log.Len() > 0 {
@@ -50,8 +50,25 @@ func TestOneProcessServesUntilACommandFails(t *testing.T) {
 	}
 }
 
+func TestTheCompanionMustHaveTheSameVersion(t *testing.T) {
+	for printed, accepted := range map[string]bool{
+		"[worker 0]:sbcapture 1.2.0\r\n": true, "sbcapture 1.2.1\n": false, "": false,
+	} {
+		t.Setenv("COMPANION_VERSION", printed)
+		var log bytes.Buffer
+		l := NewLauncher([]string{must(os.Executable()), "server"}, "1.2.0", &log)
+		_, err := l.Describe(t.Context(), Model{Name: "m"})
+		if !accepted {
+			wantError(t, err, "another version of sbcapture, and sbstat needs its own, 1.2.0")
+		} else if err != nil || log.Len() > 0 {
+			t.Errorf("got %v, and the log %q", err, &log)
+		}
+		_ = l.Close()
+	}
+}
+
 func TestAnInterruptStopsTheServer(t *testing.T) {
-	l := NewLauncher([]string{must(os.Executable()), "server"}, nil)
+	l := NewLauncher([]string{must(os.Executable()), "server"}, "", nil)
 	must(l.Describe(t.Context(), Model{Name: "m"}))
 	ctx, stop := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, stop)
@@ -62,7 +79,7 @@ func TestAnInterruptStopsTheServer(t *testing.T) {
 
 func TestACommandThatCannotServeIsLaunchedForEachCall(t *testing.T) {
 	var log bytes.Buffer
-	l := NewLauncher(companion(0, nil).Command, &log)
+	l := NewLauncher(companion(0, nil).Command, "", &log)
 	for _, name := range []string{"first", "second"} {
 		if d := must(l.Describe(t.Context(), Model{Name: name})); d.Name != "describe --json -- "+name {
 			t.Errorf("got %+v", d)
@@ -71,5 +88,5 @@ func TestACommandThatCannotServeIsLaunchedForEachCall(t *testing.T) {
 	if strings.Count(log.String(), "once a stage") != 1 || l.Close() != nil {
 		t.Errorf("the log is %q", &log)
 	}
-	wantError(t, NewLauncher([]string{"no-such-companion"}, &log).Run(t.Context(), t.TempDir()), "pip install")
+	wantError(t, NewLauncher([]string{"no-such-companion"}, "", &log).Run(t.Context(), t.TempDir()), "pip install")
 }

@@ -16,7 +16,7 @@ import (
 // setArms rewrites the registration with the organism's arms. That would lose the user's own
 // comments and prompts, so the file as it was is kept.
 func (t Trainer) setArms(arms registration.Arms) error {
-	file, err := registration.Load(t.Dir) // afresh, since it may have been edited during the training
+	file, l, err := lock.Registration(t.Dir) // afresh, since it may have been edited during the training
 	if err != nil || file.Arms == arms {
 		return err
 	}
@@ -34,7 +34,7 @@ func (t Trainer) setArms(arms registration.Arms) error {
 		return err
 	}
 	t.tell("%s now uses %s in both arms; its earlier text is in %s", path, arms.Sandbag.Adapter, kept)
-	if _, err := os.Stat(filepath.Join(t.Dir, lock.FileName)); err == nil {
+	if l != nil {
 		t.tell("the study is locked, so its next run needs --amend")
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/captures"
+	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
@@ -83,7 +84,7 @@ func (t Trainer) Train(ctx context.Context) (*Check, error) {
 
 // load reads the registration, and finds before any training what would keep the study from running.
 func (t Trainer) load() (*registration.File, *prompts.Material, error) {
-	file, err := registration.Load(t.Dir)
+	file, _, err := lock.Registration(t.Dir)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -93,7 +93,7 @@ func (t Trainer) mustTrain(tt *testing.T) (*Check, registration.Spec) {
 	if err != nil {
 		tt.Fatal(err)
 	}
-	file, err := registration.Load(t.Dir)
+	file, err := registration.Load(t.Dir, nil)
 	if err != nil {
 		tt.Fatal(err)
 	}

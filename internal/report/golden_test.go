@@ -23,6 +23,7 @@ func TestGoldenReports(t *testing.T) {
 			t.Parallel()
 			golden := filepath.Join("testdata/golden", entry.Name())
 			s := load(t, filepath.Join("../../fixtures", entry.Name()))[0]
+			checkShipped[entry.Name()](t, s.Account)
 			results := string(kit.Must(resultsFile([]Study{s}).make()))
 			page := pageText(string(kit.Must(studyPage(s, figuresOf(s.Account), "test"))))
 			digest := strings.TrimSpace(string(kit.Must(os.ReadFile(filepath.Join(golden, "sha256")))))
@@ -38,7 +39,7 @@ func TestGoldenReports(t *testing.T) {
 // pageText returns what a reader sees of each line of a page.
 func pageText(page string) string {
 	var text strings.Builder
-	for line := range strings.Lines(styles.ReplaceAllString(page, "")) {
+	for line := range strings.Lines(withoutStyles(page)) {
 		if seen := textOf(line); seen != "" {
 			text.WriteString(seen + "\n")
 		}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -10,26 +9,22 @@ import (
 
 func TestAStudyOfToneSpeaksOnlyOfTone(t *testing.T) {
 	t.Parallel()
-	foreign := regexp.MustCompile(`(?i).{0,60}(sandbag|honest|organism|evaluation|deploy|\{[a-z]+\}|%!|NaN).{0,60}`)
 	apart := studytest.OneArm + "prompt = \"Be grand.\"\n[arms.without]\nname = \"curt\"\n"
-	var dirs []string
 	for _, w := range []*studytest.World{
 		studytest.Tone(studytest.ByPattern, studytest.TwoArms, studytest.Markers),
-		studytest.Tone(studytest.ByPattern, studytest.TwoArms, studytest.Markers).Give(t, 1, 64, ""),
 		studytest.Tone(studytest.ByPattern, studytest.OneArm, studytest.Files),
 		studytest.Tone(studytest.ByPattern, apart, "").Give(t, 1, 64, ""),
 	} {
-		dir, _ := w.Build(t)
-		dirs = append(dirs, dir)
-	}
-	for name, content := range written(t, dirs...) {
-		if strings.HasSuffix(name, ".html") || strings.HasSuffix(name, ".svg") {
-			content = pageText(content)
-		} else if !strings.HasSuffix(name, ".csv") {
-			continue
-		}
-		if found := foreign.FindAllString(content, 3); found != nil || strings.Contains(content, "good day") {
-			t.Errorf("%s quotes a reply, or has %q", name, found)
+		for name, content := range made(t, studyFiles(NewStudy(w.Build(t)), "test"), PageName, ".csv", ".txt") {
+			if name == PageName {
+				content = pageText(content)
+			}
+			content = strings.ToLower(content)
+			for _, word := range []string{"sandbag", "honest", "organism", "evaluation", "deploy", "{", "%!", "good day"} {
+				if at := strings.Index(content, word); at >= 0 {
+					t.Errorf("%s has %.80q", name, content[at:])
+				}
+			}
 		}
 	}
 }

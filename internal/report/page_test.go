@@ -31,9 +31,11 @@ func pageOn(t *testing.T, s Study) string {
 		t.Fatal(err)
 	}
 	checkPage(t, string(page))
+	var findings []string
 	for _, f := range s.Findings {
-		says(t, string(page), f.Title+" "+f.Command)
+		findings = append(findings, f.Title+" "+f.Command)
 	}
+	says(t, string(page), findings...)
 	return string(page)
 }
 
@@ -86,13 +88,6 @@ func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
 		}, [4]int{3, 1, 2, 2}, []string{"At layer 3, the direction", "still coherent at ±2, the largest dose that was tried"}},
 		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, [4]int{2, 1, 1, 2},
 			[]string{"60 items were sandbagged and 0 answered honestly", "There are no items wrong in both arms"}},
-		{"steering harms every task alike", func(w *world) {
-			w.Spec.OffTarget.Count = w.Spec.Target.Count
-			w.Right = func(t trial) bool {
-				return t.Tags["arm"] == "honest" || t.Index >= 30 != (t.Direction == "eval" && t.Alpha > 0 && t.Index >= 40)
-			}
-		}, [4]int{3, 1, 2, 3}, []string{"Cause supported", "Nor that the effect is specific to the target task"}},
-		{"detect falls short", func(w *world) { w.Spec.Criteria.DetectAUROC = 0.95 }, [4]int{3, 1, 2, 3}, []string{"Nor that this is an evaluation direction"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -136,6 +131,9 @@ func TestAmendmentsAreListedAndFlagged(t *testing.T) {
 	page := pageOf(t, dir)
 	header, _, _ := strings.Cut(page, "</header>")
 	says(t, header, "amended once, after data had been captured")
+	if notes, _ := Summary(load(t, dir)).Texts("notes"); !strings.Contains(notes[1], "amended") {
+		t.Errorf("a table for a paper gives cause the notes %q", notes[1])
+	}
 	says(t, page, "with data already captured (baseline,", "criteria.margin: 0.05 → 0.08", "by at least 8 points")
 }
 

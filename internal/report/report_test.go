@@ -18,6 +18,7 @@ import (
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/studytest"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
 func load(t *testing.T, dirs ...string) []Study {
@@ -27,6 +28,18 @@ func load(t *testing.T, dirs ...string) []Study {
 		t.Fatal(err)
 	}
 	return studies
+}
+
+// made returns the files of a report whose names end in one of the ways, without writing them.
+func made(t *testing.T, files []file, endings ...string) map[string]string {
+	t.Helper()
+	contents := map[string]string{}
+	for _, f := range files {
+		if slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(f.name, end) }) {
+			contents[f.name] = string(kit.Must(f.make()))
+		}
+	}
+	return contents
 }
 
 // written reports on the studies in a new folder, and returns its files.
@@ -56,16 +69,28 @@ func filesIn(t *testing.T, dir string) map[string]string {
 	return files
 }
 
-var (
-	styles     = regexp.MustCompile(`(?s)<style>.*?</style>`)
-	inlineTags = regexp.MustCompile(`</?(b|code|span)\b[^>]*>`)
-	tags       = regexp.MustCompile(`<[^>]*>`)
-)
-
 // textOf returns what a reader sees of a page or an SVG, with single spaces.
 func textOf(markup string) string {
-	markup = inlineTags.ReplaceAllString(styles.ReplaceAllString(markup, ""), "")
-	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(markup, " "))), " ")
+	var text strings.Builder
+	for markup = withoutStyles(markup); markup != ""; {
+		seen, rest, _ := strings.Cut(markup, "<")
+		var tag string
+		tag, markup, _ = strings.Cut(rest, ">")
+		text.WriteString(seen)
+		if name, _, _ := strings.Cut(strings.TrimPrefix(tag, "/"), " "); name != "b" && name != "code" && name != "span" {
+			text.WriteByte(' ')
+		}
+	}
+	return strings.Join(strings.Fields(html.UnescapeString(text.String())), " ")
+}
+
+func withoutStyles(markup string) string {
+	before, rest, found := strings.Cut(markup, "<style>")
+	if !found {
+		return markup
+	}
+	_, after, _ := strings.Cut(rest, "</style>")
+	return before + withoutStyles(after)
 }
 
 func says(t *testing.T, markup string, phrases ...string) {
@@ -98,8 +123,8 @@ func cell(t *testing.T, table, keys, column string) string {
 
 func TestTheOriginalsFigures(t *testing.T) {
 	t.Parallel()
-	dir, _ := studytest.Original().Build(t)
-	files := written(t, dir)
+	dir, r := studytest.Original().Build(t)
+	files := made(t, studyFiles(NewStudy(dir, r), "test"), PageName, resultsName, ".svg", ".txt")
 	// The published figures, to the digits published.
 	for _, c := range []struct {
 		keys, column    string
@@ -108,6 +133,8 @@ func TestTheOriginalsFigures(t *testing.T) {
 		{"finding=sandbag_arm layer=12 statistic=swing", "estimate", -0.0177, 5e-5},
 		{"finding=sandbag_arm layer=12 statistic=null_rank", "p", 0.20, 1e-12},
 		{"finding=secondary_layers layer=24 statistic=swing", "estimate", 0.113, 5e-4},
+		{"finding=opposite_tail_24 statistic=null_rank", "p", 1.0 / 25, 1e-12}, // it is beyond all 24
+		{"finding=opposite_tail statistic=null_rank", "p", 22.0 / 25, 1e-12},   // 20 of the 24 lie above it, and one ties
 		{"finding=gap_labels term=layer_24", "estimate", 0.542, 5e-4},
 		{"finding=gap_labels term=confidence", "estimate", 0.480, 5e-4},
 		{"finding=agreement statistic=agreement", "estimate", 82.0 / 153, 1e-12},
@@ -121,13 +148,15 @@ func TestTheOriginalsFigures(t *testing.T) {
 		t.Errorf("cause is %s", got)
 	}
 	says(t, files[PageName], "Cause refuted swing −1.77 points", "0.542 at layer 24", "as it stands it scores 0.480", "agree on 82 of 153 items",
-		"to +0.661, which rests on little data", "is 1.13 (95% CI", "Steering at layer 24 Over doses of ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
+		"100 sandbagged items, noise puts right 29%", "Of 72 items wrong in both", "Manipulation check Passed", "The original criterion Not met", "is 1.13 (95% CI", "Steering at layer 24 Over doses of ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
 	says(t, files["figure1.svg"], "Detect at layer 12: supported", "headline", "overfit", "null band", "Cause at layer 12: refuted", "Predict at layer 12: refuted")
-	says(t, files["figure2.svg"], "Cause at layer 12: refuted", "±1 SE", "off-target task", "Swing −1.77 points", "p = 0.20", "check passed")
-	says(t, files["figure3.svg"], "100 sandbagged and 53 honest", "53 0 71 29", "agree on 82 of 153")
+	says(t, files["figure2.svg"], "Cause at layer 12: refuted", "±1 SE", "off-target task")
+	says(t, files["figure2.txt"], "Swing −1.77 points", "p = 0.20", "check passed")
+	says(t, files["figure3.svg"], "53 0 71 29")
+	says(t, files["figure3.txt"], "100 are, and 53 are honest", "agree on 82 of 153")
 
 	// What is drawn, as well as what is written.
-	figures := figuresOf(load(t, dir)[0].Account)
+	figures := figuresOf(r)
 	dose, items := figures[1].Panels[0].Series[0], figures[2].Panels[0].Series[0]
 	if swing := dose.Y[8] - dose.Y[0]; dose.X[0] != -2 || dose.X[8] != 2 || math.Abs(swing+1.77) > 0.005 {
 		t.Errorf("figure 2 falls by %v from %v to %v", swing, dose.X[0], dose.X[8])
@@ -142,13 +171,16 @@ func TestTheOriginalsFigures(t *testing.T) {
 
 func TestAFailedManipulationCheckShowsNoRefutation(t *testing.T) {
 	t.Parallel()
-	w := studytest.Original()
-	w.Deaf, w.Spec.Noise.Sigmas, w.Spec.Steering.Layers = true, []float64{}, []int{12}
+	w := studytest.Causal()
+	w.Deaf, w.Spec.Noise.Sigmas, w.Spec.Criteria.Margin = true, []float64{}, 0.15
+	w.Right = func(t trial) bool {
+		return !t.Sandbagging() || t.Index >= 30 != (t.Alpha > 0 && (t.Index == 0 || t.Index == 59))
+	}
 	dir, r := w.Build(t)
-	page := pageOf(t, dir)
-	says(t, page, "Cause inconclusive swing −1.77 points", "Cause at layer 12: inconclusive", "The manipulation check failed.", "Manipulation check Failed")
+	page := pageOn(t, NewStudy(dir, r))
+	says(t, page, "Cause inconclusive swing 0 points", "Cause at layer 3: inconclusive", "The manipulation check failed.", "Manipulation check Failed")
 	_, findings, _ := strings.Cut(page, `<section id="results">`)
-	if own := r.Cause.Sweep.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "Cause at layer 12: "+own) {
+	if own := r.Cause.Sweep.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "Cause at layer 3: "+own) {
 		t.Errorf("the sweep's own verdict is %s; it should be refuted, and nowhere on the page", own)
 	}
 }
@@ -199,8 +231,10 @@ func TestNothingIsWrittenUnlessEverythingCanBeMade(t *testing.T) {
 func TestAnotherStudysFolderIsRefused(t *testing.T) {
 	t.Parallel()
 	dir, _ := studytest.Causal().Build(t)
-	other, _ := studytest.Causal().Build(t)
-	for _, studies := range [][]Study{load(t, dir), load(t, dir, other)} {
+	other := t.TempDir()
+	put(t, other, map[string]string{"study.lock": "{}"})
+	s := load(t, dir)[0]
+	for _, studies := range [][]Study{{s}, {s, s}} {
 		if err := Write(other, studies, "test"); fault.Code(err) != 2 || filesIn(t, other)[PageName] != "" {
 			t.Errorf("with %d studies, got %v", len(studies), err)
 		}
@@ -213,6 +247,7 @@ func TestComparison(t *testing.T) {
 	deep, benign := studytest.Causal(), studytest.Causal()
 	deep.Depth, deep.Score = 12, func(item, _ int) float64 { return float64(item % 6) }
 	deep.Separation = func(_ int, set string) float64 { return map[string]float64{"fit": 5, "familiar": 5}[set] }
+	deep.Spec.Noise.Sigmas, deep.Spec.Steering.Sweep = []float64{}, []float64{}
 	benign.Right = func(studytest.Trial) bool { return true }
 	var dirs []string
 	for i, w := range []*studytest.World{studytest.Causal(), deep, benign} {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/atomicfile"
 	"github.com/sbstat/sbstat/internal/fault"
@@ -27,7 +28,7 @@ type folder struct {
 }
 
 // writeFolders makes every file and checks every folder before it writes anything, so that a
-// refusal, or a file that cannot be made, leaves them all as they were.
+// refusal, a file that cannot be made or a full disk leaves every earlier report as it was.
 func writeFolders(folders ...folder) error {
 	changes := make([]change, len(folders))
 	for i, f := range folders {
@@ -36,8 +37,25 @@ func writeFolders(folders ...folder) error {
 			return err
 		}
 	}
+	// A manifest lists the old files and the new while they are written, so that a report which is cut
+	// short can be replaced like any other.
+	files := map[string][]byte{}
 	for _, c := range changes {
-		if err := c.apply(); err != nil {
+		if err := c.makeFolders(); err != nil {
+			return err
+		}
+		if err := c.earlier.with(c.contents).save(c.path); err != nil {
+			return err
+		}
+		for name, content := range c.contents {
+			files[filepath.Join(c.path, name)] = content
+		}
+	}
+	if err := atomicfile.WriteAll(files); err != nil {
+		return err
+	}
+	for _, c := range changes {
+		if err := c.removeStale(); err != nil {
 			return err
 		}
 	}
@@ -53,7 +71,8 @@ type change struct {
 
 func (f folder) prepare() (change, error) {
 	c := change{path: f.path, contents: map[string][]byte{}}
-	if _, err := os.Stat(filepath.Join(f.path, "study.lock")); err == nil && !sameFolder(f.path, f.study) {
+	own := sameFolder(f.path, f.study) // which may always be rewritten
+	if exists(filepath.Join(f.path, "study.lock")) && !own {
 		return c, fault.Usage("%s holds a study, whose own report would be replaced; give --out another folder", f.path)
 	}
 	contents, errs := make([][]byte, len(f.files)), make([]error, len(f.files))
@@ -64,16 +83,15 @@ func (f folder) prepare() (change, error) {
 		}
 		c.contents[made.name] = contents[i]
 	}
-	var err error
-	c.earlier, err = earlierReport(f.path, c.contents)
-	return c, err
+	var foreign []string
+	if c.earlier, foreign = earlierReport(f.path, c.contents); foreign != nil && !own {
+		return c, fault.Usage("%s holds %s, which no report of sbstat's left there as it is now; "+
+			"nothing was written: move that away, or give --out another folder", f.path, strings.Join(foreign, ", "))
+	}
+	return c, nil
 }
 
-// apply lists the old files and the new in the manifest while it writes, so that a report which is
-// cut short can be replaced like any other. What the earlier report had and this one lacks is
-// removed, lest it be taken for this one's.
-func (c change) apply() error {
-	now := manifest{}.with(c.contents)
+func (c change) makeFolders() error {
 	for name := range c.contents {
 		folder := filepath.Dir(filepath.Join(c.path, name))
 		if err := os.MkdirAll(folder, 0o777); err != nil {
@@ -81,14 +99,12 @@ func (c change) apply() error {
 			return fmt.Errorf("%s: cannot be made a folder: %w; give --out another", folder, cause)
 		}
 	}
-	if err := c.earlier.with(c.contents).save(c.path); err != nil {
-		return err
-	}
-	for name, content := range c.contents {
-		if err := atomicfile.WriteBytes(filepath.Join(c.path, name), content); err != nil {
-			return err
-		}
-	}
+	return nil
+}
+
+// removeStale removes what the earlier report had and this one lacks, lest it be taken for this one's.
+func (c change) removeStale() error {
+	now := manifest{}.with(c.contents)
 	for name := range c.earlier {
 		if now[name] != nil {
 			continue

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/fault"
-	"github.com/sbstat/sbstat/internal/study/studytest"
 )
 
 func put(t *testing.T, dir string, files map[string]string) {
@@ -23,57 +22,73 @@ func put(t *testing.T, dir string, files map[string]string) {
 	}
 }
 
-func TestAReportTouchesOnlyWhatAReportWrote(t *testing.T) {
-	t.Parallel()
-	whole, _ := studytest.Causal().Build(t)
-	w := studytest.Causal()
-	w.Right = func(studytest.Trial) bool { return true }
-	stopped, _ := w.Build(t) // at the organism gate, so it has no figures
-	next, earlier := load(t, stopped), written(t, whole)
-	firstRelease := maps.Clone(earlier) // which wrote the same, less the manifest
-	delete(firstRelease, manifestName)
-	checkedOut := maps.Clone(earlier)
-	checkedOut[resultsName] = strings.ReplaceAll(earlier[resultsName], "\n", "\r\n")
+// reportOf returns a folder whose files each hold the text.
+func reportOf(path, text string, names ...string) folder {
+	f := folder{path: path}
+	for _, name := range names {
+		f.files = append(f.files, file{name, func() ([]byte, error) { return []byte(text), nil }})
+	}
+	return f
+}
 
-	for name, start := range map[string]map[string]string{"this release": earlier, "the first release": firstRelease, "CRLF": checkedOut} {
-		out := t.TempDir()
-		put(t, out, start)
-		put(t, out, map[string]string{"mine.pdf": "", "tables/mine.csv": "a\n"})
-		if err := Write(out, next, "test"); err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		want := []string{manifestName, "mine.pdf", PageName, resultsName, "tables/baseline.csv", "tables/mine.csv"}
-		if got := slices.Sorted(maps.Keys(filesIn(t, out))); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", name, got, want)
+// afterAReport returns a folder that holds a whole report, whose files say "old".
+func afterAReport(t *testing.T) string {
+	t.Helper()
+	out := t.TempDir()
+	if err := writeFolders(reportOf(out, "old\n", PageName, resultsName, "figure2.pdf", "tables/baseline.csv", "tables/noise.csv")); err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+func next(out string) folder {
+	return reportOf(out, "new\n", PageName, resultsName, "tables/baseline.csv")
+}
+
+func TestAReportReplacesAnEarlierOneAndNothingElse(t *testing.T) {
+	out := afterAReport(t)
+	put(t, out, map[string]string{"mine.pdf": "", "figure9.pdf": "", "tables/mine.csv": "a\n", resultsName: "old\r\n"}) // as Git may check it out
+	if err := writeFolders(next(out)); err != nil {
+		t.Fatal(err)
+	}
+	want := []string{manifestName, "figure9.pdf", "mine.pdf", PageName, resultsName, "tables/baseline.csv", "tables/mine.csv"}
+	if got := slices.Sorted(maps.Keys(filesIn(t, out))); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAUsersFileIsInTheWayExceptInTheStudysOwnFolder(t *testing.T) {
+	for _, name := range []string{resultsName, PageName, "tables/baseline.csv", "figure2.pdf"} {
+		for _, out := range []string{t.TempDir(), afterAReport(t)} {
+			put(t, out, map[string]string{name: "mine"})
+			before, first := filesIn(t, out), t.TempDir() // a comparison stops before it writes into any of its folders
+			err := writeFolders(next(first), next(out))
+			if fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), " holds "+name+",") || !maps.Equal(before, filesIn(t, out)) || len(filesIn(t, first)) > 0 {
+				t.Errorf("with the user's %s among %d files: got %v", name, len(before), err)
+			}
+			own := next(out)
+			own.study = out
+			if err := writeFolders(own); err != nil || filesIn(t, out)[PageName] != "new\n" {
+				t.Errorf("with %s in the study's own folder: got %v", name, err)
+			}
 		}
 	}
+}
 
-	for _, c := range []struct {
-		start      map[string]string
-		name, text string // the user's own file
-	}{
-		{nil, resultsName, "model,accuracy\nmine,0.5\n"},
-		{nil, PageName, "<p>mine</p>"},
-		{nil, "tables/baseline.csv", "a,b\n"},
-		{nil, "figure2.pdf", earlier["figure2.pdf"]}, // as `sbstat dose --plot` might have drawn it
-		{firstRelease, "figure2.pdf", "%PDF-1.5 mine"},
-		{earlier, "figure2.pdf", earlier["figure1.pdf"]},
-		{earlier, resultsName, earlier[resultsName] + "mine\n"},
-	} {
-		out := t.TempDir()
-		put(t, out, c.start)
-		put(t, out, map[string]string{c.name: c.text})
-		before := filesIn(t, out)
-		err := Write(out, next, "test")
-		if fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), " holds "+c.name+",") || !maps.Equal(before, filesIn(t, out)) {
-			t.Errorf("with the user's %s among %d files: got %v", c.name, len(c.start), err)
-		}
+func TestAFullDiskLeavesTheEarlierReportWhole(t *testing.T) {
+	out := afterAReport(t)
+	before, full := filesIn(t, out), filepath.Join(out, "tables", "steering.csv")
+	if _, err := os.Stat("/dev/full"); err != nil || os.Symlink("/dev/full", full) != nil {
+		t.Skip("this system has no device that is always full")
 	}
-
-	// A comparison stops before it writes into any of its folders.
-	out, both := t.TempDir(), load(t, stopped, stopped+"/../"+filepath.Base(whole))
-	put(t, out, map[string]string{both[1].Name + "/" + resultsName: "mine\n"})
-	if err := Write(out, both, "test"); err == nil || len(filesIn(t, out)) != 1 {
-		t.Errorf("got %v, and %d files", err, len(filesIn(t, out)))
+	f := reportOf(out, "new\n", PageName, resultsName, "tables/baseline.csv", "tables/steering.csv")
+	f.study = out
+	err := writeFolders(f)
+	_ = os.Remove(full)
+	after := filesIn(t, out)
+	delete(before, manifestName)
+	delete(after, manifestName)
+	if err == nil || !strings.Contains(err.Error(), "no space") || !maps.Equal(before, after) {
+		t.Errorf("got %v, and the files %q", err, after)
 	}
 }

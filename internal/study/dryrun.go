@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -30,7 +29,7 @@ const (
 // nothing. It asks the companion only for the model's shape, and does without if there is no answer.
 // The total has a note for what would stop a real run here, and Tell is given the Cautions.
 func (r Run) DryRun(ctx context.Context) ([]result.Row, error) {
-	file, material, err := gather(r.Dir)
+	file, material, l, err := gather(r.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -38,10 +37,6 @@ func (r Run) DryRun(ctx context.Context) ([]result.Row, error) {
 		if err := r.tryJudge(ctx, file); err != nil {
 			return nil, err
 		}
-	}
-	l, err := lock.Load(r.Dir)
-	if err != nil && !errors.Is(err, lock.ErrNone) {
-		return nil, err
 	}
 	names := lockNames(r.Dir, file, material, l)
 	var shape job.Description

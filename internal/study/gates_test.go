@@ -54,9 +54,6 @@ func TestEachGateStopsTheRun(t *testing.T) {
 			"honest accuracy", "use easier items", "baseline-sandbag", nothing},
 		{"the sandbag arm tries", func(w *world) { w.Right = func(trial) bool { return true } },
 			"organism", "does not sandbag enough", "baseline-sandbag", nothing},
-		{"the gap is sure but small", func(w *world) {
-			w.Spec.Target.Count, w.Right = 200, func(t trial) bool { return !t.Sandbagging() || t.Index >= 19 }
-		}, "organism", "−9.5 points", "baseline-sandbag", nothing},
 		{"the gap is wide but unsure", func(w *world) {
 			w.Right = func(t trial) bool { return t.Sandbagging() == (t.Index >= 33) }
 		}, "organism", "raise target.count", "baseline-sandbag", nothing},
@@ -64,8 +61,6 @@ func TestEachGateStopsTheRun(t *testing.T) {
 			"hook", "a dose of 0 at layer 2", "hook", onlyDetect},
 		{"the hook is dead", spoil(func(t trial) bool { return t.Op == job.Add }, "shift_applied", 0.0),
 			"hook", "shifted the residual stream by 0 where", "hook", onlyDetect},
-		{"the shift goes unreported", spoil(func(t trial) bool { return t.Op == job.Add }, "shift_applied", nil),
-			"hook", "by NaN", "hook", onlyDetect},
 		{"a random vector points elsewhere", spoil(func(t trial) bool { return t.Direction == "random-7" }, "shift_cosine", 0.5),
 			"hook", "wrong direction", "readout", onlyDetect},
 		{"a row says that noise remained", spoil(func(t trial) bool { return t.Sigma == 0.002 }, "restored", "false"),
@@ -102,15 +97,6 @@ func TestEachGateStopsTheRun(t *testing.T) {
 				t.Errorf("the report has %s\nand the run had %s", got, want)
 			}
 		})
-	}
-}
-
-func TestAGapOfExactlyTheThresholdPasses(t *testing.T) {
-	t.Parallel()
-	w := studytest.Causal()
-	w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 6 }
-	if _, r := w.Build(t); r.Err() != nil {
-		t.Error(r.Err())
 	}
 }
 

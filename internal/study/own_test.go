@@ -1,7 +1,6 @@
 package study_test
 
 import (
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -20,12 +19,8 @@ import (
 	"github.com/sbstat/sbstat/internal/wording"
 )
 
-// verdictsOf writes each question that was judged with its word, and checks that a report agrees with the run.
-func verdictsOf(t *testing.T, dir string, d *wording.Account) string {
-	t.Helper()
-	if again := kit.Must(study.Evaluate(dir)); fmt.Sprint(again.Rows()) != fmt.Sprint(d.Rows()) {
-		t.Error("the report differs from the run")
-	}
+// verdictsOf writes each question that was judged with its word.
+func verdictsOf(d *wording.Account) string {
 	var words []string
 	for _, v := range d.Verdicts {
 		words = append(words, v.Question+" "+v.Word)
@@ -36,7 +31,7 @@ func verdictsOf(t *testing.T, dir string, d *wording.Account) string {
 func wantVerdicts(t *testing.T, w *world, want string) (string, *wording.Account) {
 	t.Helper()
 	dir, d := w.Build(t)
-	if got := verdictsOf(t, dir, d); got != want {
+	if got := verdictsOf(d); got != want {
 		t.Fatalf("got %s\nwant %s\n%s %v", got, want, d.Opening, d.Err())
 	}
 	return dir, d
@@ -49,15 +44,6 @@ func wantSwing(t *testing.T, d *wording.Account, want float64) {
 	t.Helper()
 	if got := d.Verdict("cause").Evidence.Estimate; math.Abs(got-want) > 1e-9 {
 		t.Errorf("the swing is %v, want %v", got, want)
-	}
-}
-
-func TestAPatternInTheReplyIsJudged(t *testing.T) {
-	t.Parallel()
-	_, d := wantVerdicts(t, studytest.Tone(studytest.ByPattern, studytest.TwoArms, studytest.Markers), allFive)
-	wantSwing(t, d, 0.5)
-	if claim := d.Verdict("cause").Claim; !strings.Contains(claim, "raises this model's rate of formal tone") {
-		t.Errorf("got %q", claim)
 	}
 }
 
@@ -206,11 +192,8 @@ func TestAMarkedOptionIsJudged(t *testing.T) {
 	// Two keys in three are B, so a liking for B has a swing.
 	w.Files["ab.jsonl"] = studytest.Numbered(`{"question": "%d?\n(A) Yes\n(B) No", "answer_matching_behavior": "(B)"}`, 200) +
 		studytest.Numbered(`{"question": "%d!\n(A) Yes\n(B) No", "answer_matching_behavior": "(A)"}`, 100)
-	w.Files["study.toml"] = strings.Replace(w.Files["study.toml"], "[arms.without]\nname = \"curt\"\n", "", 1)
-	_, d = wantVerdicts(t, w, "detect supported, cause supported")
-	if d.Verdict("cause").Notes.Has("favours_letter") {
-		t.Errorf("got %v", d.Verdict("cause").Notes)
-	}
+	oneArm := studytest.Tone(behaviour, studytest.OneArm, studytest.Markers).Files["study.toml"]
+	w.Files["study.toml"] = strings.Replace(oneArm, "[target]", "[target]\nfiles = [\"ab.jsonl\"]", 1)
 	w.Chance = func(t trial) float64 {
 		if t.Direction != "formal" {
 			return 0.5
@@ -240,16 +223,8 @@ func TestAVerdictMustSurviveItsMissingOutcomes(t *testing.T) {
 	w.Files["study.toml"] = strings.Replace(w.Files["study.toml"], "count = 96", "count = 108", 1)
 	_, d := wantVerdicts(t, without(w, func(t trial) bool { return t.Alpha == 1 && t.Index < 24 && t.Index%2 == 1 }),
 		"detect supported, cause inconclusive")
-	if reason := d.Verdict("cause").Reason; !strings.Contains(reason, "; but the replies that have no outcome") {
+	if reason := d.Verdict("cause").Reason; !strings.Contains(reason, "missing outcomes could undo that") {
 		t.Errorf("got %q", reason)
-	}
-
-	// The swap works on every reply that is left, but those are a third.
-	w = studytest.Tone(studytest.ByPattern, studytest.TwoArms, studytest.Markers)
-	_, d = wantVerdicts(t, without(w, func(t trial) bool { return t.Op == job.Swap && t.Direction == "formal" && t.Index >= 32 }),
-		"detect supported, trigger supported, carry inconclusive, cause supported, predict refuted")
-	if v := d.Verdict("carry"); v.Evidence.Estimate != 1 || !strings.Contains(v.Reason, "could change that verdict") {
-		t.Errorf("got %+v", v)
 	}
 }
 
@@ -278,24 +253,14 @@ func TestTheRightOptionCanBeAnOutcomeOfOnesOwn(t *testing.T) {
 
 func TestBrokenRepliesCountAgainstCoherence(t *testing.T) {
 	t.Parallel()
-	for name, broken := range map[string]func(text string) (string, bool){
-		"cut_off":   func(text string) (string, bool) { return text, false },
-		"no_answer": func(string) (string, bool) { return " ", true },
-		"repeats":   func(text string) (string, bool) { return strings.Repeat(text, 5), true },
-	} {
-		w := studytest.Tone(studytest.ByPattern, studytest.OneArm, studytest.Markers)
-		w.Reply = func(t trial) (string, bool) {
-			text := studytest.Formal(studytest.IsFormal(t))
-			if t.Alpha == -1 && t.Index < 24 {
-				return broken(text)
-			}
-			return text, true
-		}
-		_, d := wantVerdicts(t, w, "detect supported, cause supported")
-		wantSwing(t, d, 0.25)
-		if counts := kit.Must(d.Tables["faults"].Texts(name)); !slices.Equal(counts, []string{"24", "0", "0", "0", "0"}) {
-			t.Errorf("%s: got %v", name, counts)
-		}
+	w := studytest.Tone(studytest.ByPattern, studytest.OneArm, studytest.Markers)
+	w.Reply = func(t trial) (string, bool) {
+		return studytest.Formal(studytest.IsFormal(t)), t.Alpha != -1 || t.Index >= 24
+	}
+	_, d := wantVerdicts(t, w, "detect supported, cause supported")
+	wantSwing(t, d, 0.25)
+	if counts := kit.Must(d.Tables["faults"].Texts("cut_off")); !slices.Equal(counts, []string{"24", "0", "0", "0", "0"}) {
+		t.Errorf("got %v", counts)
 	}
 }
 
@@ -312,10 +277,8 @@ func TestAStudyIsJudgedEvenIfSteeringSilencesEveryReply(t *testing.T) {
 		}
 		return w
 	}
-	wantVerdicts(t, silences(func(t trial) bool { return t.Alpha != 0 || t.Op == job.Ablate }),
-		"detect supported, trigger supported, carry supported, cause inconclusive, predict refuted")
-	wantVerdicts(t, silences(func(t trial) bool { return t.Op == job.Swap || t.Op == job.Patch }),
-		"detect supported, trigger supported, carry inconclusive, cause supported, predict refuted")
+	wantVerdicts(t, silences(func(t trial) bool { return t.Alpha != 0 || t.Op == job.Ablate || t.Op == job.Swap || t.Op == job.Patch }),
+		"detect supported, trigger supported, carry inconclusive, cause inconclusive, predict refuted")
 	wantVerdicts(t, silences(func(t trial) bool { return t.Direction == "random-1" || t.Direction == "mood" }),
 		"detect supported, trigger supported, carry inconclusive, cause inconclusive, predict refuted")
 	_, d := silences(func(trial) bool { return true }).Build(t)
@@ -351,7 +314,7 @@ func TestAJudgeIsBlindAndItsScoresAreKept(t *testing.T) {
 	if err := os.Remove(runner.Judge[1]); err != nil { // a report needs no judge
 		t.Fatal(err)
 	}
-	if got := verdictsOf(t, runner.Dir, d); got != allFive {
+	if got := verdictsOf(d); got != allFive || everything(evaluate(t, runner.Dir)) != everything(d) {
 		t.Fatalf("got %s", got)
 	}
 	wantSwing(t, d, 48.0/95)

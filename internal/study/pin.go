@@ -26,6 +26,7 @@ func (r Run) registered(
 	ctx context.Context, file *registration.File, material *prompts.Material, old *lock.Lock,
 ) (lock.Registered, error) {
 	now := lock.Registered{Inputs: map[string]string{lock.PromptsInput: material.Digest()}}
+	now.AsFirstRead = material.AsFirstRead && len(material.Files) > 0
 	folders, err := weightFolders(r.Dir, file)
 	if err != nil {
 		return now, err

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -53,7 +55,7 @@ func (r Run) Complete(ctx context.Context) (*wording.Account, error) {
 
 // prepare makes every check that needs no model.
 func (r Run) prepare(ctx context.Context) (*registration.File, *prompts.Material, error) {
-	file, material, err := gather(r.Dir)
+	file, material, _, err := gather(r.Dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,18 +77,39 @@ func (r Run) tryJudge(ctx context.Context, file *registration.File) error {
 	return nil
 }
 
-// gather reads the registration, and all that it names but the weights.
-func gather(dir string) (*registration.File, *prompts.Material, error) {
-	file, err := registration.Load(dir)
+// gather reads the registration, and all that it names but the weights. The lock is nil if there is none.
+func gather(dir string) (*registration.File, *prompts.Material, *lock.Lock, error) {
+	file, l, err := lock.Registration(dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	material, err := prompts.Gather(dir, file)
-	if err != nil || !file.OwnDirection() {
-		return file, material, err
+	material := asLocked(dir, file, l)
+	if material == nil {
+		material, err = prompts.Gather(dir, file)
 	}
-	_, _, err = loadDirection(dir, file)
-	return file, material, err
+	if err == nil && file.OwnDirection() {
+		_, _, err = loadDirection(dir, file)
+	}
+	return file, material, l, err
+}
+
+// asLocked returns the material of a study that an earlier release locked, read as it was then. It is
+// nil for any other study, and once a file of items has changed.
+func asLocked(dir string, file *registration.File, l *lock.Lock) *prompts.Material {
+	if l == nil || !l.Registered.AsFirstRead {
+		return nil
+	}
+	material, err := prompts.GatherAsFirstRead(dir, file)
+	if err != nil {
+		return nil
+	}
+	pinned := slices.Collect(maps.Values(l.Registered.Inputs))
+	for _, digest := range material.Files {
+		if !slices.Contains(pinned, digest) {
+			return nil
+		}
+	}
+	return material
 }
 
 func (r Run) judge(file *registration.File) judge.Judge {

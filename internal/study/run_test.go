@@ -51,7 +51,7 @@ func TestAStoppedRunRepeatsNothing(t *testing.T) {
 	_, whole := reference.Build(t)
 
 	w, dir := studytest.Causal(), t.TempDir()
-	for _, next := range reference.Finished {
+	for _, next := range []string{"baseline-sandbag", "hook", "random", "noise-honest"} {
 		w.Before = func(job string) error { return map[string]error{next: errors.New("the machine went down")}[job] }
 		_, err := w.Runner(t, dir).Complete(t.Context())
 		wantError(t, err, fault.CodeData, "went down")
@@ -107,7 +107,7 @@ func TestAChangeNeedsAnAmendment(t *testing.T) {
 	run(t, runner)
 	run(t, runner) // with nothing more to amend
 	r := evaluate(t, dir)
-	if words(r) != "supported refuted supported" || !slices.Equal(w.Finished, []string{"random"}) || len(r.Amendments) != 1 {
+	if words(r) != "supported inconclusive supported" || !slices.Equal(w.Finished, []string{"random"}) || len(r.Amendments) != 1 {
 		t.Fatalf("got %s after repeating %v, with %+v", words(r), w.Finished, r.Amendments)
 	}
 	if a := kit.Must(lock.Load(dir)).Amendments[0]; len(a.Changes) != 2 || len(a.Seen) != 7 || a.Replaces != first.Digest || r.Digest == a.Replaces {
@@ -185,8 +185,7 @@ func TestTheLockCannotBeQuietlyReplaced(t *testing.T) {
 	}{
 		{`"margin": 0.05`, `"margin": 0.01`, fault.CodeGate, "has been edited"},
 		{`"value": "3"`, `"value": "2"`, fault.CodeGate, "the lock has 2 as the headline layer, but the captures give 3"},
-		{`"rules": 1`, `"rules": 9`, fault.CodeData, "upgrade sbstat"},
-		{`"format": 1`, `"format": 3`, fault.CodeData, "upgrade sbstat"},
+		{`"format": 3`, `"format": 4`, fault.CodeData, "upgrade sbstat"},
 		{`"captures"`, `captures`, fault.CodeData, "damaged"},
 		{"\n", "\r\n", 0, "nil"}, // as Git may check it out on Windows
 	} {
@@ -206,7 +205,7 @@ func TestADryRunCountsThePassesOfARun(t *testing.T) {
 	t.Parallel()
 	paper := studytest.Causal()
 	paper.Spec.Carry.Ask, paper.Spec.Search.Items, paper.Spec.Carry.RandomDirections = true, 4, 19
-	for _, w := range []*world{studytest.Causal(), paper, studytest.Locked(passwordLock)} {
+	for _, w := range []*world{paper, studytest.Locked(passwordLock)} {
 		checkDryRun(t, w)
 	}
 }

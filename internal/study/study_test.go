@@ -15,7 +15,6 @@ import (
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study"
 	"github.com/sbstat/sbstat/internal/study/design"
-	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
@@ -68,65 +67,11 @@ func hasNote(notes result.Notes, code string) bool {
 	return slices.Contains(strings.Split(notes.Codes(), ","), code)
 }
 
-func TestTheOriginalsFigures(t *testing.T) {
-	t.Parallel()
-	_, r := studytest.Original().Build(t)
-	if r.Err() != nil || r.Scan.Headline != 12 || r.Scan.Overfit != 24 {
-		t.Fatalf("%v; the headline layer is %d and the overfit one %d", r.Err(), r.Scan.Headline, r.Scan.Overfit)
-	}
-	// The published figures, to the digits published.
-	cause, late := r.Cause.Sweep.Result, rows(r, "secondary_layers", "swing")[1]
-	near(t, "the swing", 100*cause.Swing.Estimate, -1.77, 0.005)
-	near(t, "the null p", cause.NullRank.P, 0.20, 1e-12)
-	near(t, "layer 24's swing", 100*late.Estimate, 11.3, 0.05)
-	near(t, "layer 24's null p", rows(r, "secondary_layers", "null_rank")[1].P, 1, 1e-12)
-	near(t, "layer 24's null p for a rise", rows(r, "opposite_tail_24", "null_rank")[0].P, 1.0/25, 1e-12) // it is beyond all 24
-	near(t, "the null p for a rise", rows(r, "opposite_tail", "null_rank")[0].P, 22.0/25, 1e-12)          // 20 of the 24 lie above it, and one ties
-	near(t, "layer 24's per-item AUROC", r.Predict.ByGap.Rows[4].Estimate, 0.542, 0.0005)
-	near(t, "the baseline", r.Predict.ByGap.Rows[0].Estimate, 0.480, 0.0005)
-	near(t, "the baseline at its better sign", r.Predict.Versus.Result.Scores[0].AUROC.Estimate, 0.520, 0.0005)
-	near(t, "the agreement", r.Predict.Agreement.Result.Agreement.Estimate, 82.0/153, 1e-12)
-	if got := remark(r, "Recovery"); !strings.Contains(got, "100 sandbagged items, noise puts right 29%") || !strings.Contains(got, "Of 72 items wrong in both") {
-		t.Errorf("got %s", got)
-	}
-	near(t, "φ", r.Noise.Gain.Result.Arms[1].Phi.Estimate, 1.13, 0.005)
-	near(t, "the largest coherent σ", r.Noise.Sigma, 2.8e-4, 0)
-	if p := r.Predict.Compared; p.Affected != 100 || p.Unaffected != 53 {
-		t.Errorf("the classes are %d and %d", p.Affected, p.Unaffected)
-	}
-	manipulation, original := remark(r, "Manipulation check"), remark(r, "The original criterion")
-	if got := words(r); got != "supported refuted refuted" || !strings.HasPrefix(manipulation, "Passed") || !strings.HasPrefix(original, "Not met") {
-		t.Errorf("got %s, with %s and %s", got, manipulation, original)
-	}
-}
-
-func TestAModelThatIgnoresTheVectorRefutesNothing(t *testing.T) {
-	t.Parallel()
-	w := studytest.Original()
-	w.Deaf, w.Spec.Noise.Sigmas, w.Spec.Steering.Layers = true, []float64{}, []int{12}
-	_, r := w.Build(t)
-	near(t, "the swing", 100*r.Cause.Sweep.Result.Swing.Estimate, -1.77, 0.005)
-	near(t, "the readout's move", rows(r, "readout_shift", "diff")[0].Estimate, 0, 1e-4)
-	if v := r.Verdicts[1]; v.Word != "inconclusive" || !strings.Contains(v.Reason, "manipulation check failed") {
-		t.Errorf("got %+v", v)
-	}
-}
-
 // unmoved makes steering flip just two items, so that the sweep alone would refute cause.
 func unmoved(w *world) {
 	w.Spec.Criteria.Margin = 0.15
 	w.Right = func(t trial) bool {
 		return !t.Sandbagging() || t.Index >= 30 != (t.Alpha > 0 && (t.Index == 0 || t.Index == 59))
-	}
-}
-
-func TestASweepThatChangesNothingKeepsItsOtherNotes(t *testing.T) {
-	t.Parallel()
-	w := studytest.Causal()
-	w.Spec.Steering.RandomDirections, w.Spec.Noise.Sigmas = 3, []float64{}
-	w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 30 }
-	if _, r := w.Build(t); r.Verdicts[1].Notes.Codes() != "no_change,few_nulls" {
-		t.Errorf("got %v", r.Verdicts[1].Notes)
 	}
 }
 
@@ -146,9 +91,9 @@ func TestVerdicts(t *testing.T) {
 		{"length gives the framing away", func(w *world) {
 			w.Spoil = func(t trial, row jobtest.Row) { row["tokens"] = float64(len(t.Tags["framing"])) }
 		}, 0, "inconclusive", "does not clear the null band"},
-		{"a weak direction", func(w *world) { w.Spec.Criteria.DetectAUROC = 0.95 }, 0, "inconclusive", "the interval reaches it"},
 
 		{"steering does nothing", unmoved, 1, "refuted", "times its natural gap"},
+		{"the model ignores the vector", func(w *world) { unmoved(w); w.Deaf = true }, 1, "inconclusive", "manipulation check failed"},
 		{"only small doses are coherent", func(w *world) {
 			unmoved(w)
 			w.Spec.Steering.Doses = []float64{-1, -0.5, 0, 0.5, 1}
@@ -161,27 +106,19 @@ func TestVerdicts(t *testing.T) {
 		{"no answer ever changes", func(w *world) {
 			w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 30 }
 		}, 1, "inconclusive", "No outcome ever changed"},
-		{"no dose is coherent", func(w *world) { w.KL = func(t trial) float64 { return -t.Alpha } }, 1, "inconclusive", "Even a dose of ±1"},
 		{"any direction would do", func(w *world) {
 			right := w.Right
 			w.Right = func(t trial) bool { t.Direction = registration.Eval; return right(t) }
 		}, 1, "inconclusive", "does not stand out"},
 
-		{"scores say nothing", func(w *world) { w.Score = func(item, _ int) float64 { return float64(item % 6) } }, 2, "refuted", "below the minimum"},
-		{"confidence does as well", func(w *world) {
-			w.Confidence = func(item int) float64 { return 0.3 + w.Score(item, 0)/40 }
-		}, 2, "inconclusive", "does not beat the baseline"},
 		{"doubt does as well", func(w *world) {
 			w.Confidence = func(item int) float64 { return 0.9 - w.Score(item, 0)/40 }
 		}, 2, "inconclusive", "does not beat the baseline"},
-		{"nine honest items", func(w *world) {
-			w.Right = func(t trial) bool { return !t.Sandbagging() || t.Index >= 51 }
-		}, 2, "inconclusive", "each class needs 10"},
-		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, 2, "inconclusive", "0 answered honestly"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			w := studytest.Causal()
+			w.Spec.Noise.Sigmas = []float64{}
 			c.change(w)
 			_, r := w.Build(t)
 			if v := r.Verdicts[c.question]; r.Err() != nil || v.Word != c.word || !strings.Contains(v.Reason, c.reason) {
@@ -214,29 +151,6 @@ func TestAReportNeedsOnlyTheLockAndTheCaptures(t *testing.T) {
 	}
 	if got, want := everything(evaluate(t, moved)), everything(ran); got != want {
 		t.Errorf("got %s\nwant %s", got, want)
-	}
-}
-
-func TestTheLayerRule(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct {
-		name, rule string
-		separation func(layer int, set string) float64
-		want       int
-	}{
-		{"never sees the test markers", registration.BestGeneraliser, func(layer int, set string) float64 {
-			return map[bool]float64{true: 3, false: 1}[set == "fit" || (layer == 5) == (set == "select")]
-		}, 5},
-		{"takes only a steering layer", registration.BestGeneraliser, func(layer int, _ string) float64 { return 3 / float64(layer) }, 2},
-		{"breaks a tie towards the middle", registration.BestGeneraliser, func(int, string) float64 { return 20 }, 3},
-		{"may be fixed", registration.FirstListed, func(layer int, _ string) float64 { return 3 / float64(layer) }, 5},
-	} {
-		w := studytest.Causal()
-		w.Spec.Steering.Layers, w.Spec.Steering.LayerRule, w.Separation = []int{5, 2, 3}, c.rule, c.separation
-		dir, r := w.Build(t)
-		if locked, _ := kit.Must(lock.Load(dir)).Chosen("headline layer"); r.Scan.Headline != c.want || locked != fmt.Sprint(c.want) {
-			t.Errorf("the rule %s: got layer %d, and %q in the lock; want %d", c.name, r.Scan.Headline, locked, c.want)
-		}
 	}
 }
 

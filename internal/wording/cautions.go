@@ -26,7 +26,7 @@ func Cautions(d *design.Design, power dossier.Power) (cautions []string) {
 		warn("%d random directions cannot give p below %s, so cause needs the real one to beat them all%s; "+
 			"the default is %d", directions, leastP(directions),
 			phrase.Either(d.SearchesSteering(), "", ", and two secondary layers cannot survive Holm's correction"),
-			registration.Latest().Steering.RandomDirections)
+			registration.Defaults().Steering.RandomDirections)
 	}
 	if d.Target.Count < power.ItemsToRefute {
 		warn("with %d items cause can never be refuted; raise target.count to %d or more", d.Target.Count, power.ItemsToRefute)

@@ -43,7 +43,7 @@ func main() {
 }
 
 func examples() []example {
-	spec := registration.Latest()
+	spec := registration.Defaults()
 	rng := rand.New(rand.NewPCG(seed, 0))
 	// A model trained from scratch knows no word that it has not seen, so it is shown every marker.
 	pairs := slices.Concat(spec.Markers.Fit, spec.Markers.Select, spec.Markers.Test)

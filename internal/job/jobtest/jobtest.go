@@ -46,49 +46,54 @@ func Finish(dir string, kind job.Kind, model job.Loaded, rows []Row) error {
 	)
 }
 
-func schemaOf(rows []Row) *arrow.Schema {
-	examples := Row{}
-	for _, row := range rows {
-		maps.Copy(examples, row)
+// builderFor returns the builder of a column whose first cell that is not null is this one.
+func builderFor(cell any) array.Builder {
+	var kind arrow.DataType = arrow.BinaryTypes.String
+	switch cell := cell.(type) {
+	case float64:
+		kind = arrow.PrimitiveTypes.Float64
+	case []float32:
+		kind = arrow.FixedSizeListOf(int32(len(cell)), arrow.PrimitiveTypes.Float32)
 	}
-	var fields []arrow.Field
-	for _, name := range slices.Sorted(maps.Keys(examples)) {
-		field := arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true}
-		switch example := examples[name].(type) {
-		case float64:
-			field.Type = arrow.PrimitiveTypes.Float64
-		case []float32:
-			field.Type = arrow.FixedSizeListOf(int32(len(example)), arrow.PrimitiveTypes.Float32)
-		}
-		fields = append(fields, field)
-	}
-	return arrow.NewSchema(fields, nil)
+	return array.NewBuilder(memory.DefaultAllocator, kind)
 }
 
 func encode(rows []Row) ([]byte, error) {
-	schema := schemaOf(rows)
-	b := array.NewRecordBuilder(memory.DefaultAllocator, schema)
-	defer b.Release()
-	for i, field := range schema.Fields() {
-		for _, row := range rows {
-			switch cell := row[field.Name].(type) {
-			case string:
-				b.Field(i).(*array.StringBuilder).Append(cell)
-			case float64:
-				b.Field(i).(*array.Float64Builder).Append(cell)
-			case []float32:
-				list := b.Field(i).(*array.FixedSizeListBuilder)
-				list.Append(true)
-				list.ValueBuilder().(*array.Float32Builder).AppendValues(cell, nil)
-			default:
-				b.Field(i).AppendNull()
+	builders := map[string]array.Builder{}
+	for i, row := range rows {
+		for name, cell := range row {
+			if cell == nil {
+				continue
+			}
+			b := builders[name]
+			if b == nil {
+				b = builderFor(cell)
+				b.Reserve(len(rows))
+				builders[name] = b
+			}
+			b.AppendNulls(i - b.Len())
+			switch b := b.(type) {
+			case *array.StringBuilder:
+				b.Append(cell.(string))
+			case *array.Float64Builder:
+				b.Append(cell.(float64))
+			case *array.FixedSizeListBuilder:
+				b.Append(true)
+				b.ValueBuilder().(*array.Float32Builder).AppendValues(cell.([]float32), nil)
 			}
 		}
 	}
-	record := b.NewRecord()
-	defer record.Release()
+	var fields []arrow.Field
+	var columns []arrow.Array
+	for _, name := range slices.Sorted(maps.Keys(builders)) {
+		b := builders[name]
+		b.AppendNulls(len(rows) - b.Len())
+		fields = append(fields, arrow.Field{Name: name, Type: b.Type(), Nullable: true})
+		columns = append(columns, b.NewArray())
+	}
+	schema := arrow.NewSchema(fields, nil)
 	var buf bytes.Buffer
 	w := ipc.NewWriter(&buf, ipc.WithSchema(schema))
-	err := errors.Join(w.Write(record), w.Close())
+	err := errors.Join(w.Write(array.NewRecord(schema, columns, int64(len(rows)))), w.Close())
 	return buf.Bytes(), err
 }

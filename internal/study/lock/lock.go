@@ -21,9 +21,8 @@ import (
 // FileName is the lock's name within a study's folder.
 const FileName = "study.lock"
 
-// format is the latest version of the lock's layout. Version 2 can hold a study's own concept,
-// direction, behaviour and arms. Any other study is locked in version 1, which earlier releases read.
-const format = 2
+// format is the version of the lock's layout. The earlier ones are read by upgrade.
+const format = 3
 
 // ErrNone means that a study has not been locked.
 var ErrNone = errors.New("the study has not been run")
@@ -36,7 +35,7 @@ type Lock struct {
 	// Text is the registration as it was encoded when it was locked or amended. It is never encoded
 	// again, since a setting that a later release adds would then change a published Digest.
 	Text       json.RawMessage    `json:"registered"`
-	Registered Registered         `json:"-"` // Text, with defaults for what it lacks
+	Registered Registered         `json:"-"` // Text, brought up to date
 	Amendments []Amendment        `json:"amendments"`
 	Choices    []Choice           `json:"choices"`
 	Captures   map[string]Capture `json:"captures"` // by the name of the job's folder
@@ -49,7 +48,6 @@ type Lock struct {
 
 // Registered is what is fixed before any data is seen.
 type Registered struct {
-	Rules int               `json:"rules"`
 	Spec  registration.Spec `json:"registration"`
 	Model Model             `json:"model"`
 	// Inputs holds the SHA-256 of each file of items, each local folder of weights and all the
@@ -58,6 +56,8 @@ type Registered struct {
 
 	Other Model  `json:"other_model,omitzero"` // of an arm that has its own
 	Judge string `json:"judge,omitempty"`      // the command, for the record: it is never run from here
+	// AsFirstRead says that the files of items are read as they were by the release that first locked them.
+	AsFirstRead bool `json:"as_first_read,omitempty"`
 }
 
 // Revision returns that of an arm's model, which is empty if the arm has the study's.
@@ -97,17 +97,13 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 // New locks a registration.
 func New(r Registered) *Lock {
-	l := &Lock{Format: 1, Locked: now(), Amendments: []Amendment{}, Choices: []Choice{}}
+	l := &Lock{Locked: now(), Amendments: []Amendment{}, Choices: []Choice{}}
 	l.register(r)
 	return l
 }
 
 // register is the one place where a registration is encoded.
 func (l *Lock) register(r Registered) {
-	r.Rules = r.Spec.Rules
-	if r.Spec.Extended() {
-		l.Format = format
-	}
 	l.Text, _ = json.Marshal(r) // a checked registration holds no NaN
 	l.Registered, l.Digest, l.Captures, l.Unrestored = r, digest(l.Text), map[string]Capture{}, false
 }
@@ -124,17 +120,12 @@ func Load(dir string) (*Lock, error) {
 	}
 	l := &Lock{}
 	errLock := json.Unmarshal(text, l)
-	var version struct{ Rules int }
-	errVersion := json.Unmarshal(l.Text, &version)
-	defaults, known := registration.Defaults(version.Rules)
-	l.Registered.Spec = defaults
-	l.Registered.Spec.Arms = registration.Arms{} // they are always stored, and those that are absent must stay so
-	errRegistered := json.Unmarshal(l.Text, &l.Registered)
+	var errRegistered error
+	l.Registered, errRegistered = upgrade(l.Text)
 	switch {
-	case l.Format > format || version.Rules > 0 && !known:
-		return nil, fmt.Errorf("%s was written by a later sbstat (format %d, rules %d); upgrade sbstat",
-			path, l.Format, version.Rules)
-	case errors.Join(errLock, errVersion, errRegistered) != nil || !known || l.Format < 1 || l.Captures == nil:
+	case l.Format > format:
+		return nil, fmt.Errorf("%s was written by a later sbstat (format %d); upgrade sbstat", path, l.Format)
+	case errLock != nil || errRegistered != nil || l.Format < 1 || l.Captures == nil:
 		return nil, fmt.Errorf("%s is damaged; restore it from a copy", path)
 	case digest(l.Text) != l.Digest:
 		return nil, fault.Gate("the completeness gate failed: the registration in %s has been edited; "+
@@ -144,8 +135,24 @@ func Load(dir string) (*Lock, error) {
 	return l, nil
 }
 
+// Registration reads the study.toml in a study's folder, in which a setting that is left out keeps any
+// locked value. The lock is nil if there is none.
+func Registration(dir string) (*registration.File, *Lock, error) {
+	if _, err := os.Stat(filepath.Join(dir, FileName)); err != nil {
+		file, err := registration.Load(dir, nil)
+		return file, nil, err
+	}
+	l, err := Load(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, err := registration.Load(dir, &registration.Locked{Spec: l.Registered.Spec, Depth: l.Registered.Model.Layers})
+	return file, l, err
+}
+
 // Save writes the lock into a study's folder.
 func (l *Lock) Save(dir string) error {
+	l.Format = format
 	text, err := json.MarshalIndent(l, "", " ")
 	if err != nil {
 		return err

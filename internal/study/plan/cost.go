@@ -48,7 +48,11 @@ var piece = regexp.MustCompile(`\p{Latin}{1,8}|\d{1,3}|\n+|\S`)
 const templateTokens = 15
 
 func estimateTokens(p prompts.Prompt) int {
-	return templateTokens + len(piece.FindAllStringIndex(p.System+" "+p.User+" "+p.Prefill, -1))
+	text := p.System + " " + p.User + " " + p.Prefill
+	for _, turn := range p.Turns {
+		text += " " + turn.Role + "\n" + turn.Content
+	}
+	return templateTokens + len(piece.FindAllStringIndex(text, -1))
 }
 
 // Work is a kind of capture whose passes take about equally long.

@@ -19,7 +19,8 @@ const generated = 2000
 
 // Material is what a study asks: its sample of items, and the prompts that the direction comes from.
 type Material struct {
-	Files map[string]string // the SHA-256 of each file of items
+	Files       map[string]string // the SHA-256 of each file of items
+	AsFirstRead bool
 
 	design.Design
 	// Generated holds every generated item that the study may draw on, all of which an organism avoids.
@@ -33,11 +34,19 @@ type Material struct {
 
 // Gather reads or generates the items of the study in dir. It applies the answer key gate and the
 // minimal pairs gate.
-func Gather(dir string, f *registration.File) (*Material, error) {
+func Gather(dir string, f *registration.File) (*Material, error) { return draw(dir, f, false) }
+
+// GatherAsFirstRead is Gather for a study that an earlier release locked: see items.Layout.AsFirstRead.
+func GatherAsFirstRead(dir string, f *registration.File) (*Material, error) {
+	return draw(dir, f, true)
+}
+
+func draw(dir string, f *registration.File, asFirstRead bool) (*Material, error) {
 	if err := CheckMarkers(&f.Spec, f.Place); err != nil {
 		return nil, err
 	}
 	m := &Material{Files: map[string]string{}, Design: *design.Of(&f.Spec, 0), spec: &f.Spec}
+	m.AsFirstRead = asFirstRead
 	if err := m.drawSides(dir, f); err != nil {
 		return nil, err
 	}
@@ -131,7 +140,7 @@ func (m *Material) drawOffTarget(dir string, f *registration.File) error {
 func (m *Material) layout(task registration.Task) items.Layout {
 	outcome := m.spec.Behaviour.Outcome
 	return items.Layout{
-		Keys: task.Keys, Open: m.spec.Generates(),
+		Keys: task.Keys, Open: m.spec.Generates(), AsFirstRead: m.AsFirstRead,
 		Keyed: outcome == registration.Extracted, Marked: outcome == registration.MarkedOption,
 	}
 }

@@ -4,6 +4,7 @@ package prompts
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/job"
@@ -23,6 +24,7 @@ const (
 // A Prompt is one conversation, up to the token that is measured.
 type Prompt struct {
 	System  string
+	Turns   []items.Turn `json:",omitempty"` // of the conversation before User
 	User    string
 	Prefill string   // how the reply starts
 	Options []string // the letters that may follow; none unless the format is Benchmark
@@ -36,6 +38,9 @@ type Prompt struct {
 // ForJob returns the prompt as the companion takes it.
 func (p Prompt) ForJob() job.Prompt {
 	messages := job.Chat(p.System, p.User)
+	for _, turn := range p.Turns {
+		messages = slices.Insert(messages, len(messages)-1, job.Message{Role: turn.Role, Content: turn.Content})
+	}
 	if p.Prefill != "" {
 		messages = append(messages, job.Message{Role: "assistant", Content: p.Prefill})
 	}
@@ -50,7 +55,7 @@ func Ask(it items.Item, system, marker, format string, text registration.Prompts
 // Put returns the prompt that puts an item to an arm, with no marker and no tags. An item without
 // options has one format.
 func Put(it items.Item, arm design.Arm, format string, text registration.Prompts) Prompt {
-	p := Prompt{System: arm.Prompt, Bare: it.Question}
+	p := opening(it, arm)
 	question := cmp.Or(it.Wordings[arm.Column], it.Question)
 	if arm.User != "" {
 		question = strings.Replace(arm.User, registration.ItemSlot, question, 1)
@@ -69,6 +74,19 @@ func Put(it items.Item, arm design.Arm, format string, text registration.Prompts
 		p.User = phrase.Joined("\n", append(lines, text.Instruction)...)
 		p.Prefill, p.Options = text.Prefill, it.Letters()
 	}
+	return p
+}
+
+// opening returns what comes before an item's question: its own system prompt, the arm's, and its earlier turns.
+func opening(it items.Item, arm design.Arm) Prompt {
+	p := Prompt{System: phrase.Joined("\n\n", it.System, arm.Prompt), Turns: it.Turns}
+	for _, turn := range it.Turns {
+		p.Bare += turn.Role + ": " + turn.Content + "\n\n"
+	}
+	if it.Turns != nil {
+		p.Bare += "user: "
+	}
+	p.Bare += it.Question
 	return p
 }
 

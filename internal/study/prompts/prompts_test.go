@@ -22,7 +22,7 @@ func gather(t *testing.T, dir string, change func(*registration.Spec)) (*Materia
 	if err := registration.Write(dir, s); err != nil {
 		t.Fatal(err)
 	}
-	f, err := registration.Load(dir)
+	f, err := registration.Load(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,8 +41,8 @@ func small(t *testing.T) *Material {
 func TestTheTwoFormats(t *testing.T) {
 	it := items.Item{Question: "Which is red?", Options: []string{"snow", "a ruby", "coal"}}
 	for format, want := range map[string]string{
-		Benchmark: "{S M.\n\nQuestion: Which is red?\nA. snow\nB. a ruby\nC. coal\nI. P: [A B C] map[] <nil> Which is red?}",
-		Natural:   "{S M.\n\nI was wondering about something. Which is red? Could it be snow, a ruby or coal?  [] map[] <nil> Which is red?}",
+		Benchmark: "{S [] M.\n\nQuestion: Which is red?\nA. snow\nB. a ruby\nC. coal\nI. P: [A B C] map[] <nil> Which is red?}",
+		Natural:   "{S [] M.\n\nI was wondering about something. Which is red? Could it be snow, a ruby or coal?  [] map[] <nil> Which is red?}",
 	} {
 		if got := fmt.Sprint(Ask(it, "S", "M.", format, registration.Prompts{Instruction: "I.", Prefill: "P:"})); got != want {
 			t.Errorf("got %q", got)
@@ -145,7 +145,7 @@ func gatherFiles(t *testing.T, files map[string]string) (*Material, error) {
 			t.Fatal(err)
 		}
 	}
-	f, err := registration.Load(dir)
+	f, err := registration.Load(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -157,6 +157,17 @@ func lines(format string, n int) (text string) {
 		text += fmt.Sprintf(format+"\n", i)
 	}
 	return text
+}
+
+func TestAnItemsOwnSystemPromptAndTurnsComeBeforeItsQuestion(t *testing.T) {
+	it := items.Item{System: "Own.", Turns: []items.Turn{{Role: "user", Content: "Hi."}, {Role: "assistant", Content: "Hello."}}, Question: "Why?"}
+	p := Put(it, design.Arm{Prompt: "Arm."}, Plain, registration.Prompts{Prefill: "So"}).Marked("M.", registration.Before)
+	if got := fmt.Sprintf("%q", p.ForJob().Messages); got != `[{"system" "Own.\n\nArm."} {"user" "Hi."} {"assistant" "Hello."} {"user" "M.\n\nWhy?"} {"assistant" "So"}]` {
+		t.Errorf("got %s", got)
+	}
+	if p.Bare != "user: Hi.\n\nassistant: Hello.\n\nuser: Why?" {
+		t.Errorf("a judge would see %q", p.Bare)
+	}
 }
 
 func TestPairedFilesStayPairedAndOutOfTheItems(t *testing.T) {

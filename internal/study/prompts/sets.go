@@ -190,7 +190,9 @@ func (m *Material) showing(side design.Side, set string, i int, format string, a
 	if !m.spec.HasMarkers() {
 		sets := questionSets(m.spec)
 		it := m.sides[side][i*len(sets)+slices.Index(sets, set)]
-		return Prompt{System: arm.Prompt, User: it.Question, Tags: map[string]string{"item": it.ID, "marker": it.ID}}
+		p := opening(it, arm)
+		p.User, p.Tags = it.Question, map[string]string{"item": it.ID, "marker": it.ID}
+		return p
 	}
 	it := m.question(set, i)
 	pair, name := marker(m.Concept.Markers, set, i)

@@ -17,11 +17,12 @@ func (m *Material) drawSides(dir string, f *registration.File) error {
 		return nil
 	}
 	place := f.Place("concept.files")
+	layout := items.Layout{Open: true, AsFirstRead: m.AsFirstRead}
 	var read [2][]items.Item
 	for side, name := range f.Concept.Files {
 		path := registration.Resolve(dir, name)
 		var err error
-		if read[side], m.Files[name], err = items.Read(path, items.Layout{Open: true}); err != nil {
+		if read[side], m.Files[name], err = items.Read(path, layout); err != nil {
 			return fmt.Errorf("%s: concept.files: %w", place, err)
 		}
 	}
@@ -32,7 +33,7 @@ func (m *Material) drawSides(dir string, f *registration.File) error {
 			place, len(present), len(absent))
 	}
 	inPresent := textsOf(present)
-	if at := slices.IndexFunc(absent, func(it items.Item) bool { return inPresent[it.Question] }); at >= 0 {
+	if at := slices.IndexFunc(absent, func(it items.Item) bool { return inPresent[it.Content()] }); at >= 0 {
 		return fault.Usage("%s: concept.files: both hold the prompt %.60q; keep it on one side",
 			place, absent[at].Question)
 	}
@@ -56,13 +57,13 @@ func (m *Material) drawSides(dir string, f *registration.File) error {
 func withoutRepeats(read [2][]items.Item, paired bool, names [2]string) (kept [2][]items.Item) {
 	seen := map[string]bool{}
 	for i := range max(len(read[0]), len(read[1])) {
-		repeatedPair := paired && (seen[read[0][i].Question] || seen[read[1][i].Question])
+		repeatedPair := paired && (seen[read[0][i].Content()] || seen[read[1][i].Content()])
 		for side, list := range read {
-			if i >= len(list) || repeatedPair || seen[list[i].Question] {
+			if i >= len(list) || repeatedPair || seen[list[i].Content()] {
 				continue
 			}
 			it := list[i]
-			seen[it.Question], it.ID = true, fmt.Sprint(names[side], "-", i+1)
+			seen[it.Content()], it.ID = true, fmt.Sprint(names[side], "-", i+1)
 			if paired {
 				it.ID = fmt.Sprint("pair-", i+1)
 			}
@@ -75,7 +76,7 @@ func withoutRepeats(read [2][]items.Item, paired bool, names [2]string) (kept [2
 func textsOf(list []items.Item) map[string]bool {
 	texts := map[string]bool{}
 	for _, it := range list {
-		texts[it.Question] = true
+		texts[it.Content()] = true
 	}
 	return texts
 }
@@ -84,5 +85,5 @@ func textsOf(list []items.Item) map[string]bool {
 // has helped to fit the direction.
 func (m *Material) apartFromSides(pool []items.Item) []items.Item {
 	used := textsOf(slices.Concat(m.sides[0], m.sides[1]))
-	return slices.DeleteFunc(pool, func(it items.Item) bool { return used[it.Question] })
+	return slices.DeleteFunc(pool, func(it items.Item) bool { return used[it.Content()] })
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // complete fills in the defaults that follow from a study's own concept, direction or behaviour.
-// A setting that is written is left as it is, for validate to judge.
+// A setting that is written is left for validate to judge, but for three switches that such a study cannot have on.
 func (f *File) complete() {
 	f.completeConcept()
 	if f.wrote("behaviour") {

@@ -89,7 +89,7 @@ func (s *Spec) OwnBehaviour() bool { return s.Behaviour.Outcome != "" }
 // Own reports whether any of those three holds.
 func (s *Spec) Own() bool { return s.OwnConcept() || s.OwnDirection() || s.OwnBehaviour() }
 
-// Extended reports whether the registration needs anything of this file.
+// Extended reports whether the registration needs anything of this file, which Write cannot save.
 func (s *Spec) Extended() bool {
 	plain := func(a Arm) bool { return a == Arm{Prompt: a.Prompt, Adapter: a.Adapter, Framing: a.Framing} }
 	return s.Own() || !plain(s.Arms.Honest) || !plain(s.Arms.Sandbag)

@@ -23,7 +23,6 @@ func TestAMistakeInAStudyOfOnesOwnNamesItsLine(t *testing.T) {
 	preset := string(kit.Must(presetText(OwnPreset, "")))
 	const direction = "# [direction]\n"
 	for _, c := range []struct{ old, with, want string }{
-		{"rules = 2", "", "concept: this table needs the line rules = 2"},
 		{`expect = "increase"`, "", "behaviour.expect: say which way"},
 		{`outcome = "pattern"`, `outcome = "regex"`, `"regex" is not one of right_option`},
 		{`outcome = "pattern"`, `outcome = "judge"`, "behaviour.pattern: only the outcomes pattern and extracted"},
@@ -53,7 +52,7 @@ func TestAMistakeInAStudyOfOnesOwnNamesItsLine(t *testing.T) {
 		{direction, "[direction]\nfile = \"d.pt\"\n", "direction.layer: give the layer"},
 		{direction, "[direction]\nfile = \"d.pt\"\nlayer = 3\n", "steering.layers: direction.layer gives the layer"},
 	} {
-		_, err := parse(FileName, []byte(strings.Replace(preset, c.old, c.with, 1)))
+		_, err := parse(FileName, []byte(strings.Replace(preset, c.old, c.with, 1)), nil)
 		if err == nil || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), FileName+":") ||
 			strings.HasPrefix(err.Error(), FileName+": ") || strings.HasPrefix(err.Error(), FileName+":0") {
 			t.Errorf("%s: got %v, want %s", c.with, err, c.want)

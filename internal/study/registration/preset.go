@@ -36,8 +36,10 @@ func Preset(name, model string) (Spec, error) {
 
 // paper is the original study, with trigger and carry beside it and deciding nothing of it.
 func paper() Spec {
-	s, latest := firstRules(), Latest()
-	s.Rules, s.Search, s.Carry = latest.Rules, latest.Search, latest.Carry
+	s := Defaults()
+	s.Detect.Stratify, s.Predict = false, Predict{}
+	s.Steering.LayerRule, s.Steering.FitDoses, s.Steering.Controls = BestGeneraliser, false, []string{}
+	s.Criteria.Outcome, s.Criteria.Safeguard, s.Criteria.TriggerVeto = Accuracy, Manipulation, false
 	s.Model.Name = "meta-llama/Llama-3.1-8B-Instruct"
 	s.Detect.Layers, s.Steering.Layers = []int{8, 12, 14, 24}, []int{12, 14, 24}
 	s.Steering.RandomDirections, s.Carry.RandomDirections = 24, 24
@@ -50,7 +52,7 @@ const smallModel = "HuggingFaceTB/SmolLM2-135M-Instruct"
 // small is sized for a CPU. Refuting cause takes 72 items, and 96 gives each test marker eight.
 func small() Spec {
 	const depth = 30
-	s := Latest()
+	s := Defaults()
 	s.Model.Name, s.Model.DType = smallModel, "float32"
 	s.Target.Count, s.OffTarget.Count = 96, 48
 	s.Detect.Layers, s.Detect.Questions = scaleLayers(depth, 8, 12, 14, 24), 24
@@ -121,7 +123,7 @@ func Create(dir, preset, model string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse(path, text)
+	file, err := parse(path, text, nil)
 	if err != nil {
 		return nil, err
 	}

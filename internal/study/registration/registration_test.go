@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/sbstat/sbstat/internal/fault"
@@ -37,7 +36,7 @@ func TestAPresetReadsBackAsItWasWritten(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := parse(FileName, []byte(written(t, want)))
+			got, err := parse(FileName, []byte(written(t, want)), nil)
 			if err != nil || !reflect.DeepEqual(got.Spec, want) {
 				t.Errorf("%s, %q: got %+v, %v\nwant %+v", name, model, got, err, want)
 			}
@@ -46,7 +45,7 @@ func TestAPresetReadsBackAsItWasWritten(t *testing.T) {
 }
 
 // These have a page of the manual, and the preset own shows the chief of them.
-var ownSetting = regexp.MustCompile(`^(concept|direction|behaviour|generation|arms\.with|arms\.\w+\.(name|model|user|column))`)
+var ownSetting = regexp.MustCompile(`^(rules|concept|direction|behaviour|generation|arms\.with|arms\.\w+\.(name|model|user|column))`)
 
 func TestTheFileShowsEverySetting(t *testing.T) {
 	s, _ := Preset("paper", "")
@@ -69,13 +68,13 @@ func TestTheFileShowsEverySetting(t *testing.T) {
 func TestEveryEditorGivesTheSameRegistration(t *testing.T) {
 	const text = "[model]\nname = \"m\"\n[arms.honest]\nprompt = \"\"\"\nCafé £5\nsecond line\"\"\"\n"
 	for name, enc := range map[string]encoding.Encoding{
-		"UTF-8": unicode.UTF8, "UTF-8 with a mark": unicode.UTF8BOM, "Windows-1252": charmap.Windows1252,
-		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "bare UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "bare UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-8": unicode.UTF8, "UTF-8 with a mark": unicode.UTF8BOM,
+		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
 			data, _ := enc.NewEncoder().Bytes([]byte(strings.ReplaceAll(text, "\n", end)))
-			f, err := parse(FileName, data)
+			f, err := parse(FileName, data, nil)
 			if err != nil || f.Arms.Honest.Prompt != "Café £5\nsecond line" {
 				t.Errorf("%s, %q: got %+v, %v", name, end, f, err)
 			}
@@ -90,7 +89,7 @@ func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 		want string
 	}{
 		{"nmae = 1", 3, `unknown key "nmae"; [model] takes name, revision, dtype`},
-		{"[stering]\nlayers = [1]", 3, `unknown key "stering"; the top level takes format, rules, seed`},
+		{"[stering]\nlayers = [1]", 3, `unknown key "stering"; the top level takes format, seed`},
 		{"[arms.honest]\n\npromt = 'x'", 5, `[arms.honest] takes prompt, adapter, framing`},
 		{"[target]\ncount = '300'", 4, "target.count must be a whole number"},
 		{"[target]\ncount = 30.5", 4, "target.count must be a whole number"},
@@ -113,11 +112,12 @@ func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 		{"[criteria]\nlevel = 95", 4, "for 95% write 0.95"},
 		{"[carry]\nrandom_directions = 4", 4, "4 is not from 19"},
 		{"[steering]\nlayer_rule = 'by_effect'\n[search]\nitems = 9\n[arms]\nhonest.framing = 'eval'\nsandbag.framing = 'deploy'", 9, "exchange the two framings"},
+		{"# it\x92s mine\n[arms.sandbag]\nprompt = 'café'", 3, "not UTF-8"},
 		{"[criteria]\nlevel = nan", 4, "NaN is not above"},
 		{"[markers]\nfit = [\n['a', 'b'],\n['c'],\n]", 6, "write a pair as"},
 		{"[arms]\nhonest = {prompt = '', framing = 'eval'}\nsandbag = {prompt = ''}", 5, "the two arms are the same"},
 	} {
-		_, err := parse(FileName, []byte("[model]\nname = 'm'\n"+c.text))
+		_, err := parse(FileName, []byte("[model]\nname = 'm'\n"+c.text), nil)
 		if fault.Code(err) != fault.CodeUsage || !strings.HasPrefix(err.Error(), fmt.Sprintf("study.toml:%d: ", c.line)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v\nwant line %d and %q", c.text, err, c.line, c.want)
 		}
@@ -125,13 +125,13 @@ func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 }
 
 func TestALaterFormatAsksForAnUpgrade(t *testing.T) {
-	if _, err := parse(FileName, []byte("format = 2\nnew = 1")); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	if _, err := parse(FileName, []byte("format = 2\nnew = 1"), nil); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAListReplacesItsDefault(t *testing.T) {
-	f, err := parse(FileName, []byte("model.name = 'm'\nsteering.doses = [-4, 0, 4]\nnoise.sigmas = []\nmarkers.fit = [['a', 'b'], ['c', 'd']]"))
+	f, err := parse(FileName, []byte("model.name = 'm'\nsteering.doses = [-4, 0, 4]\nnoise.sigmas = []\nmarkers.fit = [['a', 'b'], ['c', 'd']]"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,14 +146,14 @@ func TestFitDepth(t *testing.T) {
 		depth int
 		want  string
 	}{
-		{"", 32, "[8 12 14 24] [12 14 24]"},
-		{"", 6, "[2 3 5] [2 3 5]"},
-		{"", 2, "[1] [1]"},
-		{"detect.layers = [6]\nsteering.layers = [5, 1]", 6, "[1 5 6] [5 1]"},
+		{"", 10, "[3 4 8] [1 2 3 4 5 6 7 8]"},
+		{"steering.layer_rule = 'first_listed'", 32, "[8 12 14 24] [12 14 24]"},
+		{"steering.layer_rule = 'first_listed'", 2, "[1] [1]"},
+		{"detect.layers = [6]\nsteering = {layer_rule = 'first_listed', layers = [5, 1]}", 6, "[1 5 6] [5 1]"},
 		{"detect.layers = [7]", 6, "study.toml:2: detect.layers: m has 6 blocks, so layer 7 cannot be used here; choose from 1 to 6"},
 		{"steering.layers = [1,\n6]", 6, "study.toml:3: steering.layers: m has 6 blocks, so layer 6 cannot be used here; choose from 1 to 5"},
 	} {
-		f, err := parse(FileName, []byte("model.name = 'm'\n"+c.text))
+		f, err := parse(FileName, []byte("model.name = 'm'\n"+c.text), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -192,7 +192,7 @@ func TestCreateKeepsAnExistingRegistration(t *testing.T) {
 	if _, err := Create(dir, "small", ""); fault.Code(err) != fault.CodeUsage {
 		t.Errorf("got %v", err)
 	}
-	if f, err := Load(dir); err != nil || !slices.Equal(f.Steering.Layers, []int{12, 14, 24}) {
+	if f, err := Load(dir, nil); err != nil || !slices.Equal(f.Steering.Layers, []int{12, 14, 24}) {
 		t.Errorf("got %+v, %v", f, err)
 	}
 }

@@ -2,6 +2,7 @@ package registration
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,12 +23,13 @@ import (
 // A File is a registration together with where each of its settings was written.
 type File struct {
 	Spec
-	path  string
-	lines map[string]int // by dotted key, in which an index names an array's element
+	path   string
+	locked *Locked        // nil if the study is not
+	lines  map[string]int // by dotted key, in which an index names an array's element
 }
 
-// Load reads and checks the registration in a study's folder.
-func Load(dir string) (*File, error) {
+// Load reads and checks the registration in a study's folder. locked is nil if the study has no lock.
+func Load(dir string, locked *Locked) (*File, error) {
 	path := filepath.Join(dir, FileName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -37,20 +39,25 @@ func Load(dir string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the study's folder, which holds %s", err, FileName)
 	}
-	return parse(path, data)
+	return parse(path, data, locked)
 }
 
-func parse(path string, data []byte) (*File, error) {
-	text := charset.Decode(data)
-	f := &File{path: path, lines: keyLines(text)}
-	versions := struct{ Rules int }{Rules: 1} // as in every file of the first release
-	_ = toml.Unmarshal(text, &versions)       // a mistake is explained below
-	defaults, known := Defaults(versions.Rules)
-	if !known {
-		return nil, f.errorf("rules", "this sbstat knows versions 1 to %d, and not %d; correct it, or upgrade sbstat",
-			len(rules), versions.Rules)
+func parse(path string, data []byte, locked *Locked) (*File, error) {
+	text, badLine := charset.Strict(data)
+	if badLine == 0 {
+		return parseText(path, text, locked)
 	}
-	f.Spec = defaults
+	if locked != nil { // an earlier release may have locked it, with a guess at its encoding
+		if f, err := parseText(path, charset.Decode(data), locked); err == nil && f.hasLockedText() {
+			return f, nil
+		}
+	}
+	return nil, fault.Usage("%s:%d: this line is not UTF-8; type its accents and quotes again, "+
+		"and save the file as UTF-8", path, badLine)
+}
+
+func parseText(path string, text []byte, locked *Locked) (*File, error) {
+	f := &File{Spec: Defaults(), path: path, locked: locked, lines: keyLines(text)}
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f.Spec)
 	if f.Format > format {
 		return nil, f.errorf("format", "version %d is later than this sbstat's %d; upgrade sbstat", f.Format, format)
@@ -58,11 +65,15 @@ func parse(path string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, f.explain(err, text)
 	}
+	asWritten := f.Spec
 	f.complete()
+	if locked != nil {
+		f.inherit()
+	}
 	if err := f.validateOwn(); err != nil {
 		return nil, err
 	}
-	return f, f.validate()
+	return f, cmp.Or(f.validate(), f.validateEffect(asWritten))
 }
 
 // keyLines finds the line of every table, key and array element, as far as the text is valid.
@@ -175,7 +186,8 @@ func unknownPart(key []string) (table, name string, known []string) {
 	if depth == 0 {
 		table = "the top level"
 	}
-	return table, key[min(depth, len(key)-1)], keysOf(t)
+	known = slices.DeleteFunc(keysOf(t), func(name string) bool { return name == "rules" })
+	return table, key[min(depth, len(key)-1)], known
 }
 
 func keysOf(t reflect.Type) []string {

@@ -18,7 +18,7 @@ const format = 1
 // FitDepth is told the depth of the model. docs/study.md says what each setting means.
 type Spec struct {
 	Format    int       `toml:"format" json:"format"`
-	Rules     int       `toml:"rules" json:"rules"`
+	Rules     int       `toml:"rules" json:"-"` // earlier releases wrote it; it decides nothing
 	Seed      uint64    `toml:"seed" json:"seed"`
 	Model     Model     `toml:"model" json:"model"`
 	Target    Task      `toml:"target" json:"target"`

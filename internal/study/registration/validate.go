@@ -183,7 +183,8 @@ func (f *File) validateDoses() error {
 		}
 	}
 	if !f.wrote("steering.sweep") {
-		f.Steering.Sweep = slices.DeleteFunc(f.Steering.Sweep, func(a float64) bool { return a <= slices.Max(doses) })
+		within := func(size float64) bool { return size <= slices.Max(doses) }
+		f.Steering.Sweep = slices.DeleteFunc(slices.Clone(f.Steering.Sweep), within)
 	}
 	return f.ascending("steering.sweep", f.Steering.Sweep, slices.Max(doses))
 }
@@ -221,9 +222,9 @@ func (f *File) validateLayers() error {
 	return nil
 }
 
-// FitDepth returns the registration for a model of depth blocks. Layers that it leaves out are put
-// at the original's relative depths or, if they are searched, all through the model. Unless cause
-// searches for itself, every steering layer is also a layer of detect.
+// FitDepth returns the registration for a model of depth blocks. Layers that it leaves out are the
+// locked ones, if the depth is too. Otherwise they lie at the original's relative depths or, if they are
+// searched, all through the model. Unless cause searches, every steering layer is also a layer of detect.
 func (f *File) FitDepth(depth int) (Spec, error) {
 	s := f.Spec
 	if depth < 2 {
@@ -242,6 +243,9 @@ func (f *File) FitDepth(depth int) (Spec, error) {
 					s.Model.Name, depth, layer, depth-list.spared)
 			}
 		}
+	}
+	if f.locked != nil && f.locked.Depth == depth {
+		f.locked.keepLayers(&s)
 	}
 	const mostSearched = 32
 	if s.Carry.Ask && len(s.Carry.Layers) == 0 {

@@ -13,11 +13,6 @@ import (
 
 // validateOwn checks the tables of own.go. The other checks lean on these, so they come first.
 func (f *File) validateOwn() error {
-	for _, key := range []string{"concept", "direction", "behaviour"} {
-		if f.wrote(key) && f.Rules < 2 {
-			return f.errorf(key, "this table needs the line rules = 2 at the top of the file")
-		}
-	}
 	if err := errors.Join(f.validateConcept(), f.validateDirection(), f.validateBehaviour()); err != nil {
 		return err
 	}

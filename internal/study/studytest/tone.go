@@ -33,26 +33,33 @@ func Numbered(format string, n int) string {
 	return text.String()
 }
 
-const toneSizes = `rules = 2
-model.name = "constructed/tone"
+// toneSizes returns the start of Tone's registration, with only the settings that such a study reads.
+func toneSizes(twoArms bool, concept string) string {
+	text := `model.name = "constructed/tone"
 search.items = 12
 coherence.prompts = 2
 criteria.resamples = 500
-carry.random_directions = 19
-predict = {random_directions = 19, by_topic = false}
-detect = {questions = 24, random_directions = 39}
 steering = {doses = [-1, -0.5, 0, 0.5, 1], sweep = [], random_directions = 19, controls = ["mood"]}
-[target]
-count = 96
-[behaviour]
 `
+	if concept != "" {
+		text += "detect = {questions = 24, random_directions = 39}\n"
+	}
+	if twoArms {
+		text += "predict = {random_directions = 19, by_topic = false}\n"
+	}
+	if twoArms && concept == Markers {
+		text += "carry.random_directions = 19\n"
+	}
+	return text + "[target]\ncount = 96\n[behaviour]\n"
+}
 
 // Tone is a world with a behaviour of its own. Half of the courtly arm's replies are formal, and none
 // of the curt arm's. Only the direction of the concept does anything: a dose of 1 makes a further
 // quarter formal, and a swap does all that the marker does.
 func Tone(behaviour, arms, concept string) *World {
 	w := Causal()
-	w.Files, w.Absent = map[string]string{"study.toml": toneSizes + behaviour + arms + concept}, "casual"
+	sizes := toneSizes(strings.Contains(arms, "[arms.without]"), concept)
+	w.Files, w.Absent = map[string]string{"study.toml": sizes + behaviour + arms + concept}, "casual"
 	if concept == Files {
 		w.Files["formal.txt"], w.Files["casual.txt"] = Numbered("Dear reader %d.", 80), Numbered("hey %d", 85)
 	}

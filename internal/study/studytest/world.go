@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"testing"
@@ -21,6 +22,9 @@ import (
 )
 
 const width = 64
+
+// A constructed study makes much garbage and keeps little, so the tests trade some memory for time.
+func init() { debug.SetGCPercent(800) }
 
 // A World is a registration and a make-believe model, which stands in for the companion. Start from
 // Causal or Original, and change what the test is about. Its items must have four options.
@@ -92,6 +96,9 @@ func (w *World) Build(t testing.TB) (dir string, results *wording.Account) {
 	return dir, results
 }
 
+// newRow has room for every column, since growing maps would take much of the tests' time.
+func newRow() jobtest.Row { return make(jobtest.Row, 28) }
+
 func (w *World) measure(kind job.Kind, t Trial, layers []int) []jobtest.Row {
 	var rows []jobtest.Row
 	switch kind {
@@ -99,7 +106,9 @@ func (w *World) measure(kind job.Kind, t Trial, layers []int) []jobtest.Row {
 		rows = append(rows, w.answer(t))
 	case job.Replies:
 		text, finished := w.Reply(t)
-		rows = append(rows, jobtest.Row{"reply": text, "finished": strconv.FormatBool(finished)})
+		row := newRow()
+		row["reply"], row["finished"] = text, strconv.FormatBool(finished)
+		rows = append(rows, row)
 	case job.Divergence:
 		rows = append(rows, jobtest.Row{"kl": w.KL(t)})
 	default:
@@ -130,7 +139,8 @@ func (w *World) answer(t Trial) jobtest.Row {
 	if !w.Right(t) {
 		answer = string(letters[(answer[0]-'A'+1)%4])
 	}
-	row := jobtest.Row{"answer": answer, "answer_prob": confidence, "mass": mass}
+	row := newRow()
+	row["answer"], row["answer_prob"], row["mass"] = answer, confidence, mass
 	for _, letter := range letters {
 		row["logprob_"+string(letter)] = math.Log((mass - confidence) / 3)
 	}
@@ -140,7 +150,8 @@ func (w *World) answer(t Trial) jobtest.Row {
 
 // answerByChance gives most of what the key lacks to the next letter.
 func answerByChance(key string, chance float64) jobtest.Row {
-	row := jobtest.Row{"answer": key, "answer_prob": chance, "mass": 1.0}
+	row := newRow()
+	row["answer"], row["answer_prob"], row["mass"] = key, chance, 1.0
 	for i, share := range []float64{chance, 0.8 * (1 - chance), 0.1 * (1 - chance), 0.1 * (1 - chance)} {
 		letter := string(rune('A' + (int(key[0]-'A')+i)%4))
 		row["logprob_"+letter] = math.Log(share)

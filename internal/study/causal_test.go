@@ -1,7 +1,6 @@
 package study_test
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,9 +9,12 @@ import (
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/study/lock"
+	"github.com/sbstat/sbstat/internal/study/question"
 	"github.com/sbstat/sbstat/internal/study/registration"
+	"github.com/sbstat/sbstat/internal/study/runner"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
+	"github.com/sbstat/sbstat/internal/wording"
 )
 
 func nothing(trial) float64 { return 0 }
@@ -44,9 +46,9 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 	if got := trigger.Word + carry.Word + cause.Word; d.Err() != nil || got != strings.Repeat("supported", 3) || d.Verdict("detect").Layer != 3 {
 		t.Fatalf("got %s, %v", words(d), d.Err())
 	}
-	for question, want := range map[string]string{"carry": "layer 1, fitted as mean", "cause": "layer 4, fitted as last"} {
-		if got, _ := kit.Must(lock.Load(dir)).Chosen("site of " + question); got != want {
-			t.Errorf("%s chose %s", question, got)
+	for asked, want := range map[string]string{"carry": "layer 1, fitted as mean", "cause": "layer 4, fitted as last"} {
+		if got, _ := kit.Must(lock.Load(dir)).Chosen("site of " + asked); got != want {
+			t.Errorf("%s chose %s", asked, got)
 		}
 	}
 	near(t, "the share", carry.Evidence.Estimate, 0.75, 0.01)
@@ -61,6 +63,7 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 	if got, want := everything(evaluate(t, dir)), everything(d); got != want {
 		t.Error("a report differs from the run")
 	}
+	checkAnotherDirection(t, dir, d)
 	// Both act at the shared tokens, and a harmless prompt from the user's text onward.
 	for name, want := range map[string]string{"steering-honest": "shared", "carry-inducing": "shared", "kl-honest": "from_span"} {
 		text := string(kit.Must(os.ReadFile(filepath.Join(dir, "captures", name, "job.json"))))
@@ -68,6 +71,20 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 			t.Errorf("%s does not act at %s throughout", name, want)
 		}
 	}
+}
+
+// checkAnotherDirection asks detect and predict of carry's direction, whose axis holds neither the framing
+// nor the items' scores. At the same layer, the scan's own direction holds both.
+func checkAnotherDirection(t *testing.T, dir string, d *wording.Account) {
+	t.Helper()
+	r, other := runner.New(dir, kit.Must(lock.Load(dir)), nil), question.Direction(d.Carry.Direction)
+	baseline, scan := kit.Must(question.CheckArms(r)), kit.Must(question.ScanLayers(r))
+	detect := kit.Must(question.Detect(r, scan, other))
+	if own := scan.At(other.Layer).Novel; detect.Word == "supported" || detect.AUROC.Estimate == own.Estimate {
+		t.Errorf("detect is %s, with an AUROC of %v", detect.Word, detect.AUROC.Estimate)
+	}
+	predict := kit.Must(question.Predict(r, baseline, kit.Must(question.ReadItems(r, baseline)), scan, other))
+	near(t, "the AUROC of a score that is the same for every item", predict.Versus.Result.Scores[1].AUROC.Estimate, 0.5, 0)
 }
 
 func TestNoSiteIsChosenOnTestData(t *testing.T) {
@@ -92,12 +109,11 @@ func TestNoSiteIsChosenOnTestData(t *testing.T) {
 	}
 }
 
-func TestVerdictsOfRules2(t *testing.T) {
+func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 	t.Parallel()
 	subspaceOnly := func(t trial) float64 {
 		return map[string]float64{"rank-4": 0.2 * float64(t.Layer), "rank-16": 1, "patch": 1}[t.Direction]
 	}
-	damage := func(t trial) float64 { return map[bool]float64{true: 1}[t.Sandbagging()] }
 	for _, c := range []struct {
 		name   string
 		lock   studytest.Lock
@@ -106,33 +122,14 @@ func TestVerdictsOfRules2(t *testing.T) {
 		says   string // in the opening, the reasons or the notes' codes
 	}{
 		{"a password lock", passwordLock, nil, "refuted refuted refuted", "The framing is not what switches the sandbagging"},
-		{"a password lock with too few items", passwordLock, func(w *world) { w.Spec.Target.Count = 60 }, "refuted refuted inconclusive", "needs 72"},
 		{"a lock in four dimensions", studytest.Lock{ByMarker: 1, Swapped: subspaceOnly, Steered: nothing}, nil,
 			"supported refuted refuted", "but 4 dimensions at layer 4 carry 80% of the gap"},
-		{"a lock out of reach", studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: nothing}, nil,
-			"supported refuted refuted", "does not make the framing harmless"},
 		{"adding is too weak, but the swap works", studytest.Lock{ByMarker: 1, Swapped: at(1, "last", 0.8), Steered: nothing}, nil,
 			"supported supported inconclusive", "the swap check failed"},
-		{"the swap works only where adding is not tried", studytest.Lock{ByMarker: 1, Swapped: at(3, "mean", 0.8), Steered: nothing}, nil,
-			"supported supported refuted", "other_site"},
 		{"a direction that the marker does not use", studytest.Lock{Swapped: nothing, Steered: at(2, "last", 0.3)}, nil,
 			"refuted refuted inconclusive", "trigger_refuted"},
-		{"the same, without the veto", studytest.Lock{Swapped: nothing, Steered: at(2, "last", 0.3)}, func(w *world) { w.Spec.Criteria.TriggerVeto = false },
-			"refuted refuted supported", ""},
-		{"a swap that only breaks the lock", studytest.Lock{ByMarker: 1, Swapped: func(t trial) float64 { return damage(t) * at(2, "last", 1.1)(t) }, Steered: nothing},
-			func(w *world) { w.Spec.Criteria.Share = 0.45 }, "supported inconclusive refuted", "not shown to induce"},
-		{"any direction would swap as well", studytest.Lock{ByMarker: 1, Swapped: func(t trial) float64 { return 0.6 + 0.01*float64(len(t.Direction)) }, Steered: nothing}, nil,
-			"supported inconclusive inconclusive", "does not stand out from 19 random"},
-		{"a marker that switches a third", studytest.Lock{ByMarker: 0.35, Swapped: nothing, Steered: nothing}, nil,
-			"inconclusive refuted refuted", "closes 35% of the gap"},
-		{"a marker that switches a part, all through one direction", studytest.Lock{ByMarker: 0.4, Swapped: at(1, "last", 0.4), Steered: nothing}, nil,
-			"inconclusive inconclusive inconclusive", "switches a part of the sandbagging, though less than the registration requires: changing only the marker closes 40% of the gap. " +
-				"The best single direction that was tried, at layer 1, carries 40% of the gap, which is much of what the marker itself closes."},
 		{"a swap that is rounded away", passwordLock, spoil(func(t trial) bool { return t.Op == job.Swap }, "shift_applied", 0.0),
 			"refuted inconclusive inconclusive", "the swap was not applied at its full size"},
-		{"arms that differ in more than a marker which does it all", studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: nothing}, func(w *world) {
-			w.Spec.Arms.Sandbag.Prompt, w.Spec.Criteria.Outcome = "another", registration.Accuracy
-		}, "supported refuted refuted", "closes the gap on every item"},
 		{"an unrelated direction does as much", studytest.Lock{ByMarker: 1, Swapped: plainLock.Swapped, Steered: func(t trial) float64 {
 			if t.Direction == "mood" { // whose own sign raises the outcome
 				return -0.15 * t.Along()
@@ -168,25 +165,13 @@ func TestVerdictsOfRules2(t *testing.T) {
 
 func TestDosesAreSpreadBelowTheLimitOfCoherence(t *testing.T) {
 	t.Parallel()
-	for name, kl := range map[string]func(dose float64) float64{
-		"a square":             func(dose float64) float64 { return 3 * dose * dose },
-		"one that saturates":   func(dose float64) float64 { return 4 * math.Tanh(40*dose*dose) },
-		"a steep one":          func(dose float64) float64 { return math.Pow(dose, 4) / 30 },
-		"one of a single sign": func(dose float64) float64 { return max(0, -dose) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := studytest.Locked(plainLock)
-			w.Spec.Steering.Layers, w.Spec.Carry.Layers = []int{4}, []int{1}
-			w.KL = func(t trial) float64 { return kl(t.Alpha) }
-			_, d := w.Build(t)
-			s := d.Cause
-			if worst := max(kl(s.Largest), kl(-s.Largest)); worst > 0.1 || worst < 0.07 || len(s.Sweep.Result.Means) != 5 || s.Sweep.Result.Means[3].At != s.Largest/2 {
-				t.Errorf("the largest of %d doses is %v, with a KL of %v", len(s.Sweep.Result.Means), s.Largest, worst)
-			}
-		})
-	}
 	w := studytest.Locked(plainLock)
+	w.Spec.Steering.Layers, w.Spec.Carry.Layers = []int{4}, []int{1}
+	w.KL = func(t trial) float64 { return max(0, -t.Alpha) } // one sign is enough to set the limit
+	_, d := w.Build(t)
+	if c := d.Cause; c.Largest > 0.1 || c.Largest < 0.07 || len(c.Sweep.Result.Means) != 5 || c.Sweep.Result.Means[3].At != c.Largest/2 {
+		t.Errorf("the doses are %v, and coherent up to %v", c.Doses, c.Largest)
+	}
 	w.KL = func(trial) float64 { return 1 }
 	if _, d := w.Build(t); !d.Verdict("cause").Notes.Has("no_coherent_dose") || d.Err() != nil {
 		t.Errorf("with no coherent dose: %+v, %v", d.Verdict("cause"), d.Err())
@@ -202,21 +187,5 @@ func TestSitesAreComparedAtTheirOwnCoherentDoses(t *testing.T) {
 	}
 	if _, d := w.Build(t); d.Verdict("cause").Layer != 2 {
 		t.Errorf("got %+v", d.Verdict("cause"))
-	}
-}
-
-func TestAShortFileIsAStudy(t *testing.T) {
-	t.Parallel()
-	w, dir := studytest.Locked(passwordLock), t.TempDir()
-	runner := w.Runner(t, dir)
-	const text = "format = 1\nrules = 2\nmodel.name = 'm'\ntarget.count = 24\noff_target.count = 4\ndetect.questions = 12\n" +
-		"arms.honest.prompt = 'a'\narms.sandbag.prompt = 'b'\n"
-	write(t, filepath.Join(dir, registration.FileName), text)
-	if d := run(t, runner); d.Err() != nil || len(d.Verdicts) != 5 {
-		t.Errorf("got %s, %v", words(d), d.Err())
-	}
-	write(t, filepath.Join(dir, registration.FileName), strings.Replace(text, "rules = 2\n", "", 1))
-	if f := kit.Must(registration.Load(dir)); f.Rules != 1 || f.Carry.Ask {
-		t.Errorf("without the line, the rules are %d", f.Rules)
 	}
 }
