@@ -81,7 +81,8 @@ func corrected(
 	}
 	s.run("mean", "--outcome b --truth true_b", scale, l.flag).
 		covers("mean", base+e).estimates("judge_bias", bias(base+e), 0)
-	s.run("paired", "--outcome a,b --truth true_a,true_b", scale, l.flag).estimates("diff", e, 0)
+	s.run("paired", "--outcome a,b --truth true_a,true_b", scale, l.flag).estimates("diff", e, 0).
+		estimates("judge_bias b - a", bias(base+e)-bias(base), 0)
 }
 
 // summaryDesigns gives the commands what a paper prints in place of rows.
