@@ -60,8 +60,9 @@ func (c *common) inputFlags() option.Set {
 	let := option.Repeated(&c.lets, "let NAME=EXPR", "add a column, as in 'high=score >= 50'; repeatable",
 		option.Kind[shape.Let]{Parse: shape.ParseLet, Format: shape.Let.String})
 	flags = append(flags,
-		option.Repeated(&c.joins, "join FILE", "add the columns of each row's partner in a file; repeatable", option.Path),
-		option.Repeated(&c.on, "on COL[,COL]", "what partners share; once, or for each --join", option.Text).With("join"),
+		option.Repeated(&c.joins, "join FILE", "add the columns of each row's partner there; repeatable", option.Path),
+		option.Repeated(&c.on, "on COL[,COL]", "what partners share; once, or for each --join", option.Text).
+			With("join"),
 	)
 	return append(flags, let.IdleIf("no flag names the column that it makes", func() bool { return c.used.idleLet }))
 }

@@ -57,7 +57,8 @@ func mayHaveSummaries(p *source.Part, req Request) bool {
 		}
 		values, err := table.New(nil, c).Outcomes(c.Name)
 		last := len(values) - 1
-		return err == nil && (table.IsSumOrMean(values[last], values[:last]) || table.IsSumOrMean(values[0], values[1:]))
+		return err == nil &&
+			(table.IsSumOrMean(values[last], values[:last]) || table.IsSumOrMean(values[0], values[1:]))
 	})
 }
 

@@ -10,8 +10,10 @@ import (
 
 var leadingNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?`) })
 
-// statistics are the words by which people name what they work out from a set of columns.
-var statistics = strings.Fields("mean avg average std stdev sd se sem stderr var ci sum total")
+// isStatistic knows the words by which people name what they work out from a set of columns.
+func isStatistic(word string) bool {
+	return slices.Contains(strings.Fields("mean avg average std stdev sd se sem stderr var ci sum total"), word)
+}
 
 // Companions tells which of a pattern's matches, each given by its values, only accompany the others.
 // Beside acc_0, those are acc_0_std, whose number matches alone too, and acc_std_0 or acc_mean, which name
@@ -31,10 +33,9 @@ func Companions(matches [][]string) []bool {
 			if alone[n] = leadingNumber().FindString(value); alone[n] == value {
 				continue
 			}
-			hasNumber := alone[n] != ""
+			followsNumber := alone[n] != "" && all[strings.Join(alone, "\x00")]
 			words := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return !unicode.IsLetter(r) })
-			isStatistic := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(statistics, word) })
-			isCompanion[i] = isCompanion[i] || hasNumber && all[strings.Join(alone, "\x00")] || numbered[n] && isStatistic
+			isCompanion[i] = isCompanion[i] || followsNumber || numbered[n] && slices.ContainsFunc(words, isStatistic)
 		}
 	}
 	return isCompanion

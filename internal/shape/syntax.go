@@ -100,7 +100,7 @@ var (
 func withPatternEscapes(expression string) string {
 	return quoted.ReplaceAllStringFunc(expression, func(text string) string {
 		return escape.ReplaceAllStringFunc(text, func(pair string) string {
-			if text[0] == '`' || strings.Contains(`\"'ntruU`, pair[1:]) {
+			if text[0] == '`' || strings.ContainsAny(pair[1:], `\"'ntruU`) {
 				return pair
 			}
 			return `\` + pair

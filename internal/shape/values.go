@@ -76,7 +76,10 @@ func valuesOf(t *table.Table, name string) (*values, error) {
 			return v, nil
 		}
 	}
-	levels, codes, _ := t.Levels(name)
+	levels, codes := t.Coded(col)
+	if !t.KeepsText(col) {
+		levels, codes, _ = t.Levels(name)
+	}
 	v.codes, v.texts, v.truths = codes, make([]string, len(levels)), make([]bool, len(levels))
 	odd := -1
 	for l, level := range levels {

@@ -26,6 +26,8 @@ type Column struct {
 	// Text: row i holds levels[codes[i]].
 	codes []int32
 	dictionary
+	merged       *merged // set if a text may be several of the levels
+	recurs       bool    // an appended piece had texts of the earlier ones
 	storedAsText bool
 	single       *[256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
 

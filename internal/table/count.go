@@ -37,7 +37,7 @@ func (t *Table) Counted(name string) (counted *Table, dropped int, err error) {
 	}
 	if total == 0 || total > MostCounted {
 		return nil, 0, fmt.Errorf("the counts in column %q add up to %.0f, and the limit is from 1 to %d; "+
-			"take some with --where, or leave out --repeats, which alone needs a row for each", name, total, MostCounted)
+			"take some with --where, or leave out --repeats, which needs a row for each", name, total, MostCounted)
 	}
 	counted = t.Take(nil)
 	counted.rows, counted.n = make([]int32, 0, int(total)), int(total)

@@ -46,7 +46,11 @@ func (d *dictionary) intern(text string, hash uint32) int32 {
 		d.block.Grow(min((len(d.levels)+2)*len(text), max(64<<10, len(text))))
 	}
 	d.block.WriteString(text)
-	d.levels, d.hashes = append(d.levels, d.block.String()[d.block.Len()-len(text):]), append(d.hashes, hash)
+	return d.insert(d.block.String()[d.block.Len()-len(text):], hash, slot)
+}
+
+func (d *dictionary) insert(text string, hash uint32, slot int) int32 {
+	d.levels, d.hashes = append(d.levels, text), append(d.hashes, hash)
 	d.slots[slot] = uint64(hash)<<32 | uint64(len(d.levels))
 	return int32(len(d.levels) - 1)
 }
@@ -75,6 +79,16 @@ func (d *dictionary) reserve(n int) {
 // merge interns the levels of another dictionary, and returns the code that each has here.
 func (d *dictionary) merge(other *dictionary) []int32 {
 	return d.lookUp(other, d.intern)
+}
+
+// adopt is merge without a search, so that a text may become a second level.
+func (d *dictionary) adopt(other *dictionary) []int32 {
+	codes := make([]int32, len(other.levels))
+	for l := range codes {
+		codes[l] = int32(len(d.levels) + l)
+	}
+	d.levels, d.hashes = append(d.levels, other.levels...), append(d.hashes, other.hashes...)
+	return codes
 }
 
 // codesOf returns the code that each level of another dictionary has here, or −1.

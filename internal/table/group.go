@@ -122,7 +122,7 @@ func levelOrder(levels []string) map[string]standing {
 				position = math.Inf(1)
 			}
 		}
-		order[GroupKey(level)] = standing{position, level}
+		order[GroupKey(level)] = standing{position, strings.TrimSpace(level)}
 	}
 	return order
 }

@@ -20,7 +20,7 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		own, known = own.asIDs(), known.asIDs()
+		own, known = own.asIDs(), known.asIDs().distinct()
 		codes := known.codesOf(&own.dictionary)
 		pairs := newPairing(n, len(known.levels), other.n)
 		for i := range theirs {

@@ -19,6 +19,11 @@ func (t *Table) Levels(name string) (levels []string, codes []int32, err error) 
 	return levels, codes, nil
 }
 
+// Coded is Levels for a Text column, at index col, of a table as it was read. A text may be several of the levels.
+func (t *Table) Coded(col int) (levels []string, codes []int32) {
+	return t.columns[col].levels, t.columns[col].codes
+}
+
 func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 	if c.use != Text {
 		text := NewColumn(c.Name, Text, t.n)
@@ -27,7 +32,7 @@ func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 		}
 		return text.levels, text.codes
 	}
-	if t.rows == nil {
+	if c = c.distinct(); t.rows == nil {
 		return c.levels, c.codes
 	}
 	codes, seen := make([]int32, t.n), newPairing(1, len(c.levels), t.n)

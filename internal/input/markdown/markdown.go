@@ -28,7 +28,8 @@ const mostBytes = 4 << 20
 // Sniff reports whether src has a table's rule, such as |---|---|, on a line of its own.
 func Sniff(src *source.Source) bool {
 	return src.HasLine("|", func(line []byte) bool {
-		return len(bytes.Trim(line, "|-: \t")) == 0 && bytes.ContainsRune(line, '-') && len(line) > 2
+		isDrawn := bytes.Contains(line, []byte("--")) || line[0] == '|' // where -|- may be two missing cells
+		return len(bytes.Trim(line, "|-: \t")) == 0 && bytes.ContainsRune(line, '-') && isDrawn
 	})
 }
 

@@ -59,7 +59,8 @@ func oneColumn(text []byte) (cells []line, is bool) {
 
 // total knows the line with which people close a list, such as "Total: 120" or "120 prompts in all".
 var total = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\W*(((grand |sub)?totals?|count|sum|gesamt|summe)( of)?( [a-z]+s)?\W*(\d+( [a-z]+s)?)?` +
+	return regexp.MustCompile(`(?i)^\W*(((grand |sub)?totals?|count|sum|gesamt|summe)( of)?( [a-z]+s)?` +
+		`\W*(\d+( [a-z]+s)?)?` +
 		`|\d+ (prompts|items|questions|rows|lines)( (in )?(all|total))?)\W*$`)
 })
 
@@ -75,8 +76,9 @@ func refuseTitles(path string, lines []line) error {
 			gaps = append(gaps, i)
 		}
 	}
-	inner := slices.DeleteFunc(slices.Clone(gaps), func(i int) bool { return i == last || i == 1 || i == 2 && last > 6 })
-	odd := -1
+	isNearEnd := func(i int) bool { return i == last || i == 1 || i == 2 && last > 6 }
+	inner := slices.DeleteFunc(slices.Clone(gaps), isNearEnd)
+	var odd int
 	isComment := strings.HasPrefix(lines[0].text, "# ") && !strings.HasPrefix(lines[last].text, "#") ||
 		lines[last].text == "```"
 	switch isList := last > 2 && len(inner) == 0 && 2*len(gaps) < last; {
