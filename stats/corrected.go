@@ -15,7 +15,8 @@ import (
 type Correction struct {
 	Summary
 	Bias Summary // the judge's estimate less the truth's, on the items that have both
-	// Labels is how many items with true values would alone give the same standard error; NaN if they do not vary.
+	// Labels is how many items with true values would alone be as precise, by the standard error and by the
+	// interval's width, whichever says fewer. It is NaN if they do not vary.
 	Labels float64
 }
 
@@ -58,7 +59,13 @@ func Corrected(judge, truth []Term, d Design, o Options) (c Correction, err erro
 		return c, err
 	}
 	c.N, c.Method = int(all.items()), "judge corrected by true values (PPI++); "+c.Method
-	if c.Labels = alone.items() * math.Pow(alone.fit().SE/c.SE, 2); !(c.Labels > 0) || math.IsInf(c.Labels, 1) {
+	alone.level = s.level
+	without, err := alone.summary()
+	if err != nil {
+		return c, err
+	}
+	gain := min(without.SE/c.SE, (without.High-without.Low)/(c.High-c.Low))
+	if c.Labels = min(all.items(), alone.items()*gain*gain); !(c.Labels > 0) {
 		c.Labels = math.NaN()
 	}
 	slices.Reverse(bias) // which makes a difference of one mean's two

@@ -21,6 +21,9 @@ func labelsCommand(con console) command {
 		}
 		return c.withTable(files, columns{all: true}, func(t *table.Table) error {
 			unit := table.Unit{Item: c.Item, Average: c.Average}
+			if own, ok := t.Unit(); ok && unit.Item == nil && spec.Arm.Column != "" {
+				unit.Item = []string{own}
+			}
 			if len(unit.Item) > 0 {
 				unit.Item = slices.Concat(c.By, unit.Item) // an item is labelled afresh in each group
 			}

@@ -11,7 +11,8 @@ import (
 // Options are the settings that every analysis shares.
 type Options struct {
 	table.Unit
-	Count       string // the column that says how many items each row stands for; see Counted
+	Count       string   // the column that says how many items each row stands for; see Counted
+	Selected    []string // the columns by which the rows were picked or grouped
 	Level       float64
 	Power       float64
 	Seed        uint64

@@ -22,8 +22,9 @@ type CarrySpec struct {
 	Direction          Real     // empty if every swap is the real direction's
 	Nulls              Nulls    // Patch is never one
 	Margin             float64  // the smallest effect of the marker that matters; 0 for 0.05
-	Share              float64  // the share that a supported estimate reaches; 0 for 0.5
-	Floor              float64  // the share that an interval must lie above, or below; 0 for 0.2
+	Range              Range
+	Share              float64 // the share that a supported estimate reaches; 0 for 0.5
+	Floor              float64 // the share that an interval must lie above, or below; 0 for 0.2
 }
 
 // Patch is the name of the swap of a layer's whole activation, which bounds what a part of it should carry.
@@ -108,6 +109,7 @@ func measureCarry(t *table.Table, spec CarrySpec, o Options) (*CarryResult, erro
 	if err != nil {
 		return nil, err
 	}
+	o.scale = spec.Range
 	runs, err := readCarryRuns(t, spec, &o)
 	if err != nil {
 		return nil, err
@@ -129,7 +131,7 @@ func (r *CarryResult) allowForMissing(t *table.Table, o Options) error {
 	missing, conditions := r.runs.missing, len(Conditions())
 	lacking := indicesWhere(min(conditions, len(missing)), func(slot int) bool { return missing[slot] > 0 })
 	for corner := 0; corner < 1<<len(lacking) && slices.Max(missing) > 0; corner++ {
-		filled, err := measureCarry(t, r.Spec, o.filled(r.runs.scale, func(slot int) bool {
+		filled, err := measureCarry(t, r.Spec, o.filled(r.runs.scale, r.Spec.Margin, func(slot int) bool {
 			if k := slices.Index(lacking, slot); k >= 0 {
 				return corner>>k&1 == 1
 			}
@@ -193,12 +195,11 @@ func (r *CarryResult) estimateSwaps(runs *carryRuns, o Options) (err error) {
 		return err
 	}
 	var random []swap
-	var candidates []string // the directions that could have been meant as random
-	for _, s := range runs.swaps[1:] {
-		if !globMatches(Patch, s.name) {
-			candidates = append(candidates, s.name)
-		}
+	var names []string
+	for _, s := range runs.swaps {
+		names = append(names, s.name)
 	}
+	candidates := withoutPatch(names)
 	nulls := r.Spec.Nulls.among(candidates)
 	for _, s := range runs.swaps[1:] {
 		isPatch := globMatches(Patch, s.name)

@@ -93,9 +93,16 @@ func readCarryRuns(t *table.Table, spec CarrySpec, o *Options) (*carryRuns, erro
 		return nil, err
 	}
 	g.expect(*o, reference, suspect, switched)
-	if names != nil {
-		g.expect(*o, restoring, inducing)
+	if names != nil { // the arms may have been copied into each direction's file, so their repeats are no model for a swap's
+		g.expectAs(*o, upTo(len(Conditions())), []int{restoring, inducing})
 	}
+	var random []int // they may have been run on fewer items, but then all on the same
+	for d, nulls := 1, spec.Nulls.among(withoutPatch(names)); d < len(names); d++ {
+		if nulls.has(names[d]) && !globMatches(Patch, names[d]) {
+			random = append(random, restoring+2*d, inducing+2*d)
+		}
+	}
+	g.expect(*o, random...)
 	lacking := "an outcome under each of " + table.List(spec.Names[:armConditions], armConditions)
 	items := g.Complete(reference, suspect, switched)
 	if len(items) == 0 {
@@ -119,6 +126,12 @@ func readCarryRuns(t *table.Table, spec CarrySpec, o *Options) (*carryRuns, erro
 			"name all five conditions with --condition, or drop these with --where")
 	}
 	return runs, nil
+}
+
+// withoutPatch returns the directions that could be random, given all with the real one first.
+func withoutPatch(names []string) []string {
+	others := slices.Clone(names[min(1, len(names)):])
+	return slices.DeleteFunc(others, func(name string) bool { return globMatches(Patch, name) })
 }
 
 // readConditions returns each row's condition, table.Missing or table.LeftOut, and the values that name none.

@@ -70,8 +70,9 @@ func DiD(t *table.Table, spec DiDSpec, given Options) (*DiDResult, error) {
 	required.Method, required.Notes = "items for an MDE of "+phrase.Short(spec.Margin), r.MDE.Notes
 	r.NRequired = &required
 	raises := func(cell int) bool { return cell == 0 || cell == 3 }
-	return r, cmp.Or(g.checkMargin(spec.Margin), boundEquivalence([]*result.Row{r.Equivalence}, g, given, raises,
-		func(o Options) (*DiDResult, error) { return DiD(t, spec, o) }))
+	err = boundEquivalence([]*result.Row{r.Equivalence}, g, spec.Margin, given, raises,
+		func(o Options) (*DiDResult, error) { return DiD(t, spec, o) })
+	return r, cmp.Or(g.checkMargin(spec.Margin), err)
 }
 
 // fromRates is fromItems for four published rates.
@@ -108,6 +109,8 @@ func (r *DiDResult) fromItems(t *table.Table, cells []int, o Options) (*aligned,
 	if err != nil {
 		return nil, err
 	}
+	g.expect(o, 0, 1)
+	g.expect(o, 2, 3)
 	v, halves := g.Values, keepWholeArms(g.Values)
 	o.scale = g.Range
 	reference, other := did.Arm{Before: v[0], After: v[1]}, did.Arm{Before: v[2], After: v[3]}

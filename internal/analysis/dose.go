@@ -123,7 +123,8 @@ func measureSweep(t *table.Table, spec DoseSpec, o Options) (*DoseResult, error)
 func (r *DoseResult) allowForMissing(t *table.Table, o Options) (err error) {
 	s, rising := r.sweep, r.Spec.Expect == stats.Greater
 	if s.missing > 0 && r.Met.all() {
-		r.worst, err = measureSweep(t, r.Spec, o.filled(s.scale, func(slot int) bool { return s.favours(slot) != rising }))
+		against := func(slot int) bool { return s.favours(slot) != rising }
+		r.worst, err = measureSweep(t, r.Spec, o.filled(s.scale, r.Spec.Margin, against))
 		return err
 	}
 	// A refutation sets every dose against the lowest, and against 0 if that is the highest.
@@ -132,7 +133,7 @@ func (r *DoseResult) allowForMissing(t *table.Table, o Options) (err error) {
 		ends = append(ends, func(dose int) bool { return (dose == s.last()) == rising })
 	}
 	for k := 0; k < len(ends) && s.missing > 0 && !math.IsNaN(r.Refutation.bound); k++ {
-		filled, err := measureSweep(t, r.Spec, o.filled(s.scale, ends[k]))
+		filled, err := measureSweep(t, r.Spec, o.filled(s.scale, r.Spec.Margin, ends[k]))
 		if err != nil {
 			return err
 		}

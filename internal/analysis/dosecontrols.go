@@ -46,11 +46,8 @@ func noteControls(notes *result.Notes, controls []Control) {
 // swings, and notes on them.
 func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes result.Notes, err error) {
 	own := changesOf(s.outcomes[0], s.outcomes[s.last()])
-	var names, unusable, partial []string
-	for _, other := range s.others {
-		names = append(names, other.name)
-	}
-	random := r.Spec.Nulls.among(names)
+	var unusable, partial []string
+	random := r.Spec.Nulls.among(s.names())
 	for _, other := range s.others {
 		items := table.Complete(other.low, other.high)
 		if len(items) == 0 {
@@ -98,7 +95,7 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 			phrase.Counted(len(partial), "other direction")+
 			", so each is compared on those that it has", "run all on the same items")
 	}
-	r.Spec.Nulls.note(&notes, names)
+	r.Spec.Nulls.note(&notes, s.names())
 	return swings, notes, nil
 }
 

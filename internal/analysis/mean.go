@@ -80,7 +80,7 @@ func Mean(t *table.Table, spec MeanSpec, given Options) (*MeanResult, error) {
 		r.Comparisons = append(r.Comparisons, c)
 	}
 	raises := func(arm int) bool { return arm > 0 || len(data.arms) == 1 }
-	return r, boundEquivalence(append(equivalences(r.Comparisons), r.Equivalence), data.aligned, given, raises,
+	return r, boundEquivalence(append(equivalences(r.Comparisons), r.Equivalence), data.aligned, spec.Margin, given, raises,
 		func(o Options) (*MeanResult, error) { return Mean(t, spec, o) })
 }
 

@@ -167,24 +167,32 @@ func (s scale) marginOr(margin float64, outcome string) (float64, error) {
 	return margin, s.checkMargin(margin)
 }
 
-// withTruth returns the judge's columns followed by those of the true outcomes, which are blank in most rows.
+// withTruth returns the judge's columns followed by those of the true outcomes, which are blank in most rows. A judge may
+// fail on one kind of item, so a blank score is not dropped. It becomes the mean score, which the correction allows for.
 func (a *aligned) withTruth(
 	t *table.Table, o Options, cells []int, n int, judged [][]float64, names ...string,
 ) ([][]float64, error) {
-	o.fill = nil
 	truth, columns, err := readOutcomes(t, o, cells, n, names...)
 	if err != nil {
 		return nil, err
 	}
+	if a.Known() != truth.Known() && max(a.observed.Width(), truth.observed.Width()) > 2 {
+		return nil, fault.Usage("the judge's scores run from %s to %s, and the true values from %s to %s; "+
+			"put them on one scale with --let, as in 'share=score/100', or give their --range",
+			phrase.Short(a.observed.Low), phrase.Short(a.observed.High),
+			phrase.Short(truth.observed.Low), phrase.Short(truth.observed.High))
+	}
 	a.observed = Range(stats.Hull(stats.Interval(a.observed), stats.Interval(truth.observed)))
 	a.Range = o.scale.For(a.observed)
-	for c, column := range columns {
-		columns[c] = slices.Clone(column)
-		for i, score := range judged[c] {
-			if math.IsNaN(score) { // the row is dropped
-				columns[c][i] = score
+	for c, scores := range judged {
+		mean := meanPresent(scores)
+		judged[c] = slices.Clone(scores)
+		for i, score := range scores {
+			if math.IsNaN(score) {
+				judged[c][i] = mean
 			}
 		}
 	}
+	clear(a.gaps)
 	return slices.Concat(judged, columns), nil
 }

@@ -113,6 +113,9 @@ func Paired(t *table.Table, spec PairedSpec, given Options) (*PairedResult, erro
 	if err != nil {
 		return nil, err
 	}
+	if truth == nil {
+		g.expect(o, upTo(len(names))...)
+	}
 	kept, unpaired, err := keepPairs(g, names)
 	if err := cmp.Or(err, g.checkMargin(spec.Margin)); err != nil {
 		return nil, err
@@ -144,7 +147,8 @@ func Paired(t *table.Table, spec PairedSpec, given Options) (*PairedResult, erro
 	}
 	r.Means, r.MoreMeans = [2]result.Row(means), means[2:]
 	r.Comparison, r.More = comparisons[1], comparisons[2:]
-	return r, boundEquivalence(equivalences(comparisons), g, given, func(arm int) bool { return arm > 0 },
+	return r, boundEquivalence(equivalences(comparisons), g, spec.Margin, given,
+		func(arm int) bool { return arm > 0 },
 		func(o Options) (*PairedResult, error) { return Paired(t, spec, o) })
 }
 

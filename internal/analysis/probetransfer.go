@@ -18,7 +18,9 @@ type ProbeTransfer struct {
 }
 
 // Term names a cell.
-func (t *ProbeTransfer) Term(train, test int) string { return t.Values[train] + "|" + t.Values[test] }
+func (t *ProbeTransfer) Term(train, test int) string {
+	return cellTerm(t.Values[train], t.Values[test])
+}
 
 func (t *ProbeTransfer) rows() (rows []result.Row) {
 	for train, cells := range t.Cells {

@@ -54,8 +54,8 @@ func publishedAUROC(t *table.Table, spec AUROCSpec, o Options) (*AUROCResult, er
 		if err != nil {
 			return nil, t.BadCell(0, name, "%v; for a percentage use --let 'area=COL/100'", err)
 		}
-		chance, _ := auroc.Published(0.5, sizes[0], sizes[1], o.stats()) // the sizes have passed
-		mde, err := mdeRow(name, chance.SE, float64(s.N), o)
+		chanceSE := 0.5 / math.Sqrt(float64(min(sizes[0], sizes[1]))) // the largest, as the test takes it
+		mde, err := mdeRow(name, chanceSE, float64(s.N), o)
 		if err != nil {
 			return nil, err
 		}

@@ -70,6 +70,7 @@ func readSweep(t *table.Table, spec DoseSpec, o *Options) (*sweep, error) {
 	if k < 2 {
 		return nil, errFewDoses(spec, k)
 	}
+	s.others = rows.others(s.doses)
 	read := s.readItems
 	if spec.Size.Given() {
 		read = s.readRates
@@ -88,17 +89,8 @@ func readSweep(t *table.Table, spec DoseSpec, o *Options) (*sweep, error) {
 			"so the means are not all over the same items",
 			"run the missing ones")
 	}
-	for d := 1; d < len(rows.direction.names); d++ {
-		if rows.atZero[d] && !rows.steered[d] {
-			continue
-		}
-		cells := [2]int{k + 2*(d-1), k + 2*d - 1}
-		for end, dose := range [2]int{0, k - 1} {
-			if s.doses[dose] == 0 && !rows.atZero[d] {
-				cells[end] = dose
-			}
-		}
-		s.others = append(s.others, otherDirection{rows.direction.names[d], values[cells[0]], values[cells[1]], cells})
+	for i, other := range s.others {
+		s.others[i].low, s.others[i].high = values[other.cells[0]], values[other.cells[1]]
 	}
 	return s, nil
 }
@@ -112,7 +104,7 @@ func (s *sweep) readItems(t *table.Table, cells []int, n int, spec DoseSpec, o O
 	if err != nil {
 		return nil, err
 	}
-	g.expect(o, indicesWhere(len(s.doses), func(int) bool { return true })...)
+	s.expect(g, spec, o)
 	items := g.Complete(0, s.last())
 	if len(items) == 0 {
 		return nil, errNoItems(g.Grid, "an outcome at both the lowest and the highest dose")
@@ -124,6 +116,30 @@ func (s *sweep) readItems(t *table.Table, cells []int, n int, spec DoseSpec, o O
 	}
 	s.units, s.scale, s.missing, s.response = g.pick(items), g.scale, g.missing(), itemResponse{s}
 	return values, nil
+}
+
+// expect says which outcomes are missing although they have no row. The real direction should have every item at every
+// dose. Random directions may have been run on fewer items, but then all on the same.
+func (s *sweep) expect(g *aligned, spec DoseSpec, o Options) {
+	// An unsteered run that was stored apart may have been copied into each file, which makes no more repeats.
+	own := indicesWhere(len(s.doses), func(k int) bool { return !s.borrowed || s.doses[k] != 0 })
+	g.expectAs(o, upTo(len(s.doses)), own)
+	var random []int
+	nulls := spec.Nulls.among(s.names())
+	for _, other := range s.others {
+		if nulls.has(other.name) {
+			random = append(random, other.cells[:]...)
+		}
+	}
+	g.expect(o, slices.DeleteFunc(random, func(cell int) bool { return cell < len(s.doses) })...)
+}
+
+// names lists the other directions.
+func (s *sweep) names() (names []string) {
+	for _, other := range s.others {
+		names = append(names, other.name)
+	}
+	return names
 }
 
 // readRates is readItems for published rates.
@@ -138,7 +154,13 @@ func (s *sweep) readRates(t *table.Table, cells []int, n int, spec DoseSpec, o O
 	}
 	noteDropped(&s.notes, dropped, 0, "")
 	values := make([][]float64, n)
-	for cell, r := range rates {
+	for cell := range rates {
+		if rates[cell].N == 0 && cell < s.last() && o.fill != nil {
+			rates[cell].Proportion = stats.Proportion{Successes: int(o.fill(cell)) * rates[0].N, N: rates[0].N}
+		} else if rates[cell].N == 0 && cell < s.last() {
+			s.missing++
+		}
+		r := rates[cell]
 		values[cell] = []float64{r.value()}
 		if cell > s.last() && s.onOthers == nil {
 			s.onOthers = r.notes
@@ -168,6 +190,24 @@ func (r sweepRows) cells(doses []float64) []int {
 		}
 	}
 	return cells
+}
+
+// others lists the directions beside the real one, with the cells that hold their two ends.
+func (r sweepRows) others(doses []float64) (others []otherDirection) {
+	k := len(doses)
+	for d := 1; d < len(r.direction.names); d++ {
+		if r.atZero[d] && !r.steered[d] {
+			continue
+		}
+		cells := [2]int{k + 2*(d-1), k + 2*d - 1}
+		for end, dose := range [2]int{0, k - 1} {
+			if doses[dose] == 0 && !r.atZero[d] {
+				cells[end] = dose
+			}
+		}
+		others = append(others, otherDirection{name: r.direction.names[d], cells: cells})
+	}
+	return others
 }
 
 // atLowestDose parts the rows at the lowest dose from the rest, so that a column which only names the dose's run is no unit.

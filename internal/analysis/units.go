@@ -104,7 +104,8 @@ func Counted(t *table.Table, o *Options, notes *result.Notes) (*table.Table, err
 
 // withUnit puts the table's own unit, such as a column of ids, in place of an Item or a Cluster that was not named.
 // It is the item where that is needed to pair the n cells, or where it does not recur within a cell. Otherwise it is
-// the cluster. cells may be nil for one. A unit that is no finer than the cells names runs, and is not used.
+// the cluster. cells may be nil for one. A unit with one value in each cell names runs, and is not
+// used. In a lone cell that is so only if the rows were picked by it.
 func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Options {
 	column, ok := t.Unit()
 	if !ok || len(o.Item) > 0 || o.Cluster != "" {
@@ -134,8 +135,9 @@ func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Optio
 		within, across = within || seen[id]&bit != 0, across || seen[id]&^bit != 0
 		seen[id] |= bit
 	}
+	picked := slices.ContainsFunc(o.Selected, func(name string) bool { return table.SameName(name, column) })
 	switch {
-	case slices.Max(inCell) < 2, slices.Contains(inCell, 1), !within && !across:
+	case slices.Max(inCell) < 2 && (picked || n > 1 && !across), !within && !across:
 		return o
 	case o.Count == "" && (paired || o.Average || !within):
 		o.Item = []string{column}

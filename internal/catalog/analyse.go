@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -13,6 +15,10 @@ func Analyse[R analysis.Result](
 	t *table.Table, s Settings, run func(t *table.Table, o analysis.Options, group, groups int) (R, error),
 ) (groups []analysis.Group[R], rows []result.Row, err error) {
 	var notes result.Notes
+	s.Selected = slices.Clone(s.By)
+	for _, condition := range s.Where {
+		s.Selected = append(s.Selected, condition.Column)
+	}
 	if s.Count != "" {
 		if t, err = analysis.Counted(t, &s.Options, &notes); err != nil {
 			return nil, nil, err
@@ -39,7 +45,13 @@ func adjust[R analysis.Result](groups []analysis.Group[R], rows []result.Row, s 
 	for k, g := range groups {
 		results[k] = g.Result
 	}
-	adjusted, err := analysis.Adjust(results, method, s.Options)
+	// A group that could not be analysed was tried all the same, so it joins each family with a p of 1.
+	failed := len(slices.DeleteFunc(slices.Clone(rows), func(r result.Row) bool { return r.Statistic != analysis.NotAnalysed }))
+	adjusted, err := analysis.Adjust(results, func(p []float64) ([]float64, error) {
+		each := max(1, len(p)/len(groups))
+		all, err := method(slices.Concat(p, slices.Repeat([]float64{1}, failed*each)))
+		return all[:min(len(all), len(p))], err
+	}, s.Options)
 	for _, own := range adjusted {
 		for rows[0].Statistic == analysis.NotAnalysed {
 			rows = rows[1:]

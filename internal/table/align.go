@@ -32,7 +32,9 @@ type Grid struct {
 	// Values[cell*len(measures)+m][item] is measure m of an item in a cell, NaN where there is none.
 	Values [][]float64
 	// Rows[cell][item] is the first row that the values came from, or −1.
-	Rows     [][]int32
+	Rows [][]int32
+	// Repeats has the shape of Values, and says how many rows each was averaged over. It is nil without Unit.Average.
+	Repeats  [][]int32
 	Clusters []cluster.ID // each item's cluster; nil without Unit.Cluster
 	Dropped  int          // rows that lack a cell, an item, a cluster or every measure
 }
@@ -100,6 +102,9 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 	var repeats []float64
 	for k, values := range g.Values {
 		measure := measures[k%len(measures)]
+		if u.Average {
+			g.Repeats = append(g.Repeats, make([]int32, len(values)))
+		}
 		for item, first := range g.Rows[k/len(measures)] {
 			repeats = repeats[:0]
 			for i := int(first); i >= 0; i = next[i] {
@@ -110,7 +115,9 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 					break
 				}
 			}
-			values[item] = mean(repeats)
+			if values[item] = mean(repeats); u.Average {
+				g.Repeats[k][item] = int32(len(repeats))
+			}
 		}
 	}
 	if clusters != nil {
