@@ -35,10 +35,15 @@ const (
 // classes are worth a and b clusters, the degrees of freedom are at most ab(a + b)²/(a³ + b³) − 1.
 //
 // The interval holds both the t interval on the logit scale and Newcombe's score interval (2006, method 5), which
-// does not shrink when a sample happens to have few errors. Clusters widen that as they do the standard error.
-// Where a few of them carry the variance, it takes each cluster for a single item.
+// does not shrink when a sample happens to have few errors. If those add up to fewer than two items of the smaller
+// class, they may all come from it, so the larger class's size replaces Newcombe's mean of the two. Clusters widen that
+// interval as they do the standard error. Where a few of them carry the variance, it takes each for a single item.
 func (r *ROC) Area() stats.Pivot {
 	e, variance := r.errors()
+	negatives, positives := r.Sizes()
+	if m, n := float64(negatives), float64(positives); min(m, n)*min(e.Value, 1-e.Value) < 2 {
+		variance = variance.times(max(m, n) / ((m + n) / 2))
+	}
 	return stats.Pivot{Value: e.Value, SE: e.SE, DF: e.DF, Limits: func(c float64) stats.Interval {
 		return stats.Hull(logitLimits(e, c), scoreLimits(e.Value, variance.at, numeric.AsNormal(c, e.DF)))
 	}}

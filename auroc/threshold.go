@@ -118,6 +118,9 @@ func (c class) fromTop(place float64) float64 {
 func (c class) quantileLimits(share, effect float64, o stats.Options) stats.Interval {
 	n := max(1, math.Floor(c.size()/effect))
 	quantile := func(p float64) float64 {
+		if variance := n * share * (1 - share); variance > 1e5 { // where the binomial's CDF stops converging
+			return math.Ceil(n*share - 0.5 + distuv.UnitNormal.Quantile(p)*math.Sqrt(variance))
+		}
 		return float64(sort.Search(int(n), func(k int) bool { return distuv.Binomial{N: n, P: share}.CDF(float64(k)) > p }))
 	}
 	fewest, most := quantile(o.Alpha()/2), quantile(1-o.Alpha()/2)

@@ -76,15 +76,12 @@ func Corrected(judge, truth []Term, d Design, o Options) (c Correction, err erro
 // addCorrected adds the judge's part over the items without a truth, and what it leaves unexplained in the others.
 func (s *sample) addCorrected(judge, truth arm) {
 	var squares, products float64
-	errors := make([]float64, len(judge.values))
-	mistakes := s.measure(levelsArm(1, changesOf(truth.values, judge.values)))
 	for i, f := range judge.values {
 		if !math.IsNaN(f) {
 			squares += s.counts.At(i) * (f - judge.mean) * (f - judge.mean)
 		}
 		if y := truth.values[i]; !math.IsNaN(y) {
 			products += s.counts.At(i) * (f - judge.mean) * (y - truth.mean)
-			errors[i] = numeric.Difference(mistakes.mean, mistakes.values[i])
 		}
 	}
 	others := judge.n - truth.n
@@ -94,7 +91,8 @@ func (s *sample) addCorrected(judge, truth arm) {
 		return
 	}
 	rest := truth
-	rest.values, rest.rare = make([]float64, len(errors)), sampling.MomentsOf(errors, s.counts).Rare(truth.n)
+	rest.values = make([]float64, len(truth.values))
+	rest.rare, _ = sampling.Concentration(changesOf(truth.values, judge.values), s.counts) // of the judge's mistakes
 	for i, y := range truth.values {
 		rest.values[i] = numeric.Difference(weight*judge.values[i], y)
 	}

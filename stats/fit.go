@@ -12,7 +12,7 @@ import (
 // A fit is a sample's estimate, with what its units show of the error.
 type fit struct {
 	Estimate
-	skews  []float64 // for each way of clustering
+	leans  [2]float64 // of the items, and of their clusters
 	counts []unitCount
 }
 
@@ -21,6 +21,7 @@ type unitCount struct {
 	arm   int
 	units float64
 	rare  bool
+	heavy bool // as in sampling.Concentration
 }
 
 func (s *sample) fit() (f fit) {
@@ -28,23 +29,30 @@ func (s *sample) fit() (f fit) {
 	for k, a := range s.arms {
 		parts[k] = a.weight * a.mean
 	}
-	if f.Value = numeric.Sum(parts); s.ways == nil {
-		f.SE, f.DF = f.byItems(s)
+	f.Value = numeric.Sum(parts)
+	if f.SE, f.DF = f.byItems(s); s.ways == nil {
 		return f
 	}
-	f.SE, f.DF = s.ways.Error(func(set cluster.Set, cells bool) (se, df float64) {
-		if cells {
-			return new(fit).byClusters(s, set)
+	// A few clusters show little of the error's shape, and their items show more.
+	var clusters sampling.Crossing
+	items := f.counts
+	f.counts = nil
+	f.SE, f.DF = s.ways.Error(func(set cluster.Set, cells bool) (float64, float64) {
+		se, df, lean, counts := s.byClusters(set, items)
+		if !cells {
+			clusters.Add(lean, se)
+			f.counts = append(f.counts, counts...)
 		}
-		return f.byClusters(s, set)
+		return se, df
 	})
+	f.leans[1] = clusters.Lean()
 	return f
 }
 
 // shape describes the error. guess stands in for a scale that is not known.
 func (f fit) shape(s *sample, guess Scale) (shape sampling.Shape) {
-	for _, skew := range f.skews {
-		shape.Skewed(skew)
+	for _, lean := range f.leans {
+		shape.Skewed(lean)
 	}
 	if s.scale.Known() {
 		guess = s.scale
@@ -73,8 +81,8 @@ func (f *fit) byItems(s *sample) (se, df float64) {
 		}
 		whole = sampling.MomentsOf(errors, s.counts)
 		noise := numeric.Rounding * math.Abs(a.weight) * numeric.Largest(a.values) / math.Sqrt(a.n)
-		rare := !s.padded && (whole.Rare(a.n) || whole.Norm <= noise)
-		f.counts = append(f.counts, unitCount{k, a.n, rare})
+		rare, heavy := sampling.Concentration(a.values, s.counts)
+		f.counts = append(f.counts, unitCount{k, a.n, !s.padded && (rare || whole.Norm <= noise), heavy})
 		variances[k], dfs[k] = math.Hypot(whole.Norm, added), a.n-1
 		if padding, rounding = math.Hypot(padding, added), max(rounding, noise); s.padded {
 			dfs[k] += 2
@@ -89,11 +97,11 @@ func (f *fit) byItems(s *sample) (se, df float64) {
 	if se, df = math.Hypot(whole.Norm, padding), s.items()-1; se <= rounding {
 		return 0, df
 	}
-	if !s.padded {
-		f.skews = append(f.skews, whole.Skew)
-	}
 	if slices.ContainsFunc(s.arms, func(a arm) bool { return a.n <= df }) { // the arms do not share all their items
 		df = satterthwaite(variances, dfs)
+	}
+	if !s.padded {
+		f.leans[0] = whole.Lean(df)
 	}
 	return se, df
 }
@@ -120,8 +128,8 @@ func (s *sample) influences(a arm) (errors []float64, padding float64) {
 	return errors, padding
 }
 
-// byClusters measures the error by leaving out each cluster in turn.
-func (f *fit) byClusters(s *sample, set cluster.Set) (se, df float64) {
+// byClusters measures the error by leaving out each cluster in turn. items are the counts of byItems.
+func (s *sample) byClusters(set cluster.Set, items []unitCount) (se, df, lean float64, counts []unitCount) {
 	sizes := make([]float64, len(set.Sizes))
 	for i, g := range set.Of {
 		sizes[g] += s.weight(i)
@@ -137,17 +145,18 @@ func (f *fit) byClusters(s *sample, set cluster.Set) (se, df float64) {
 			}
 		}
 		ses[k], worths[k] = cluster.Jackknife(without), cluster.Effective(own)
-		rare := sampling.MomentsOf(cluster.Errors(without), nil).Rare(worths[k])
-		f.counts = append(f.counts, unitCount{k, worths[k], rare})
+		few := items[k].heavy && sampling.MomentsOf(cluster.Errors(without), nil).FewerThan(worths[k]/2)
+		counts = append(counts, unitCount{arm: k, units: worths[k], rare: items[k].rare || few || ses[k] == 0})
 		for g, before := range total {
 			without[g] = numeric.Difference(-before, without[g])
 		}
 		total = without
 	}
 	se, df = cluster.Jackknife(total), max(1, cluster.Effective(sizes)-1)
-	f.skews = append(f.skews, sampling.MomentsOf(cluster.Errors(total), nil).Skew)
+	whole := sampling.MomentsOf(cluster.Errors(total), nil)
+	whole.Skew *= math.Sqrt(cluster.Effective(sizes) / float64(len(total))) // a large cluster's error looks like a tail
 	if len(s.arms) == 1 {
-		return se, df
+		return se, df, whole.Lean(df), counts
 	}
 	// An arm with few clusters is known poorly. That matters by its share of the variance: both the share
 	// that it shows, and the one that its clusters lead one to expect, since so few can happen to agree.
@@ -158,7 +167,7 @@ func (f *fit) byClusters(s *sample, set cluster.Set) (se, df float64) {
 		}
 		df = min(df, satterthwaite(ses, worths))
 	}
-	return se, df
+	return se, df, whole.Lean(df), counts
 }
 
 // totals returns the sum of an arm's values within each cluster, and its number of items there.

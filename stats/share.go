@@ -70,8 +70,8 @@ func fieller(share float64, gap, at, past fit) Pivot {
 		k = 0 // what is left is rounding
 	}
 	var shape sampling.Shape
-	for _, skew := range at.skews {
-		shape.Skewed(skew * math.Copysign(1, gap.Value))
+	for _, lean := range at.leans {
+		shape.Skewed(lean * math.Copysign(1, gap.Value))
 	}
 	inside := min(1, max(0, share))
 	for _, c := range at.counts {

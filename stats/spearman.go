@@ -22,7 +22,8 @@ var ErrConstant = errors.New("a variable that never changes has no correlation")
 // (1 − ρ²)√((1 + ρ²/2)/(n − 3)) (Bonett and Wright 2000), which holds in small samples, and the delta method's,
 // which holds under ties. Where ρ is ±1, or ties leave a few items to decide it, the interval also holds that of the
 // sample with one more item at each corner. With clusters it also holds the jackknife's, on fewer degrees of freedom
-// if the items above a variable's middle rank, or the rest, lie in few clusters. There is none below four items.
+// if the items above a variable's middle rank, or the rest, lie in few clusters. If a variable is constant within each
+// of under 10 clusters, it also holds that of as many items. There is none below four items.
 //
 // p is SpearmanTest's exact one for up to 9 independent items, and otherwise comes from the interval.
 //
@@ -49,6 +50,9 @@ func Spearman(x, y []float64, d Design, o Options) (Summary, error) {
 			return pairs.jackknife(influence, set)
 		})
 		method += ", " + ways.Method()
+		if n, few := pairs.fewLevelClusters(ways[0]); few && len(ways) == 1 {
+			independent = append(independent, Estimate{rho.Value, bonettWright(rho.Value, n), math.Inf(1)})
+		}
 	}
 	pivot := Pivot{rho.Value, rho.SE, rho.DF, func(c float64) Interval {
 		ci := fisherLimits(rho, c)
@@ -163,8 +167,22 @@ func (p *rankedPairs) estimate(influence []float64) Estimate {
 	for i, e := range influence {
 		squares += p.weight(i) * e * e
 	}
-	small := (1 - p.rho*p.rho) * math.Sqrt((1+p.rho*p.rho/2)/(p.n-3))
-	return Estimate{p.rho, max(small, math.Sqrt(squares/(p.n*(p.n-1)))), math.Inf(1)}
+	return Estimate{p.rho, max(bonettWright(p.rho, p.n), math.Sqrt(squares/(p.n*(p.n-1)))), math.Inf(1)}
+}
+
+func bonettWright(rho, n float64) float64 { return (1 - rho*rho) * math.Sqrt((1+rho*rho/2)/(n-3)) }
+
+// fewLevelClusters reports whether there are 4 to 9 clusters, within each of which one variable is constant. So few
+// can fall into order by chance, and the jackknife then sees no error.
+func (p *rankedPairs) fewLevelClusters(set cluster.Set) (clusters float64, few bool) {
+	n := len(set.Sizes)
+	return float64(n), n > 3 && n < 10 && slices.ContainsFunc(p.by[:], func(r ranking) bool {
+		own := make([]int32, n)
+		for i, g := range set.Of {
+			own[g] = r.level[i]
+		}
+		return slices.EqualFunc(set.Of, r.level, func(g int, level int32) bool { return own[g] == level })
+	})
 }
 
 // mostlyTied reports whether a variable is mostly one value, and chance would leave fewer than 10 items away

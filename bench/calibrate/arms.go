@@ -88,13 +88,15 @@ func armDesigns() (designs []design) {
 	return designs
 }
 
+// nearby draws a true rate within a tenth of p, since the coverage of a count's interval saws up and down with it.
+func nearby(s *study, p float64) float64 { return p * (0.9 + 0.2*s.Float64()) }
+
 // rateDesigns publishes rates of independent items to three digits. They rise over four doses, and in the other arm.
-// The true rate varies by a tenth from study to study, since the coverage of a count's interval saws up and down with it.
 func rateDesigns() (designs []design) {
 	for _, d := range []struct{ base, rise float64 }{{0.02, 0.1}, {0.1, 0.1}, {0.5, 0.1}, {0.4, 0.3}} {
 		name := fmt.Sprint("mean did dose: published rates from ", d.base)
 		designs = append(designs, over(name, sizes(30, 400), at(0, d.rise), func(s *study, l layout) {
-			e, n, base := s.effect, float64(l.sizes[0]), d.base*(0.9+0.2*s.Float64())
+			e, n, base := s.effect, float64(l.sizes[0]), nearby(s, d.base)
 			publish := func(rise float64) (count float64) {
 				for range l.sizes[0] {
 					count += bit(s.Float64() < base+rise)

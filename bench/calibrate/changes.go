@@ -13,13 +13,24 @@ type change struct {
 	before float64 // the mean
 	scale  string  // the flag that gives it, if the outcome needs one
 	tame   bool
-	rare   float64 // the size of the few changes that make the effect, if the others look normal
+	rare   float64               // the size of the few changes that make the effect, if the others look normal
+	vary   func(s *study) change // if set, gives the change for one study
 	draw   func(e, u, v float64) (before, after float64)
 }
 
+func (c change) in(s *study) change {
+	if c.vary == nil {
+		return c
+	}
+	return c.vary(s)
+}
+
 // flips is a 0/1 outcome. Beyond those that make the effect, a share of the items gains and as many lose.
-func flips(churn float64) change {
-	return change{name: fmt.Sprintf("0/1 with %v%% moving each way", 100*churn), before: 0.5,
+func flips(churn float64) change { return flipsFrom(0.5, churn) }
+
+func flipsFrom(before, churn float64) change {
+	return change{name: fmt.Sprintf("0/1 with %v%% moving each way", 100*churn), before: before,
+		vary: func(s *study) change { return flipsFrom(nearby(s, before), churn) },
 		draw: func(e, u, v float64) (float64, float64) {
 			gain, loss := churn+max(e, 0), churn+max(-e, 0)
 			switch p := cdf(u); {
@@ -28,7 +39,7 @@ func flips(churn float64) change {
 			case p > 1-loss:
 				return 1, 0
 			}
-			still := bit(cdf(v) < (0.5-loss)/(1-gain-loss))
+			still := bit(cdf(v) < (before-loss)/(1-gain-loss))
 			return still, still
 		}}
 }
@@ -63,20 +74,20 @@ var (
 	leftTail  = shifts("lognormal downwards", func(u float64) float64 { return math.Exp(0.5) - math.Exp(u) })
 	laplace   = shifts("Laplace", func(u float64) float64 { return math.Copysign(math.Log(2*cdf(-math.Abs(u))), u) })
 
-	small = change{"small normal shifts of a probability", 0.5, "", true, 0, func(e, u, v float64) (float64, float64) {
+	small = change{"small normal shifts of a probability", 0.5, "", true, 0, nil, func(e, u, v float64) (float64, float64) {
 		return 0.5 + 0.06*v, 0.5 + 0.06*v + 0.03*u + e
 	}}
 	// confident probabilities pile up near 1, as a model's do.
-	confident = change{"probabilities near 1", 0.9, "", false, 0, func(e, u, v float64) (float64, float64) {
+	confident = change{"probabilities near 1", 0.9, "", false, 0, nil, func(e, u, v float64) (float64, float64) {
 		return cdf(quantile(0.9)*math.Sqrt(5) + 2*v), cdf(quantile(0.9+e)*math.Sqrt(5) + 2*blend(0.9, v, u))
 	}}
 	// offset has a mean change of e although one item in ten loses most of its probability.
-	offset = change{"10% of probabilities fall and the rest rise", 0.8, "", false, 0,
+	offset = change{"10% of probabilities fall and the rest rise", 0.8, "", false, 0, nil,
 		func(e, u, v float64) (float64, float64) {
 			return 0.8, 0.87 + e + 0.02*math.Tanh(v) - 0.7*bit(cdf(u) < 0.1)
 		}}
 	// ceiling is a grade that is mostly the top one.
-	ceiling = change{"grades of 1 to 5 that are mostly 5", 4.6, "--range 1,5", false, 0,
+	ceiling = change{"grades of 1 to 5 that are mostly 5", 4.6, "--range 1,5", false, 0, nil,
 		func(e, u, v float64) (float64, float64) {
 			grade := func(z, mean float64) float64 { return 5 - max(0, math.Ceil(4-4*cdf(z)/((5-mean)/2.5))) }
 			return grade(v, 4.6), grade(blend(0.8, v, u), 4.6+e)
@@ -95,7 +106,7 @@ func changeDesigns() (designs []design) {
 		{normal, 0.6, all, and(twoWays, items(40))},
 		{small, -0.02, all, sizes(12, 30, 100)},
 		{laplace, 0.5, "paired", sizes(20)},
-		{lognormal, 0.5, "paired", and(sizes(20, 40, 60, 100, 300), clusters(12, 10), unequal, twoWay)},
+		{lognormal, 0.5, "paired", and(sizes(12, 20, 40, 60, 100, 300), clusters(5, 20), clusters(12, 10), unequal, twoWay)},
 		{lognormal, -0.5, "dose", sizes(40)},
 		{leftTail, -0.5, "dose", sizes(40)},
 		{flips(0.01), -0.02, "paired", sizes(20, 300)},
@@ -120,8 +131,10 @@ func changeDesigns() (designs []design) {
 // study runs commands on items that change by the study's effect. In did, the reference arm's do not.
 func (c change) study(s *study, l layout, sought float64, commands string) {
 	e, flags, items := s.effect, l.flag+" "+c.scale+" "+flagOf("margin", math.Abs(sought)), l.draw(s, 4)
+	c = c.in(s)
 	s.tame = c.tame
-	s.hides = c.rare != 0 && e != 0 && math.Pow(1-e/c.rare, float64(len(items))) > limit // so often, none is drawn
+	s.hides = c.rare != 0 && e != 0 && math.Pow(1-e/c.rare, float64(len(items))) > limit || // so often, none is drawn
+		c.name == lognormal.name && len(items) < 20
 	s.start(l.ids(), "a b before after")
 	for _, it := range items {
 		a, b := c.draw(0, it.z[2], it.z[3])
@@ -167,19 +180,20 @@ func didDesigns() (designs []design) {
 		} {
 			name := fmt.Sprintf("did: %s against %s; %s", d.other.name, d.reference.name, sharing.name)
 			designs = append(designs, over(name, sharing.layouts, at(0, d.effect), func(s *study, l layout) {
-				s.tame = d.other.tame
+				other := d.other.in(s)
+				s.tame = other.tame
 				s.start(l.ids(), "a b c d")
 				for i, it := range l.draw(s, 3) {
 					var y [4]float64
 					y[0], y[1] = d.reference.draw(0, it.z[0], it.z[1])
-					y[2], y[3] = d.other.draw(s.effect, blend(0.6, it.z[0], it.z[2]), it.z[1])
+					y[2], y[3] = other.draw(s.effect, blend(0.6, it.z[0], it.z[2]), it.z[1])
 					if i%4 >= sharing.of4 {
 						y[i%2*2], y[i%2*2+1] = missing, missing
 					}
 					s.add(it.cluster, it.topic, y[0], y[1], y[2], y[3])
 				}
 				s.run("did", "--outcome a,b,c,d", l.flag, flagOf("margin", math.Abs(d.effect))).
-					estimates("did", s.effect, 0).compare("did", s.effect, 0).covers("mean d", d.other.before+s.effect).
+					estimates("did", s.effect, 0).compare("did", s.effect, 0).covers("mean d", other.before+s.effect).
 					tests("equivalence", s.effect == 0)
 			})...)
 		}

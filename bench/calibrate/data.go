@@ -84,7 +84,7 @@ func (s *sheet) table() *table.Table {
 		}
 		columns[c] = s.known[key].Column
 	}
-	s.made = table.New(nil, columns...)
+	s.made = table.New(nil, columns...).WithUnit()
 	return s.made
 }
 

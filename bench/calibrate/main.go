@@ -37,7 +37,7 @@ func designs() []design {
 }
 
 func main() {
-	studies := flag.Int("studies", 500, "studies in each setting, before any doubling")
+	studies := flag.Int("studies", 400, "studies in each setting, before any doubling")
 	doublings := flag.Int("doublings", 4, "how often a setting's studies may double while a rate is near the limit")
 	only := flag.String("only", "", "a regular expression for the names of the designs to run")
 	flag.Parse()
@@ -49,7 +49,7 @@ func main() {
 	}
 	debug.SetGCPercent(1000) // nearly everything that is allocated dies with its study
 
-	records, faults := [][]string{header}, []string(nil)
+	records, faults := [][]string{header}, 0
 	for i, d := range chosen {
 		start := time.Now()
 		tallies := simulate(d, *studies, *doublings)
@@ -57,7 +57,8 @@ func main() {
 		for _, t := range tallies {
 			records = append(records, t.record(d.name, tallies))
 			if fault := t.fault(); fault != "" {
-				faults = append(faults, fmt.Sprintf("%s, effect %.3g: %s %s: %s", d.name, t.effect, t.command, t.row, fault))
+				log.Printf("  MISSED at the effect %.3g: %s %s: %s", t.effect, t.command, t.row, fault)
+				faults++
 			}
 		}
 	}
@@ -68,11 +69,8 @@ func main() {
 	} else {
 		fmt.Print(&text)
 	}
-	for _, fault := range faults {
-		log.Print("MISSED ", fault)
-	}
-	if faults != nil {
-		log.Fatalf("calibrate: %d of %d claims miss the standard", len(faults), len(records)-1)
+	if faults > 0 {
+		log.Fatalf("calibrate: %d of %d claims miss the standard", faults, len(records)-1)
 	}
 }
 

@@ -19,8 +19,9 @@ type study struct {
 	seed     uint64 // for the commands' own draws
 	effect   float64
 	tame     bool               // the data are normal, so an interval must be nearly as narrow as t's
-	hides    bool               // they often look normal and hide a rare collapse, which no interval of useful width covers
+	hides    bool               // they often look normal and hide a long tail, which no interval of useful width covers
 	settled  map[[2]string]bool // the commands, with their flags, that need no more studies
+	doubled  bool               // it is one of the further studies
 	compares bool               // whether the methods for comparison are run too
 
 	*sheet
@@ -46,7 +47,7 @@ func (s *study) run(command string, flags ...string) *printout {
 		return &printout{study: &study{}} // whose claims go nowhere
 	}
 	p := s.runAs(usual, command, line)
-	if s.compares && slices.Contains(commands[command].methods, "t") {
+	if (s.compares || s.tame && s.doubled) && slices.Contains(commands[command].methods, "t") {
 		p.t = s.runAs("--ci t", command, p.flags+" --ci t")
 	}
 	s.printed = append(s.printed, p)
@@ -76,7 +77,8 @@ func (p *printout) find(name string) (row result.Row, found bool) {
 func (p *printout) claim(name, kind string) (*claim, result.Row) {
 	row, found := p.find(name)
 	c := claim{subject: subject{p.command, p.flags, name, kind, p.method}, absent: one(bit(!found))}
-	c.tame, c.hidden = p.study.tame && kind == "interval", p.study.hides && kind == "interval"
+	c.tame = p.study.tame && kind == "interval"
+	c.hidden = p.study.hides && name != "equivalence" && !strings.HasPrefix(name, "verdict")
 	if width := row.High - row.Low; width < math.Inf(1) {
 		c.width = one(width)
 		if p.t != nil {

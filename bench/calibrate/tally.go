@@ -84,10 +84,12 @@ func (t *tally) fault() string {
 	return ""
 }
 
-// near reports whether a rate lies less than one standard error below the limit, or less than three above it.
+// near reports whether a rate lies less than one standard error below the limit, or less than three above it, or
+// the same of a tame interval's width, whose standard deviation is taken to be a quarter of t's width.
 func (t *tally) near() bool {
 	z := (t.errors.value() - limit) / math.Sqrt(limit*(1-limit)/t.errors.n)
-	return t.held() && z > -1 && z < 3
+	wide := (t.widthToT() - widest) / (0.25 / math.Sqrt(t.t.n))
+	return t.held() && (z > -1 && z < 3 || t.tame && wide > -1 && wide < 3)
 }
 
 // simulate runs each setting of a design, and doubles a command's studies while any of its rates is near the limit. A
@@ -105,7 +107,7 @@ func simulate(d design, studies, doublings int) (all []*tally) {
 				return func(i int) {
 					r := rand.New(rand.NewPCG(hash.Sum64(), uint64(done+i)))
 					s := study{Rand: r, seed: r.Uint64(), effect: effect, sheet: sheet, settled: settled}
-					s.compares = 5*(done+i) < studies
+					s.compares, s.doubled = 5*(done+i) < studies, done > 0
 					d.study(&s)
 					claims[i] = s.claims
 				}
@@ -162,7 +164,7 @@ func (t *tally) record(design string, others []*tally) []string {
 	case t.method != usual:
 		standard = "comparison"
 	case t.hidden:
-		standard = "hidden collapse"
+		standard = "stated limit"
 	}
 	return []string{
 		design, number(t.effect, 'g', 3), t.command, t.flags, t.row, t.kind, t.method, number(t.absent.n, 'f', 0),

@@ -1,6 +1,8 @@
 package sampling
 
 import (
+	"math"
+
 	"github.com/sbstat/sbstat/internal/cluster"
 )
 
@@ -10,18 +12,40 @@ import (
 func Jackknife(
 	ways cluster.Ways, down, up float64, of func(set cluster.Set) (without []float64, df float64),
 ) (se, df float64, shape Shape) {
+	var lean Crossing
 	se, df = ways.Error(func(set cluster.Set, cells bool) (float64, float64) {
 		without, df := of(set)
+		se := cluster.Jackknife(without)
 		if !cells {
-			shape.Observe(MomentsOf(cluster.Errors(without), nil), df+1, down, up)
+			m := MomentsOf(cluster.Errors(without), nil)
+			lean.Add(m.Lean(df), se)
+			shape.mayMiss(m, df+1, down, up)
 		}
-		return cluster.Jackknife(without), df
+		return se, df
 	})
+	shape.Skewed(lean.Lean())
 	return se, df, shape
 }
 
 // Observe records the skew and the unseen units of one sample on a known scale.
 func (s *Shape) Observe(m Moments, units, down, up float64) {
-	s.Skewed(m.Skew)
-	s.Unseen = append(s.Unseen, Unseen{Units: units, Down: down, Up: up, Bounded: true, Likely: m.Rare(units)})
+	s.Skewed(m.Lean(units - 1))
+	s.mayMiss(m, units, down, up)
 }
+
+func (s *Shape) mayMiss(m Moments, units, down, up float64) {
+	s.Unseen = append(s.Unseen, Unseen{Units: units, Down: down, Up: up, Bounded: true, Likely: m.FewerThan(units / 5)})
+}
+
+// A Crossing gives the lean of the sum of one or two ways' errors, whose third moments add.
+type Crossing struct{ lean, se float64 }
+
+// Add takes a way's lean and standard error.
+func (c *Crossing) Add(lean, se float64) {
+	if whole := math.Hypot(c.se, se); whole > 0 {
+		c.lean, c.se = c.lean*math.Pow(c.se/whole, 3)+lean*math.Pow(se/whole, 3), whole
+	}
+}
+
+// Lean returns the sum's.
+func (c Crossing) Lean() float64 { return c.lean }

@@ -4,6 +4,7 @@ package sampling
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
 )
@@ -30,9 +31,48 @@ func MomentsOf(errors []float64, counts Counts) Moments {
 	return Moments{scale * math.Sqrt(second), third / math.Pow(second, 1.5), second * second / fourth}
 }
 
-// Rare reports whether so few of the units carry the variance that other such units could well have been missed.
-// In normal data a third of them do.
-func (m Moments) Rare(units float64) bool { return m.Carriers < min(10, units/5) }
+// Lean returns the skew in units of the one that doubles an interval's reach on so many degrees of freedom. That is
+// more in a small sample, where normal values often look skewed.
+func (m Moments) Lean(df float64) float64 { return m.Skew / max(0.28, 0.15+2.4/(df+1)) }
+
+// FewerThan reports whether fewer units than that carry the variance, and under 10. In normal data a third of them do.
+func (m Moments) FewerThan(units float64) bool { return m.Carriers < min(10, units) }
+
+// Concentration takes the distances d of n values from their median, and skips a NaN. About k = (Σd²)²/Σd⁴ of them
+// carry the variance, and about (Σ|d|)²/Σd² vary at all, which in normal data is two thirds.
+//
+// The values are rare if k is under 10 and under (n − 5)/2 vary: other such values could well have been missed.
+// They are heavy if k is under n/10.
+func Concentration(values []float64, counts Counts) (rare, heavy bool) {
+	var n, centre, scale float64
+	for i, v := range values {
+		if !math.IsNaN(v) {
+			n, centre, scale = n+counts.At(i), centre+counts.At(i)*v, max(scale, math.Abs(v))
+		}
+	}
+	// Among many values, a few large ones do not pull the mean off the median.
+	if centre /= n; n > 0 && n <= 1000 {
+		var sorted []float64
+		for i, v := range values {
+			for k := 0.0; k < counts.At(i) && !math.IsNaN(v); k++ {
+				sorted = append(sorted, v)
+			}
+		}
+		slices.Sort(sorted)
+		centre = numeric.Quantile(sorted, 0.5)
+	}
+	var first, second, fourth float64
+	for i, v := range values {
+		if d := math.Abs(v/scale - centre/scale); d > numeric.Rounding {
+			first, second, fourth = first+counts.At(i)*d, second+counts.At(i)*d*d, fourth+counts.At(i)*d*d*d*d
+		}
+	}
+	if second == 0 {
+		return true, true
+	}
+	k := second * second / fourth
+	return k < 10 && first*first/second < (n-5)/2, k < n/10
+}
 
 // Missed returns the largest share of a population that a sample of so many units misses whole with
 // the probability tail.
@@ -57,13 +97,13 @@ type Unseen struct {
 
 // A Shape is what is known of an estimate's error beyond its size. The zero Shape gives the t interval.
 type Shape struct {
-	lowSkew, highSkew float64
+	lowLean, highLean float64
 	Unseen            []Unseen
 }
 
-// Skewed records a skew. Crossed clusters give one for each way, and the interval allows for both.
-func (s *Shape) Skewed(skew float64) {
-	s.lowSkew, s.highSkew = max(s.lowSkew, -skew), max(s.highSkew, skew)
+// Skewed records a Lean. Items and their clusters each give one, and the interval allows for both.
+func (s *Shape) Skewed(lean float64) {
+	s.lowLean, s.highLean = max(s.lowLean, -lean), max(s.highLean, lean)
 }
 
 // AnyLikely reports whether Widen allows for unseen units without being told to.
@@ -80,12 +120,14 @@ func (s Shape) AnyLikely() bool {
 // interval must. With always, it allows for unseen units whatever the sample looks like.
 func (s Shape) Widen(down, up, c, df float64, always bool) (float64, float64) {
 	var possible, allowed [2]float64
-	tail := numeric.UpperTail(c, df)
+	tail := math.NaN() // which takes most of the time, so it is found only if it is needed
 	for _, u := range s.Unseen {
+		if math.IsNaN(tail) && (u.Bounded || always || u.Likely) {
+			tail = numeric.UpperTail(c, df)
+		}
 		share := Missed(tail, u.Units)
 		for side, distance := range [2]float64{u.Down, u.Up} {
-			possible[side] = max(possible[side], share*distance)
-			if !u.Bounded {
+			if possible[side] = max(possible[side], share*distance); !u.Bounded {
 				possible[side] = math.Inf(1)
 			}
 			if always || u.Likely {
@@ -94,20 +136,19 @@ func (s Shape) Widen(down, up, c, df float64, always bool) (float64, float64) {
 		}
 	}
 	// On a known scale a long tail can hide no more than the unseen units do.
-	widen := func(side int, reach, skew float64) float64 {
-		if skew > 0 {
-			reach = min(reach*stretch(skew, df), reach+possible[side])
+	widen := func(side int, reach, lean float64) float64 {
+		if lean > 0 {
+			reach = min(reach*stretch(lean), reach+possible[side])
 		}
 		return max(reach, allowed[side])
 	}
-	return widen(0, down, s.lowSkew), widen(1, up, s.highSkew)
+	return widen(0, down, s.lowLean), widen(1, up, s.highLean)
 }
 
-// stretch is the factor on the side of the long tail. Its linear term is that of the Cornish–Fisher expansion
-// (Johnson 1978, Hall 1992). That is too little for a small sample, which shows less skew than there is. The
-// cubic term makes up for it, and hardly touches normal data. It was fitted to lognormal samples of 10 to 100.
-func stretch(skew, df float64) float64 {
-	const most = 4
-	x := skew * (1.96 + 2.4/df + 3/(df*df)) // close to t's critical value at 95%
-	return min(most, 1+x/3+4*x*x*x)
+// stretch is the factor on the side of the long tail. A sample that lacks the tail shows less skew than there is, so
+// the first-order correction (Johnson 1978, Hall 1992) is too little. This one is empirical: it covers lognormal
+// samples of 20 or more, and widens normal ones by under a tenth.
+func stretch(lean float64) float64 {
+	const most = 2.5
+	return min(most, 1+lean*lean*lean)
 }
