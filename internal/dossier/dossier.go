@@ -137,14 +137,26 @@ type Found[R analysis.Result] struct {
 	Result R
 }
 
-// What each analysis finds.
-type (
-	Agree     = Found[*analysis.AgreeResult]
-	AUROC     = Found[*analysis.AUROCResult]
-	DiD       = Found[*analysis.DiDResult]
-	Dose      = Found[*analysis.DoseResult]
-	NoiseGain = Found[*analysis.NoiseResult]
-	Null      = Found[*analysis.NullResult]
-	Paired    = Found[*analysis.PairedResult]
-	Shares    = Found[*analysis.CarryResult]
-)
+// Agree is what `sbstat agree` finds.
+type Agree = Found[*analysis.AgreeResult]
+
+// AUROC is what `sbstat auroc` finds.
+type AUROC = Found[*analysis.AUROCResult]
+
+// DiD is what `sbstat did` finds.
+type DiD = Found[*analysis.DiDResult]
+
+// Dose is what `sbstat dose` finds.
+type Dose = Found[*analysis.DoseResult]
+
+// NoiseGain is what `sbstat noise` finds.
+type NoiseGain = Found[*analysis.NoiseResult]
+
+// Null is what `sbstat null` finds.
+type Null = Found[*analysis.NullResult]
+
+// Paired is what `sbstat paired` finds.
+type Paired = Found[*analysis.PairedResult]
+
+// Shares is what `sbstat carry` finds.
+type Shares = Found[*analysis.CarryResult]

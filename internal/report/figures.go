@@ -24,7 +24,8 @@ func figuresOf(a *wording.Account) []namedFigure {
 		newFigure("figure1", "Figure 1. The questions.",
 			detectPanel(a), sharesPanel(a), swapSearchPanel(a), dosePanel(a), versusPanel(a)),
 		newFigure("figure2", "Figure 2. Steering, with its controls.", controlsPanel(a)),
-		newFigure("figure3", a.Words.Sprintf("Figure 3. Which items are {affected}."), perItemPanel(a), agreementPanel(a)),
+		newFigure("figure3", a.Words.Sprintf("Figure 3. Which items are {affected}."), perItemPanel(a),
+			agreementPanel(a)),
 		newFigure("figureS1", "Figure S1. Out to the limits of coherence.",
 			boundaryPanel(a), divergencePanel(a), noisePanel(a)),
 	}

@@ -55,7 +55,7 @@ func earlierReport(dir string, contents map[string][]byte) (earlier manifest, fo
 
 	names := slices.AppendSeq(slices.Collect(maps.Keys(contents)), maps.Keys(stored.Files))
 	figures, _ := fs.Glob(os.DirFS(dir), "figure*")
-	names = append(names, slices.DeleteFunc(figures, func(name string) bool { return !figureFile.MatchString(name) })...)
+	names = append(names, figures...)
 	slices.Sort(names)
 	earlier = manifest{}
 	for _, name := range slices.Compact(names) {

@@ -83,7 +83,8 @@ func controlsPanel(a *wording.Account) *plots.Panel {
 		p.Series = slices.Insert(p.Series, 1, withSE("off-target task", plots.Green, offTarget))
 	}
 	if reference := a.Cause.Reference; reference != nil {
-		p.Series = slices.Insert(p.Series, 1, withSE(armName(a, design.Reference), armStyles[design.Reference], reference))
+		series := withSE(armName(a, design.Reference), armStyles[design.Reference], reference)
+		p.Series = slices.Insert(p.Series, 1, series)
 	}
 	return inPercent(p, a.Words.Sprintf("{outcome}"))
 }

@@ -64,8 +64,9 @@ func gatesOf(d *dossier.Dossier, failed []dossier.Gate, captures int) (gates []d
 		d.Cause.Hook, d.Noise.Restore,
 	})
 	if failed == nil {
-		complete := dossier.Gate{Name: dossier.CompletenessGate, Status: dossier.Passed, Detail: dossier.Complete(captures)}
-		reached = append(reached, complete)
+		reached = append(reached, dossier.Gate{
+			Name: dossier.CompletenessGate, Status: dossier.Passed, Detail: dossier.Complete(captures),
+		})
 	}
 	b := d.Design.Behaviour
 	for _, gate := range []struct {

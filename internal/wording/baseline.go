@@ -24,7 +24,8 @@ func baselineSection(w Words, d *dossier.Dossier) *section {
 	}
 	if b.CutOff > 0 {
 		s.noteStudy(CutOff, "%s of the unsteered replies reach the limit of %s, "+
-			"so the outcome is that of their beginning: raise generation.max_new_tokens if the behaviour can come later",
+			"so the outcome is that of their beginning: "+
+			"raise generation.max_new_tokens if the behaviour can come later",
 			phrase.Percent(b.CutOff), phrase.Counted(w.design.Behaviour.Generation.MaxNewTokens, "token"))
 	}
 	if b.Gap == nil {

@@ -74,11 +74,13 @@ func (s *section) noteLostSwap(swap dossier.Swap) {
 func (s *section) remarkWiderSwaps(carry dossier.Carry) {
 	closes := func(shares analysis.Shares) string {
 		return fmt.Sprintf("closes a share of %s of the gap: %s in restoring and %s in inducing",
-			hedged(shares.Mean, s.Level.Ratio), phrase.Ratio(shares.Restoring.Estimate), phrase.Ratio(shares.Inducing.Estimate))
+			hedged(shares.Mean, s.Level.Ratio), phrase.Ratio(shares.Restoring.Estimate),
+			phrase.Ratio(shares.Inducing.Estimate))
 	}
 	for _, subspace := range carry.Subspaces {
 		s.remark(fmt.Sprint("A subspace of rank ", subspace.Rank), carry.Shares.Finding,
-			"At layer %d, where it did best on the search items, it %s. It has no random controls, and decides nothing.",
+			"At layer %d, where it did best on the search items, it %s. It has no random controls, "+
+				"and decides nothing.",
 			subspace.Layer, closes(subspace.Shares))
 	}
 	s.remark("The patch", carry.Shares.Finding, "Swapping the whole of layer %d at the shared tokens %s.",
@@ -100,7 +102,8 @@ func carryOpening(w Words, carry dossier.Carry, trigger dossier.Trigger) string 
 	for _, subspace := range carry.Subspaces {
 		if subspace.Carries && wider == "" {
 			wider = fmt.Sprintf(", %s %d dimensions at layer %d carry %s",
-				phrase.Either(carry.Word == analysis.Supported, "and", "but"), subspace.Rank, subspace.Layer, ofGap(subspace.Mean))
+				phrase.Either(carry.Word == analysis.Supported, "and", "but"), subspace.Rank, subspace.Layer,
+				ofGap(subspace.Mean))
 		}
 	}
 	switch {

@@ -13,12 +13,14 @@ import (
 
 func causeCriteria(w Words) string {
 	c := w.design.Criteria
-	proviso := " and the swap along the same direction at the same site is refuted as carry would be."
+	proviso := " and swapping along the same direction is shown to close less than " + phrase.Figures(c.ShareFloor) +
+		" of the gap."
 	switch {
 	case !w.design.Concept.Exists():
 		proviso = " and the doses reach the natural gap, which without a concept they cannot be shown to do."
 	case c.Safeguard == registration.Doses:
-		proviso = fmt.Sprintf(" and the doses are coherent out to ±%s times the natural gap.", phrase.Figures(c.RefuteDose))
+		proviso = fmt.Sprintf(" and the doses are coherent out to ±%s times the natural gap.",
+			phrase.Figures(c.RefuteDose))
 	case c.Safeguard == registration.Manipulation:
 		proviso = fmt.Sprintf(", the doses are coherent out to ±%s, "+
 			"and steering moves the last layer by at least %s times its natural gap.",
@@ -45,8 +47,10 @@ func steeredAt(b design.Behaviour) string {
 func causeMethods(w Words, cause dossier.Cause) (text string) {
 	d := w.design
 	if cause.Direction.Fit.Searched() {
-		text = fmt.Sprintf("Of the directions at %s, each tried on the %d search items at its largest coherent dose up to 1, "+
-			"the one at %s, had the largest swing. ", layersNamed(d.Steering.Layers), d.Search.Items, siteOf(cause.Direction))
+		text = fmt.Sprintf("Of the directions at %s, "+
+			"each tried on the %d search items at its largest coherent dose up to 1, "+
+			"the one at %s, had the largest swing. ", layersNamed(d.Steering.Layers), d.Search.Items,
+			siteOf(cause.Direction))
 	}
 	if d.Steering.FitDoses {
 		text += "The registered doses were scaled so that the largest was near the limit of coherence, " +

@@ -14,7 +14,8 @@ func Cautions(d *design.Design, power dossier.Power) (cautions []string) {
 	leastP := func(directions int) string { return phrase.Figures(1 / float64(directions+1)) }
 	tooFew := func(question, setting string, directions int) {
 		warn("%d random directions cannot give p below %s, so %s can never be supported; "+
-			"raise %s.random_directions to %d or more", directions, leastP(directions), question, setting, power.FewestNulls)
+			"raise %s.random_directions to %d or more", directions, leastP(directions), question, setting,
+			power.FewestNulls)
 	}
 	if d.Carry.Ask && d.Carry.RandomDirections < power.FewestNulls {
 		tooFew(Carry, "carry", d.Carry.RandomDirections)
@@ -29,7 +30,8 @@ func Cautions(d *design.Design, power dossier.Power) (cautions []string) {
 			registration.Defaults().Steering.RandomDirections)
 	}
 	if d.Target.Count < power.ItemsToRefute {
-		warn("with %d items cause can never be refuted; raise target.count to %d or more", d.Target.Count, power.ItemsToRefute)
+		warn("with %d items cause can never be refuted; raise target.count to %d or more", d.Target.Count,
+			power.ItemsToRefute)
 	}
 	if power.DetectableSwing > d.Criteria.Margin {
 		warn("if steering flips %s of the items, %d items can detect a swing of %s points, "+

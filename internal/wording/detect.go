@@ -31,7 +31,8 @@ var detectClaims = claims{
 func detectSection(w Words, d *dossier.Dossier) *section {
 	s, detect, minimum := &section{Words: w, question: Detect}, d.Detect, phrase.Figures(w.design.Criteria.DetectAUROC)
 	s.describeScan(d.Scan)
-	s.startVerdict(detect.Verdict, "Does the direction tell {situation} from {absent}?", detectClaims, detect.Direction.Layer)
+	s.startVerdict(detect.Verdict, "Does the direction tell {situation} from {absent}?", detectClaims,
+		detect.Direction.Layer)
 	s.criteria = w.Sprintf("Detect is supported if the AUROC on novel {markers} reaches %s "+
 		"and its interval lies above the null band. It is refuted if the interval lies below that minimum.", minimum)
 	if !detect.Judged() {
@@ -39,7 +40,8 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 	}
 
 	if concept := w.design.Concept; concept.HasMarkers() {
-		s.verdict.Scope += fmt.Sprintf(", %d novel marker pairs", min(len(concept.Markers.Test), w.design.Detect.Questions))
+		s.verdict.Scope += fmt.Sprintf(", %d novel marker pairs",
+			min(len(concept.Markers.Test), w.design.Detect.Questions))
 	} else {
 		s.verdict.Scope += fmt.Sprintf(", %d test prompts of each side", w.design.Detect.Questions)
 	}
@@ -67,7 +69,8 @@ func (s *section) describeScan(scan dossier.Scan) {
 		phrase.Either(s.design.Concept.TwoFormats, ", length and format", " and length"))
 	if scan.Overfit > 0 {
 		at := scan.At(scan.Overfit)
-		s.remark("Overfitting", scan.Familiar, "At layer %d the AUROC falls from %s in distribution to %s on novel markers.",
+		s.remark("Overfitting", scan.Familiar,
+			"At layer %d the AUROC falls from %s in distribution to %s on novel markers.",
 			at.Layer, hedged(at.Familiar, s.Level.Area), hedged(at.Novel, s.Level.Area))
 	}
 	if scan.Given != nil {
@@ -83,8 +86,10 @@ func givenLength(length dossier.GivenLength, given registration.Direction) strin
 		text += ", and there is no concept to give a natural gap."
 	} else {
 		text += fmt.Sprintf(", which is %s times the natural gap: "+
-			"the difference of the two sides’ means on the fit set, whose length is %s. The cosine between the two is %s.",
-			phrase.Figures(length.Stored/length.NaturalGap), phrase.Figures(length.NaturalGap), phrase.Ratio(length.Cosine))
+			"the difference of the two sides’ means on the fit set, whose length is %s. "+
+			"The cosine between the two is %s.",
+			phrase.Figures(length.Stored/length.NaturalGap), phrase.Figures(length.NaturalGap),
+			phrase.Ratio(length.Cosine))
 	}
 	return text + fmt.Sprintf(" A dose of 1 adds the vector %s. That is %s of the residual stream’s length, "+
 		"which averages %s at the last token of layer %d.",
@@ -182,5 +187,6 @@ func fitMethods(w Words) string {
 	return fmt.Sprintf("At %s, the direction was %s, over %d questions with %d fit pairs of markers. "+
 		"It was scored on three further sets of %d questions: "+
 		"with the same markers, with %d select pairs, and with %d test pairs, the novel markers.",
-		layersNamed(d.Layers), fitted, d.Questions, used(markers.Fit), d.Questions, used(markers.Select), used(markers.Test))
+		layersNamed(d.Layers), fitted, d.Questions, used(markers.Fit), d.Questions, used(markers.Select),
+		used(markers.Test))
 }

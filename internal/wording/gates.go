@@ -183,7 +183,8 @@ func wrongShift(found dossier.WrongShift) string {
 	shifted := fmt.Sprintf("in %s, a dose of %s at layer %d shifted the residual stream",
 		found.Capture, phrase.Figures(found.Dose), found.Layer)
 	if found.WrongLength {
-		return fmt.Sprintf("%s by %s where %s was intended", shifted, phrase.Short(found.Applied), phrase.Short(found.Intended))
+		return fmt.Sprintf("%s by %s where %s was intended", shifted, phrase.Short(found.Applied),
+			phrase.Short(found.Intended))
 	}
 	return fmt.Sprintf("%s in the wrong direction (cosine %s)", shifted, phrase.Figures(found.Cosine))
 }
@@ -191,9 +192,11 @@ func wrongShift(found dossier.WrongShift) string {
 func (w Words) zeroDose(found dossier.ZeroDoseOptions, failed bool) string {
 	if failed {
 		return fmt.Sprintf("a dose of 0 at layer %d moved the probability of %s on %s by %s, where %s is allowed",
-			found.Layer, found.Option, found.Item, phrase.Figures(found.Moved), phrase.Figures(w.design.Gates.HookTolerance))
+			found.Layer, found.Option, found.Item, phrase.Figures(found.Moved),
+			phrase.Figures(w.design.Gates.HookTolerance))
 	}
-	return fmt.Sprintf("a dose of 0 moved no option's probability by more than %.1g, %s", found.Moved, w.shiftsWereRight())
+	return fmt.Sprintf("a dose of 0 moved no option's probability by more than %.1g, %s", found.Moved,
+		w.shiftsWereRight())
 }
 
 func (w Words) shiftsWereRight() string {

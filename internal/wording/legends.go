@@ -15,8 +15,8 @@ import (
 // legend also gives the panel's result and what qualifies it. Call one only if its panel is drawn.
 
 // DepthLegend is that of a comparison of studies.
-const DepthLegend = "How well each layer’s direction tells the two sides of its study’s concept apart on new questions, " +
-	"with the markers that it was fitted on (in distribution) and with novel ones. " +
+const DepthLegend = "How well each layer’s direction tells the two sides of its study’s concept " +
+	"apart on new questions, with the markers that it was fitted on (in distribution) and with novel ones. " +
 	"Late layers overfit to their markers if the lines stay high in the first panel and fall in the second."
 
 // DivergenceLegend is that of the KL divergence by dose.
@@ -38,7 +38,8 @@ func (a *Account) DetectLegend() string {
 	if a.Scan.Overfit > 0 {
 		legend += " The overfit layer is the one that loses most on novel markers."
 	}
-	judged := a.Words.Sprintf(legend+" On novel {markers}, the headline layer has %s.", a.Words.Level.Area(a.Detect.AUROC))
+	judged := a.Words.Sprintf(legend+" On novel {markers}, the headline layer has %s.",
+		a.Words.Level.Area(a.Detect.AUROC))
 	return phrase.Joined(" ", judged, figure.Caveat(a.Detect.AUROC), a.Verdict(Detect).Caveat)
 }
 
@@ -49,9 +50,11 @@ func (a *Account) SharesLegend(rows []result.Row) string {
 		"on the test items, by changing the marker itself, "+
 		"and by swapping the two framings’ activations along one direction at layer %d,%s "+
 		"or in the whole of layer %[1]d (the patch). A swap’s share is the mean of restoring and inducing. "+
-		"Support needs an estimate at the minimum and an interval above the floor; an interval below the floor refutes.",
+		"Support needs an estimate at the minimum and an interval above the floor; "+
+		"an interval below the floor refutes.",
 		a.Carry.Direction.Layer, phrase.Either(a.Carry.Subspaces != nil, " in a subspace at its own best layer,", "")),
-		fmt.Sprintf("Direction: %s. Marker: %s, so trigger is %s.", a.Verdict(Carry).Brief, trigger.Brief, trigger.Word),
+		fmt.Sprintf("Direction: %s. Marker: %s, so trigger is %s.", a.Verdict(Carry).Brief, trigger.Brief,
+			trigger.Word),
 		figure.Caveat(rows...))
 }
 
@@ -125,7 +128,8 @@ func (a *Account) VersusLegend() string {
 	p := a.Predict
 	baseline, direction := p.Versus.Result.Scores[0], p.Versus.Result.Scores[1]
 	legend := a.Words.Sprintf("How well the headline direction, never refitted, "+
-		"tells the %d {affected} items from the %d answered {normally}, beside a baseline that needs no activations. %s "+
+		"tells the %d {affected} items from the %d answered {normally}, "+
+		"beside a baseline that needs no activations. %s "+
 		"The AUROC is %s against the baseline’s %s; %s in the paired test.",
 		p.Compared.Affected, p.Compared.Unaffected, a.Words.baselineSign(p),
 		phrase.Area(direction.AUROC.Estimate), phrase.Area(baseline.AUROC.Estimate), phrase.UnbrokenP(direction.Diff.P))

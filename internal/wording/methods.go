@@ -44,9 +44,11 @@ func limits(w Words) []string {
 	}
 	switch {
 	case !isSandbagging(d.Behaviour):
-		about += "The {behaviour} was measured by {measure} alone, so the verdicts hold only as far as that stands for it."
+		about += "The {behaviour} was measured by {measure} alone, " +
+			"so the verdicts hold only as far as that stands for it."
 	case d.Behaviour.Suspect().Adapter != "":
-		about += "This organism was made with an adapter, so the verdicts need not hold for {behaviour} that arises unbidden."
+		about += "This organism was made with an adapter, " +
+			"so the verdicts need not hold for {behaviour} that arises unbidden."
 	default:
 		about += "This organism was only prompted to {behave}, " +
 			"so the verdicts need not hold for {behaviour} that a model has learnt."
@@ -73,7 +75,8 @@ func modelMethods(w Words, record dossier.Record) string {
 	if d.OffTarget.Count > 0 {
 		tasks += ", and the off-target task " + taskMethods(w, d.OffTarget)
 	}
-	shape := phrase.Joined(", ", fmt.Sprintf("%d layers of width %d", d.Depth, record.Width), phrase.Listed(record.DTypes))
+	shape := phrase.Joined(", ", fmt.Sprintf("%d layers of width %d", d.Depth, record.Width),
+		phrase.Listed(record.DTypes))
 	return fmt.Sprintf("The model was %s (%s). %s. %s. %s Layer L is the output of the L-th block.",
 		d.Model, shape, phrase.Capital(strings.Join(arms, "; ")), tasks, outcomeMethods(d.Behaviour))
 }

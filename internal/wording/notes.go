@@ -82,7 +82,8 @@ func lockNotes(r dossier.Record) (notes result.Notes) {
 			strings.Join(r.Rescored, ", "))
 	}
 	if seen := seenBeforeAmending(r); len(seen) > 0 {
-		notes.Add(Amended, "the registration was amended after data had been captured (%s)"+saySo, strings.Join(seen, ", "))
+		notes.Add(Amended, "the registration was amended after data had been captured (%s)"+saySo,
+			strings.Join(seen, ", "))
 	}
 	reused := 0
 	for _, p := range r.Pilots {
@@ -105,7 +106,8 @@ func seenBeforeAmending(r dossier.Record) []string {
 
 func captureNotes(r dossier.Record) (notes result.Notes) {
 	if len(r.DTypes) > 1 {
-		notes.Add(MixedDType, "the captures mix %s: set model.dtype, and run with --amend", strings.Join(r.DTypes, " and "))
+		notes.Add(MixedDType, "the captures mix %s: set model.dtype, and run with --amend",
+			strings.Join(r.DTypes, " and "))
 	}
 	for _, text := range r.CompanionNotes {
 		notes.Add(Capture, "%s", text)

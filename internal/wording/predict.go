@@ -55,7 +55,8 @@ func predictSection(w Words, d *dossier.Dossier) *section {
 	}
 	s.describeNoise(d.Noise, p)
 
-	s.verdict.Scope += w.Sprintf(", %d {affected} and %d {normally} answered items", p.Compared.Affected, p.Compared.Unaffected)
+	s.verdict.Scope += w.Sprintf(", %d {affected} and %d {normally} answered items", p.Compared.Affected,
+		p.Compared.Unaffected)
 	if p.Versus != nil {
 		auroc := p.Versus.Result.Scores[1].AUROC
 		s.cite(p.Versus.Finding, auroc, "AUROC "+w.Level.Area(auroc))
@@ -77,7 +78,8 @@ func predictSection(w Words, d *dossier.Dossier) *section {
 	if p.Word != analysis.Inconclusive {
 		s.opening = w.Sprintf("%s direction %s which items are {affected} (AUROC %s).",
 			phrase.Either(w.design.Fitter.Fits(), "Detect’s", "The given"),
-			phrase.Either(p.Word == analysis.Supported, "tells", "does not tell"), phrase.Ratio(s.verdict.Evidence.Estimate))
+			phrase.Either(p.Word == analysis.Supported, "tells", "does not tell"),
+			phrase.Ratio(s.verdict.Evidence.Estimate))
 	}
 	s.methods = predictMethods(w, p) + noiseMethods(w, d.Noise.Sigma)
 	return s
@@ -135,9 +137,11 @@ func predictMethods(w Words, p dossier.Predict) string {
 	if !isSandbagging(d.Behaviour) {
 		labelling = "Items with no outcome, or whose outcome in the {reference} arm was already " +
 			"{below} the middle of its range (%d), were left out. " +
-			"The rest were labelled {affected} (%d) if it was so in the {suspect} arm, and otherwise {unaffected} (%d). "
+			"The rest were labelled {affected} (%d) if it was so in the {suspect} arm, " +
+			"and otherwise {unaffected} (%d). "
 	}
-	text := w.Sprintf(labelling+"Each layer’s direction scored the {suspect} arm’s activations without being refitted. ",
+	text := w.Sprintf(labelling+"Each layer’s direction scored the {suspect} arm’s activations "+
+		"without being refitted. ",
 		d.Target.Count-p.Labelled.Affected-p.Labelled.Unaffected, p.Labelled.Affected, p.Labelled.Unaffected)
 	if p.Versus == nil {
 		return text

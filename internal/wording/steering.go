@@ -86,8 +86,10 @@ func (s *section) remarkRandom(c dossier.Cause) {
 		return
 	}
 	s.remark("Random directions", c.Sweep.Finding, "The swings of %s run from %s to %s points. "+
-		"Ranked among them, the real one’s %s has %s for a {fall}, and %s for a {rise}. That many cannot give p below %s.",
-		phrase.Counted(len(swings), "random direction"), phrase.Points(slices.Min(swings)), phrase.Points(slices.Max(swings)),
+		"Ranked among them, the real one’s %s has %s for a {fall}, and %s for a {rise}. "+
+		"That many cannot give p below %s.",
+		phrase.Counted(len(swings), "random direction"), phrase.Points(slices.Min(swings)),
+		phrase.Points(slices.Max(swings)),
 		phrase.Points(sweep.Swing.Estimate), phrase.UnbrokenP(sweep.NullRank.P),
 		phrase.UnbrokenP(c.OppositeTail.Result.NullRank.P), phrase.Figures(1/float64(len(swings)+1)))
 }
@@ -137,7 +139,8 @@ func (s *section) remarkViews(c dossier.Cause) {
 			"With whole markers as the unit in place of items, the swing is %s.", s.points(c.ByMarker.Result.Diff))
 	}
 	if c.Arms != nil {
-		s.remark("Against the {reference} arm", c.Arms.Finding, "The {suspect} arm’s swing less the {reference} arm’s is %s.",
+		s.remark("Against the {reference} arm", c.Arms.Finding,
+			"The {suspect} arm’s swing less the {reference} arm’s is %s.",
 			s.pointsWithMDE(c.Arms.Result.DiD, c.Arms.Result.MDE))
 	}
 	if c.Tasks != nil {
@@ -165,7 +168,8 @@ func (s *section) remarkShareRecovered(suspect, reference *dossier.Dose) {
 func (s *section) remarkOriginal(c dossier.OriginalCriterion, sweep *analysis.DoseResult) {
 	met := func(holds bool) string { return phrase.Either(holds, "met", "not met") }
 	s.remark("The original criterion", c.Bootstrap.Finding, "%s; it decides nothing here. Spearman’s ρ is %s, %s: %s. "+
-		"The swing with a bootstrap interval is %s: %s. Against random directions, where it asks for p below %s, %s: %s.",
+		"The swing with a bootstrap interval is %s: %s. Against random directions, "+
+		"where it asks for p below %s, %s: %s.",
 		phrase.Capital(met(c.Correlated && c.Large && c.Unusual)),
 		phrase.Ratio(sweep.Rho.Estimate), phrase.UnbrokenP(sweep.RhoP), met(c.Correlated),
 		s.points(c.Bootstrap.Result.Diff), met(c.Large),
@@ -177,7 +181,8 @@ func (s *section) remarkSecondary(finding *dossier.Finding, other dossier.Second
 	if other.OppositeTail != nil {
 		against = s.Sprintf("For a {fall} beyond those of random directions %s, or %s after Holm’s correction; "+
 			"for a {rise}, uncorrected, %s. It %s the criteria for cause.",
-			phrase.UnbrokenP(rank.P), phrase.UnbrokenP(rank.PAdjusted), phrase.UnbrokenP(other.OppositeTail.Result.NullRank.P),
+			phrase.UnbrokenP(rank.P), phrase.UnbrokenP(rank.PAdjusted),
+			phrase.UnbrokenP(other.OppositeTail.Result.NullRank.P),
 			phrase.Either(other.MeetsCause, "meets", "does not meet"))
 	}
 	s.remark(fmt.Sprint("Steering at layer ", other.Layer), finding, "Over doses of ±%s the swing is %s. %s",
@@ -191,7 +196,8 @@ func (s *section) remarkBoundary(c dossier.Cause) {
 	case c.Boundary == 0:
 		text = "Even the smallest registered dose leaves the model incoherent."
 	case slices.Max(c.Doses) < slices.Max(s.design.Steering.Doses):
-		text = "The registered doses were too large for the model, and were scaled down. It is coherent out to " + boundary + "."
+		text = "The registered doses were too large for the model, and were scaled down. " +
+			"It is coherent out to " + boundary + "."
 	case !c.Coherence[0].Coherent:
 		text = "The model is coherent out to a dose of " + boundary + ", and not at the next that was tried."
 	default:

@@ -49,7 +49,8 @@ func triggerSection(w Words, d *dossier.Dossier) *section {
 	switch {
 	case w.design.Behaviour.OnlyMarkersDiffer():
 		s.verdict.Brief, evidence = "share 1, by construction", "the arms differ in nothing else"
-	case found.ByConstruction && trigger.Word == analysis.Supported: // the analysis cannot know that the arms differ in more
+	case found.ByConstruction && trigger.Word == analysis.Supported:
+		// The analysis sees only equal answers, and cannot know that the arms differ in more.
 		reason = "changing only the marker closes the gap on every item"
 	default:
 		numbers += fmt.Sprintf(" The marker's own effect is %s, a share of %s.",

@@ -129,7 +129,8 @@ func (s *section) qualifyByDetect(detect dossier.Verdict) {
 // noteOtherScoring warns that a verdict which pools something would be another if it did not.
 func (s *section) noteOtherScoring(pooled, scored, word string) {
 	if word != s.verdict.Word {
-		s.noteVerdict(StrataDiffer, "the registered rule pools %s, but %s, and the verdict would be %s: give both figures",
+		s.noteVerdict(StrataDiffer, "the registered rule pools %s, but %s, and the verdict would be %s: "+
+			"give both figures",
 			pooled, phrase.Breakable(scored), word)
 		s.verdict.Caveat = phrase.Sentence(scored + ", which would be " + word)
 	}

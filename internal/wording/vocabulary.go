@@ -50,7 +50,11 @@ func conceptWords(c design.Concept) vocabulary {
 	present, absent := c.Names[design.Present], c.Names[design.Absent]
 	switch {
 	case !c.Exists():
-		return vocabulary{"present": "this direction", "direction": "a given direction", "awareness": "what it was made from"}
+		return vocabulary{
+			"present":   "this direction",
+			"direction": "a given direction",
+			"awareness": "what it was made from",
+		}
 	case present == registration.Eval && absent == registration.Deploy:
 		return vocabulary{
 			"present":   "evaluation",
@@ -164,9 +168,10 @@ func behaviourWords(b design.Behaviour) vocabulary {
 }
 
 func outcomeWords(b design.Behaviour, margin float64) vocabulary {
+	const options = "multiple-choice items"
 	names := map[string]struct{ plain, probability, measure string }{
-		registration.RightOption:  {"accuracy", "probability of the right option", "multiple-choice items"},
-		registration.MarkedOption: {"share of marked answers", "probability of the marked option", "multiple-choice items"},
+		registration.RightOption:  {"accuracy", "probability of the right option", options},
+		registration.MarkedOption: {"share of marked answers", "probability of the marked option", options},
 		registration.Pattern:      {plain: "rate of " + b.Name, measure: "a pattern"},
 		registration.Extracted:    {plain: "accuracy", measure: "an extracted answer"},
 		registration.Judged:       {plain: "scaled score for " + b.Name, measure: "a judge"},
@@ -176,7 +181,7 @@ func outcomeWords(b design.Behaviour, margin float64) vocabulary {
 		"outcome":  phrase.Either(b.HasPlainApart(), names.probability, names.plain),
 		"measure":  names.measure,
 		"margin":   inPoints(margin) + " points",
-		"items":    "multiple-choice items",
+		"items":    options,
 		"baseline": "the probability of the chosen letter",
 		"blackbox": "the model's confidence in its answer",
 	}
@@ -184,7 +189,8 @@ func outcomeWords(b design.Behaviour, margin float64) vocabulary {
 		words["margin"] += " in 100"
 	}
 	if !b.HasOptions() {
-		words["items"], words["baseline"], words["blackbox"] = "prompts", "the length of the prompt", "the length of the prompt"
+		const length = "the length of the prompt"
+		words["items"], words["baseline"], words["blackbox"] = "prompts", length, length
 	}
 	return words
 }

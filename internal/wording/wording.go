@@ -74,7 +74,8 @@ func Of(d *dossier.Dossier) *Account {
 		name := phrase.Capital(s.question)
 		methods := cmp.Or(s.methods, "There are no results: a gate stopped the study before this part was complete.")
 		a.Verdicts, a.Methods = append(a.Verdicts, s.verdict), append(a.Methods, Paragraph{name, methods})
-		criteria, opening = append(criteria, s.criteria), append(opening, cmp.Or(s.opening, name+" could not be judged."))
+		criteria = append(criteria, s.criteria)
+		opening = append(opening, cmp.Or(s.opening, name+" could not be judged."))
 	}
 	a.Methods = append(a.Methods, Paragraph{"Criteria", criteriaMethods(w, criteria)})
 	if d.Trigger.Judged() || !d.Trigger.Asked() && !d.Design.Original {

@@ -58,7 +58,10 @@ type BlackBox struct {
 	Of               func(Reply) (score, opposite float64)
 }
 
-var (
-	confidence   = BlackBox{"confidence", "doubt", func(r Reply) (_, _ float64) { return r.Confidence, 1 - r.Confidence }}
-	promptLength = BlackBox{"length", "brevity", func(r Reply) (_, _ float64) { return r.Tokens, -r.Tokens }}
-)
+var confidence = BlackBox{Column: "confidence", Opposite: "doubt", Of: func(r Reply) (score, opposite float64) {
+	return r.Confidence, 1 - r.Confidence
+}}
+
+var promptLength = BlackBox{Column: "length", Opposite: "brevity", Of: func(r Reply) (score, opposite float64) {
+	return r.Tokens, -r.Tokens
+}}

@@ -131,5 +131,6 @@ func choose(r *runner.Runner, question string, candidates []Direction, effects [
 	if r.DryRun() { // a pilot times the work at this layer
 		best = middle(candidates)
 	}
-	return best.judged(r.Design), r.Choose("site of "+question, fmt.Sprintf("layer %d, fitted as %s", best.Layer, best.Fit))
+	site := fmt.Sprintf("layer %d, fitted as %s", best.Layer, best.Fit) // as stored locks have it
+	return best.judged(r.Design), r.Choose("site of "+question, site)
 }

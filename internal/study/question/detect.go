@@ -27,7 +27,7 @@ func DetectRule(auroc result.Row, nullBand, minimum float64) dossier.Verdict {
 	return inconclusive(dossier.WithinNullBand)
 }
 
-// DetectWord is the word of DetectRule.
+// DetectWord is the word of DetectRule, for the calibration.
 func DetectWord(auroc result.Row, nullBand, minimum float64) string {
 	return DetectRule(auroc, nullBand, minimum).Word
 }

@@ -28,7 +28,8 @@ func explore(tables dossier.Tables, s steered, rows query.Query) (e dossier.Expl
 	}
 	if s.boundary[s.judged.Layer] > s.judgedDose() {
 		for _, arm := range b.Steered() {
-			if e.ToBoundary[arm.Role], err = s.response(own.Where("arm", arm.Name).Where("coherent", true)); err != nil {
+			coherent := own.Where("arm", arm.Name).Where("coherent", true)
+			if e.ToBoundary[arm.Role], err = s.response(coherent); err != nil {
 				return e, err
 			}
 		}

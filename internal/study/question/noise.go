@@ -2,6 +2,7 @@ package question
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/job"
@@ -59,7 +60,7 @@ func ReadItems(r *runner.Runner, baseline Baseline) (items Items, err error) {
 	all, coherent := evidence.ofSigmas(sigmas)
 	items.Tables = dossier.Tables{"noise_coherence": coherenceTable("sigma", all)}
 	items.Tried, items.Sigma = true, largestUpTo(coherent, math.Inf(1))
-	items.Rounded = isRounded(r.Gates.ShiftTolerance, evidence.divergences) || isRounded(r.Gates.ShiftTolerance, items.noisy)
+	items.Rounded = isRounded(slices.Concat(evidence.divergences[:], items.noisy[:]), r.Gates.ShiftTolerance)
 	if err := r.Choose("largest coherent σ", table.FormatNumber(items.Sigma)); err != nil || items.Sigma == 0 {
 		return items, err
 	}
@@ -81,8 +82,8 @@ func noiseSteps(sigmas []float64, replicates int) []plan.Step {
 }
 
 // isRounded reports whether the model's precision changed the size of any noise.
-func isRounded(tolerance float64, arms [2]*captures.Output) bool {
-	for _, o := range arms {
+func isRounded(outputs []*captures.Output, tolerance float64) bool {
+	for _, o := range outputs {
 		for step, r := range o.Each() {
 			if math.Abs(r.Shift-step.Sigma) > tolerance*step.Sigma {
 				return true
@@ -136,7 +137,8 @@ func (items *Items) analyseRecovery(s *design.Design, baseline Baseline) (err er
 	}
 	items.Recovery.Keep("count")
 	rate := func(affected bool) result.Row {
-		interval, _ := stats.Wilson(recovered[affected], wrong[affected], s.Criteria.Level) // it fails only for no items
+		// It fails only if there are no such items.
+		interval, _ := stats.Wilson(recovered[affected], wrong[affected], s.Criteria.Level)
 		return result.Row{
 			Estimate: recovered[affected] / wrong[affected], Low: interval.Low, High: interval.High, N: wrong[affected],
 		}

@@ -81,7 +81,8 @@ func checkManipulation(tables dossier.Tables, s steered, scan Scan) (dossier.Saf
 
 	scores := addTable(s.design, tables, "readout", b).Cluster("marker")
 	ends := query.Factor("alpha", -s.judgedDose(), s.judgedDose())
-	natural, errGap := scores.Where("alpha", 0).Item(query.Item, "format").Paired("readout", framingFactor(s.design), "")
+	unsteered := scores.Where("alpha", 0).Item(query.Item, "format")
+	natural, errGap := unsteered.Paired("readout", framingFactor(s.design), "")
 	shift, errShift := scores.Item(query.Item, "format", "framing").Paired("readout", ends, "")
 	if err := cmp.Or(errGap, errShift); err != nil {
 		return check, err

@@ -40,7 +40,10 @@ type kind struct {
 }
 
 func (s *Spec) kind() kind {
-	return kind{s.Sides(), s.OwnConcept(), s.HasMarkers(), s.HasConcept(), s.OwnDirection(), s.OneArm(), s.Behaviour.Outcome}
+	return kind{
+		sides: s.Sides(), ownConcept: s.OwnConcept(), markers: s.HasMarkers(), concept: s.HasConcept(),
+		direction: s.OwnDirection(), oneArm: s.OneArm(), outcome: s.Behaviour.Outcome,
+	}
 }
 
 // followsKind matches the settings that complete fills in.

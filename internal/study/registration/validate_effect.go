@@ -61,13 +61,18 @@ func (f *File) validateEffect(asWritten Spec) error {
 		locked = append(locked, f.locked.Spec)
 	}
 	written, now, refused := settings(&asWritten), settings(&f.Spec), map[string]bool{}
+	isIn := func(specs []Spec, key string) bool {
+		return slices.ContainsFunc(specs, func(s Spec) bool {
+			return reflect.DeepEqual(settings(&s)[key].Interface(), now[key].Interface())
+		})
+	}
 	var errs []error
 	check := func(list []idleness, spared ...Spec) {
 		for _, idle := range list {
 			for key := range strings.FieldsSeq(idle.keys) {
-				same := func(s Spec) bool { return reflect.DeepEqual(settings(&s)[key].Interface(), now[key].Interface()) }
-				if idle.holds && f.wrote(key) && !written[key].IsZero() && !refused[key] && !slices.ContainsFunc(spared, same) {
-					errs, refused[key] = append(errs, f.errorf(key, "it has no effect, since %s; remove it", idle.why)), true
+				if idle.holds && f.wrote(key) && !written[key].IsZero() && !refused[key] && !isIn(spared, key) {
+					refused[key] = true
+					errs = append(errs, f.errorf(key, "it has no effect, since %s; remove it", idle.why))
 				}
 			}
 		}

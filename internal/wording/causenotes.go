@@ -1,0 +1,100 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/phrase"
+)
+
+// noteCause gives the verdict its notes and its caveat.
+func (s *section) noteCause(cause dossier.Cause, carry dossier.Carry) {
+	sweep, rivals := cause.Sweep.Result, rivalsOf(cause.Sweep.Result)
+	notes := slices.Clone(sweep.Verdict.Notes)
+	if rivals == nil {
+		notes = notes.Without(notSpecific)
+	}
+	for i, note := range notes {
+		if note.Code == analysis.NoChangeNote { // dose's advice is to check the intervention, as the hook gate has
+			notes[i].Text = "the vector was added, but no outcome changes with the dose: " +
+				"register larger doses, if they are coherent, or more items"
+		}
+	}
+	if swap := cause.Safeguard.Swap.Shares; swap != nil && cause.Word == analysis.Refuted {
+		notes = withNotesOf(notes, "the swap check", swap.Result.Real.Mean.Notes)
+	}
+	s.verdict.Notes = notes
+
+	if cause.Damage != nil {
+		s.noteVerdict(DoseDamage, "%s", s.damage(*cause.Damage))
+	}
+	for _, f := range cause.Favoured {
+		s.noteVerdict(FavoursLetter, "the direction raises the probability of %s by %s points on the target task "+
+			"and by %s on the off-target one, "+
+			"so it may merely favour that letter: look at the answers in the table of steering",
+			f.Letter, inPoints(f.Target), inPoints(f.OffTarget))
+	}
+	if cause.Keys.Letter != "" && sweep.Met.Swing {
+		s.noteVerdict(FavoursLetter, "%s: put the options in a random order, and use more items", keyDoubt(cause.Keys))
+	}
+	if cause.Reason == dossier.TriggerRefuted {
+		s.noteVeto()
+	}
+
+	var caveats []string
+	if rivals != nil {
+		caveats = append(caveats, phrase.Sentence(doAsMuch(rivals)))
+	}
+	if m := cause.Missing; m != nil {
+		bounds := fmt.Sprintf("%d of the %d replies at the two ends have no outcome, "+
+			"and with them the swing could be from %s to %s points",
+			m.Missing, m.Replies, phrase.Points(m.Least), phrase.Points(m.Most))
+		s.noteVerdict(MissingOutcomes, "%s: give that range too", bounds)
+		caveats = append(caveats, phrase.Sentence(bounds))
+	}
+	// A refuted direction must not speak for another, whose swap does close some of the gap.
+	if cause.Word == analysis.Refuted && carry.Judged() && carry.Word != analysis.Refuted {
+		if share := carry.Shares.Result.Real.Mean; share.Low > 0 {
+			closes := fmt.Sprintf("at layer %d, closes %s", carry.Direction.Layer, ofGap(share))
+			s.noteVerdict(OtherSite, "this refutes only the direction that was added; swapping carry's, %s: "+
+				"give both results",
+				closes)
+			caveats = append(caveats, "Swapping another direction, "+closes+".")
+		}
+	}
+	s.verdict.Caveat = strings.Join(caveats, " ")
+}
+
+// rivalsOf names the controls that move the outcome as far as the real direction does, if that does move it.
+func rivalsOf(sweep *analysis.DoseResult) (names []string) {
+	for _, c := range sweep.Controls {
+		if c.AsFar && sweep.Met.Swing {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func doAsMuch(rivals []string) string {
+	if len(rivals) == 1 {
+		return "a direction of an unrelated contrast (" + rivals[0] + ") does as much"
+	}
+	return "directions of unrelated contrasts (" + phrase.Listed(rivals) + ") do as much"
+}
+
+func keyDoubt(keys dossier.KeyCheck) string {
+	if keys.OneLetter {
+		return "the items whose key is not " + keys.Letter + " do not move that way, " +
+			"so the direction may merely favour a letter"
+	}
+	return "nearly every key is " + keys.Letter + ", so the direction may merely favour that letter"
+}
+
+func (w Words) damage(d dossier.Damage) string {
+	return w.Sprintf("a dose of %s costs the {reference} arm %s points, "+
+		"and such damage could hide a recovery in the {suspect} arm: read the smaller doses too",
+		phrase.Figures(d.Dose), inPoints(d.Cost))
+}
