@@ -34,6 +34,7 @@ func TestTheLogitIntervalInClosedForm(t *testing.T) {
 	kit.Near(t, "low", summary(kit.Must(auroc.New(scores, positive)), auroc.Logit).Low, want, kit.Exact)
 }
 
+// The variance is Newcombe's, with the larger class of 30 in place of the mean size of 25.
 func TestFewErrorsGetNewcombesInterval(t *testing.T) {
 	rising := func(i int) float64 { return float64(i) }
 	for name, roc := range map[string]*auroc.ROC{
@@ -42,7 +43,7 @@ func TestFewErrorsGetNewcombesInterval(t *testing.T) {
 	} {
 		s := summary(roc, auroc.Default)
 		a := s.Low
-		kit.Near(t, name, math.Pow((s.Value-a)/z, 2), a*(1-a)*(1+24*(1-a)/(2-a)+24*a/(1+a))/600, 1e-7)
+		kit.Near(t, name, math.Pow((s.Value-a)/z, 2), a*(1-a)*(1+24*(1-a)/(2-a)+24*a/(1+a))/600*30/25, 1e-7)
 		if s.High > 1 || s.Warnings != nil {
 			t.Errorf("%s: %+v", name, s)
 		}

@@ -20,8 +20,8 @@ func carryOptions(cluster string) Options {
 }
 
 // The limits are the roots, by scipy's brentq, of p = 0.05 in a t test of moved − θ·gap: ttest_1samp for items, and a
-// jackknife written out in numpy for the unequal clusters. One of each is moved out by Johnson's term for skew. The
-// intervals must hold those, and for items end at the one that was not moved.
+// jackknife written out in numpy for the unequal clusters. The intervals must hold those, and for items end at the
+// one on the side of the short tail.
 func TestSharesMatchAnInvertedTTest(t *testing.T) {
 	outcomes := [5][]float64{
 		{.95, .9, .97, .8, .99, .85, .93, .7, .96, .9, .88, .94},
@@ -33,12 +33,12 @@ func TestSharesMatchAnInvertedTTest(t *testing.T) {
 	markers := []int{0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 4, 5}
 	wanted := map[string][4][3]float64{
 		"": {
-			{0.7250755287, 0.5072127553, 0.8669086171}, {0.4758308157, 0.2824322779, 0.6424475919},
-			{0.4380664653, 0.2532028994, 0.5993926321}, {0.4569486405, 0.2760973037, 0.6110476874},
+			{0.7250755287, 0.5152783823, 0.8669086171}, {0.4758308157, 0.2824322779, 0.6267571576},
+			{0.4380664653, 0.2532028994, 0.5850019776}, {0.4569486405, 0.2760973037, 0.5975998525},
 		},
 		"marker": {
-			{0.7250755287, 0.4935724797, 0.8416615010}, {0.4758308157, 0.2336352373, 0.6404964221},
-			{0.4380664653, 0.2466295319, 0.5648825689}, {0.4569486405, 0.2460162523, 0.5929506314},
+			{0.7250755287, 0.5538456654, 0.8416615010}, {0.4758308157, 0.2812241148, 0.6404964221},
+			{0.4380664653, 0.2697851654, 0.5648825689}, {0.4569486405, 0.2852435042, 0.5929506314},
 		},
 	}
 	// Neither the sign of the behaviour nor the outcome's units change a share.
