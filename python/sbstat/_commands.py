@@ -19,7 +19,7 @@ SHARED = {
     "name": "PATTERN, columns from paths, as '*_coef{alpha}.csv'; a list gives several",
     "rows": "PATH, which tables of a file that has several, as 'results.{alpha}'",
     "decimal": "the decimal mark, where a file leaves it in doubt",
-    "join": "FILE, add the columns of each row's partner in a file; or a table, or a list of several",
+    "join": "FILE, add the columns of each row's partner there; or a table, or a list of several",
     "on": "COL[,COL], what partners share; once, or for each `join`; a list of lists gives several",
     "let": "NAME=EXPR, add a column, as in 'high=score >= 50'; a list gives several",
     "by": "COL[,COL], one analysis for each group",
@@ -391,9 +391,9 @@ def dose(
 @documented(SHARED)
 def carry(
     data: Files | None = None, *, outcome: str, condition: Pairs, direction: Pairs | None = None,
-    nulls: Values | None = None, margin: float | None = None, share: float | None = None,
-    floor: float | None = None, name: str | Sequence[str] | None = None, rows: str | None = None,
-    decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
+    nulls: Values | None = None, margin: float | None = None, range: Values | None = None,
+    share: float | None = None, floor: float | None = None, name: str | Sequence[str] | None = None,
+    rows: str | None = None, decimal: Literal["point", "comma"] | None = None, join: Files | None = None,
     on: Values | Sequence[Values] | None = None, let: Pairs | Sequence[Pairs] | None = None,
     by: Values | None = None, adjust: Literal["holm", "bh"] | None = None,
     where: Pairs | Sequence[Pairs] | None = None, item: Values | None = None, cluster: Values | None = None,
@@ -428,6 +428,7 @@ def carry(
         direction: COL=REAL, the real direction, among random ones and controls
         nulls: GLOB[,GLOB], the random directions (those named *rand*, or else all); the rest are controls
         margin: X, the marker's smallest effect that matters (0.05 within [0, 1])
+        range: LOW,HIGH, the lowest and highest value that the outcome could take
         share: X, the share that a supported estimate reaches (0.5)
         floor: X, the share that an interval must lie above, or below (0.2)
     """
