@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// A search is a regular expression, and some words of which every match has one. Go's engine takes ten
+// A search is a regular expression, and some words of which every match has one. Go's engine takes many
 // times as long to go through a reply as a search for those does, and most replies have none.
 type search struct {
 	*regexp.Regexp

@@ -114,7 +114,7 @@ func (d *dictionary) lookUp(other *dictionary, code func(text string, hash uint3
 	return codes
 }
 
-// prefetch reads what find will, in loops whose misses of the cache overlap. That halves the time of a large merge.
+// prefetch reads what find will, in loops whose misses of the cache overlap.
 func (d *dictionary) prefetch(hashes []uint32) {
 	mask, sum := uint32(len(d.slots)-1), uint64(0)
 	for _, hash := range hashes {

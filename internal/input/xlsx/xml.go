@@ -14,7 +14,7 @@ import (
 )
 
 // An xmlReader steps from tag to tag, with limits on depth and size. A sheet is millions of tiny elements,
-// on which encoding/xml spends four fifths of a command's time.
+// on which encoding/xml more than doubles the time of a command.
 type xmlReader struct {
 	in    *bufio.Reader
 	depth int
