@@ -99,15 +99,34 @@ func (p Pivot) P(null float64, alt Alternative) float64 {
 	if ci := p.Limits(1); !(ci.Low < ci.High) {
 		return math.NaN()
 	}
-	critical := func(u float64) float64 { return u / (1 - u) } // which takes [0, 1) to all that c can be
-	c := critical(numeric.Boundary(0, 1-1e-15, func(u float64) bool {
-		ci := p.Limits(critical(u))
-		return null < ci.Low || null > ci.High
-	}))
+	c := p.reaching(null)
 	if p.Value < null {
 		c = -c
 	}
 	return alt.P(numeric.UpperTail(-c, p.DF), numeric.UpperTail(c, p.DF))
+}
+
+// reaching returns the largest critical value at which the interval excludes x.
+func (p Pivot) reaching(x float64) float64 {
+	// beyond is 0 where a limit lies at x. A reach is nearly a power of c, so secants on log c find that in a few steps.
+	beyond := func(logC float64) float64 {
+		ci := p.Limits(math.Exp(logC))
+		return math.Log(max((ci.Low-p.Value)/(x-p.Value), (ci.High-p.Value)/(x-p.Value)))
+	}
+	excludes := func(c float64) bool {
+		ci := p.Limits(c)
+		return x < ci.Low || x > ci.High
+	}
+	last, before := 0.0, beyond(0)
+	for at, step := -before, 0; step < 10 && math.Abs(at) < 30; step++ {
+		off := beyond(at)
+		if math.Abs(off) < 1e-13 && excludes(math.Exp(at-1e-9)) {
+			return math.Exp(at)
+		}
+		last, before, at = at, off, at-off*(at-last)/(off-before)
+	}
+	critical := func(u float64) float64 { return u / (1 - u) } // which takes [0, 1) to all that c can be
+	return critical(numeric.Boundary(0, 1-1e-15, func(u float64) bool { return excludes(critical(u)) }))
 }
 
 // Equivalence returns the p-value of two one-sided tests that the true value lies within margin of centre

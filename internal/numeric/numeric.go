@@ -107,6 +107,10 @@ func Critical(level, df float64) float64 {
 	if df > 1e5 { // where the incomplete beta function loses digits and this expansion has none to lose
 		return z + (z*z*z+z)/(4*df)
 	}
+	if df >= 3 && df < 1000 { // the inverse of the symmetric beta is several times as fast
+		y := mathext.InvRegIncBeta(df/2, df/2, tail)
+		return math.Sqrt(df) * (0.5 - y) / math.Sqrt(y*(1-y))
+	}
 	return -distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(tail)
 }
 
