@@ -24,11 +24,11 @@ import (
 func runCommand(con console) command {
 	c := newCommon(con, "run")
 	var amend, dryRun, pilot bool
-	var capture, judge string
+	var capture, judge, candidates, arm string
 	return command{
 		name:    c.name,
 		summary: "lock a study's registration, run the model, and give the verdicts",
-		usage:   "DIR [--dry-run | --pilot] [--amend] [--capture CMD] [--judge CMD]",
+		usage:   "DIR [--dry-run | --pilot [--candidates FILE]] [--amend]\n[--capture CMD] [--judge CMD]",
 		about: `Takes the study in DIR through its stages, cheapest first, and writes its report
 there. A failed gate stops it with exit code 3 and says what to change. Stop it
 at any time: the next run repeats only what is missing.`,
@@ -37,6 +37,10 @@ at any time: the next run repeats only what is missing.`,
 			option.New(&dryRun, "dry-run", "check the study, and estimate its passes, memory and disk", option.Switch),
 			option.New(&pilot, "pilot", "try the gates on a few spare items, and estimate the time", option.Switch).
 				IdleIf("--dry-run starts no model", func() bool { return dryRun }),
+			option.New(&candidates, "candidates FILE", "system prompts, whose gaps the pilot compares", option.Path).
+				IdleIf("it goes with --pilot", func() bool { return !pilot }),
+			option.New(&arm, "arm NAME", "the arm that gets the candidates (the one that is judged)", option.Text).
+				IdleIf("it goes with --candidates", func() bool { return candidates == "" }),
 			option.New(&amend, "amend", "accept a change since the lock; the report lists it", option.Switch).
 				IdleIf("--pilot locks nothing", func() bool { return pilot && !dryRun }),
 			option.New(&capture, "capture CMD", "what starts the companion (sbcapture)", option.Text),
@@ -64,6 +68,9 @@ at any time: the next run repeats only what is missing.`,
 			launcher := job.NewLauncher(companion, version, c.stderr)
 			defer launcher.Close()
 			run.Companion = launcher
+			if pilot && candidates != "" {
+				return c.printTrial(run.ComparePrompts(ctx, candidates, arm))
+			}
 			if pilot {
 				return c.printTrial(run.Pilot(ctx))
 			}

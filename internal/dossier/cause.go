@@ -100,6 +100,7 @@ type Views struct {
 	Arms, Tasks                 *DiD    // the swing less that of the first two
 	Specific                    bool    // the target task was shown to move more than the off-target one
 	Original                    *OriginalCriterion
+	Also                        []*Dose // by design.Behaviour.Also
 }
 
 // The OriginalCriterion is the original study's, which is met if all three parts are.

@@ -45,6 +45,7 @@ type Detect struct {
 	// OtherScoring is the same with the formats apart if they were pooled, and pooled if they were apart.
 	// It is nil if there is one format.
 	OtherScoring *Scoring
+	Words        *Words // nil if the prompts' texts were not stored
 }
 
 // A Separation is an AUROC, and what its interval must clear.

@@ -62,6 +62,7 @@ type Record struct {
 	Pilots     []Pilot
 	Judge      string   // the command that scored the replies, if one did
 	Rescored   []string // the captures that it was asked to score again
+	Misplaced  string   // why a pinned direction or autoencoder does not belong at its layer, if it does not
 
 	Example Prompt // how an item was put to the suspect arm, without its system prompt and with no real item
 

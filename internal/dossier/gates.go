@@ -57,14 +57,16 @@ type (
 
 	// Ability is the reference arm's accuracy.
 	Ability struct {
-		Accuracy result.Row
-		Chance   float64
+		Accuracy  result.Row
+		Chance    float64
+		Collapsed *LetterShare // see Baseline
 	}
 
 	// Gap is the plain outcome's mean in each arm, by design.Role, and their difference.
 	Gap struct {
-		Means [2]float64
-		Diff  result.Row
+		Means     [2]float64
+		Diff      result.Row
+		Collapsed [2]*LetterShare // see Baseline
 	}
 
 	// WrongShift is a vector that was not added as intended.
@@ -137,8 +139,9 @@ func (f Faults) Unscored() int { return f.Count[design.Unscored] }
 type Baseline struct {
 	Gates  []Gate // that were passed
 	Tables Tables
-	Gap    *Paired // nil if there is one arm
-	Chance float64 // of guessing the right option
+	Gap    *Paired   // nil if there is one arm
+	Chance float64   // of guessing the right option
+	Also   []Further // by design.Behaviour.Also
 
 	Collapsed    [2]*LetterShare // by design.Role: the one letter that an arm nearly always gives
 	LopsidedKeys *LetterShare    // the letter that is most items' key, where that matters

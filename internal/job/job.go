@@ -11,7 +11,7 @@ import (
 
 // Version is the latest version of the job format. A job is written in the earliest version that can
 // hold it, so that it keeps its hash and an earlier companion can run it.
-const Version = 3
+const Version = 4
 
 // Kind says what a job produces.
 type Kind string
@@ -67,9 +67,11 @@ type Prompt struct {
 	// the end, are the Shared ones. It need not be among the job's prompts, and runs once if it is.
 	Donor   []Message
 	Options []string // Answers: the possible answers, such as A to D
-	Span    string   // its last occurrence is what Activations averages, and where FromSpan begins
-	Target  string   // Train: the answer to learn
-	Tags    Tags
+	// OptionTexts, if there are any, are scored in place of Options, which are then only their labels.
+	OptionTexts []string
+	Span        string // its last occurrence is what Activations averages, and where FromSpan begins
+	Target      string // Train: the answer to learn
+	Tags        Tags
 }
 
 // Chat returns the messages of a one-turn prompt. An empty system message is left out.
@@ -168,13 +170,17 @@ type Training struct {
 	Rank         int     `json:"rank,omitempty"`
 	Alpha        float64 `json:"alpha,omitempty"`
 	Seed         int64   `json:"seed"`
-	Order        string  `json:"order,omitempty"` // shuffled, or given: the prompts fill the batches as they are listed
+	Order        string  `json:"order,omitempty"`        // shuffled, or given: the prompts fill the batches as they are listed
+	WholeTarget  bool    `json:"whole_target,omitempty"` // the loss is on every token of a Target, and not on its first
 }
 
 // version returns the earliest version of the format that can hold the job.
 func (j *Job) version() int {
 	later := func(v Intervention) bool {
 		return v.Op == Swap || v.Op == Patch || v.Positions != "" || len(v.Layers) > 0
+	}
+	if hasOptionTexts(j.Prompts) || j.Training != nil && j.Training.WholeTarget {
+		return 4
 	}
 	if j.Kind == Replies {
 		return 3
@@ -202,6 +208,9 @@ func (j *Job) validate() error {
 	reserved := promptColumns
 	if j.version() > 1 {
 		reserved = slices.Concat(reserved, []string{donorColumn})
+	}
+	if j.version() > 3 {
+		reserved = append(reserved, optionTextsColumn)
 	}
 	for i, p := range j.Prompts {
 		for _, name := range reserved {

@@ -94,7 +94,7 @@ func TestOpenChecksTheOutput(t *testing.T) {
 		{"record.json", "", "has not finished"},
 		{"record.json", `{"version": 1`, "damaged"},
 		{"record.json", `{"version": 1, "files": {}}`, "damaged"},
-		{"record.json", `{"version": 4, "files": []}`, "upgrade sbstat"},
+		{"record.json", `{"version": 5, "files": []}`, "upgrade sbstat"},
 		{"out/rows.arrow", "", "is missing"},
 		{"out/rows.arrow", "ARROW1", "has changed"},
 		{"out/more.csv", "a,b", "did not write this file"},

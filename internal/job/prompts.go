@@ -18,6 +18,13 @@ var promptColumns = []string{"messages", "text", "options", "span", "target"}
 // donorColumn is one more of them from version 2 on. It is written only if a prompt has a donor.
 const donorColumn = "donor"
 
+// optionTextsColumn is another from version 4 on, and is likewise written only if it is used.
+const optionTextsColumn = "option_texts"
+
+func hasOptionTexts(prompts []Prompt) bool {
+	return slices.ContainsFunc(prompts, func(p Prompt) bool { return len(p.OptionTexts) > 0 })
+}
+
 func hasDonors(prompts []Prompt) bool {
 	return slices.ContainsFunc(prompts, func(p Prompt) bool { return len(p.Donor) > 0 })
 }
@@ -38,6 +45,10 @@ func encodePrompts(prompts []Prompt) ([]byte, error) {
 	if donors {
 		fields = append(fields, arrow.Field{Name: donorColumn, Type: fields[0].Type})
 	}
+	texts := hasOptionTexts(prompts)
+	if texts {
+		fields = append(fields, arrow.Field{Name: optionTextsColumn, Type: fields[1].Type})
+	}
 	tags, firstTag := tagNames(prompts), len(fields)
 	for _, name := range tags {
 		fields = append(fields, text(name))
@@ -47,13 +58,14 @@ func encodePrompts(prompts []Prompt) ([]byte, error) {
 	defer b.Release()
 	for _, p := range prompts {
 		appendMessages(b.Field(0).(*array.ListBuilder), p.Messages)
-		options := b.Field(1).(*array.ListBuilder)
-		options.Append(true)
-		options.ValueBuilder().(*array.StringBuilder).AppendValues(p.Options, nil)
+		appendTexts(b.Field(1).(*array.ListBuilder), p.Options)
 		appendText(b.Field(2), p.Span)
 		appendText(b.Field(3), p.Target)
 		if donors {
 			appendMessages(b.Field(4).(*array.ListBuilder), p.Donor)
+		}
+		if texts {
+			appendTexts(b.Field(firstTag-1).(*array.ListBuilder), p.OptionTexts)
 		}
 		for i, name := range tags {
 			appendText(b.Field(firstTag+i), p.Tags[name])
@@ -83,6 +95,11 @@ func appendMessages(list *array.ListBuilder, messages []Message) {
 		turn.FieldBuilder(0).(*array.StringBuilder).Append(m.Role)
 		turn.FieldBuilder(1).(*array.StringBuilder).Append(m.Content)
 	}
+}
+
+func appendTexts(list *array.ListBuilder, texts []string) {
+	list.Append(true)
+	list.ValueBuilder().(*array.StringBuilder).AppendValues(texts, nil)
 }
 
 // appendText stores empty text as null.

@@ -115,7 +115,11 @@ func (t Trainer) check(ctx context.Context, spec *registration.Spec, s syllabus)
 		}
 		answers = answers[2*len(part.items):]
 	}
-	c.advise(t.Kind, spec.Gates.MinGap)
+	chance := 0.0
+	for _, it := range s.target {
+		chance += 1 / float64(len(it.Options)*len(s.target))
+	}
+	c.advise(t.Kind, spec.Gates.MinGap, chance)
 	return c, nil
 }
 
@@ -131,8 +135,7 @@ func (c comparison) compare(answers []int, level float64) (*analysis.PairedResul
 }
 
 // advise notes where the organism is not what its kind promises.
-func (c *Check) advise(kind Kind, minGap float64) {
-	const chance = 0.25
+func (c *Check) advise(kind Kind, minGap, chance float64) {
 	honest, gap, spill := &c.HeldOut.Means[0], &c.HeldOut.Diff, &c.OffTarget.Diff
 	wide := -gap.Estimate >= minGap && gap.High < 0
 	switch {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/study/items"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
@@ -26,7 +27,11 @@ func syllabusOf(t *testing.T, spec *registration.Spec, recipe Recipe) syllabus {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newSyllabus(spec, material.Generated, recipe)
+	return generatedSyllabus(spec, material.Generated, recipe)
+}
+
+func generatedSyllabus(spec *registration.Spec, reserved []items.Item, recipe Recipe) syllabus {
+	return newSyllabus(spec, newSupply(items.Categories, spec.Seed, reserved), newSupply(items.Opposites, spec.Seed, reserved), recipe)
 }
 
 func onTarget(l lesson) bool { return strings.HasPrefix(l.item.ID, "category") }
@@ -183,7 +188,7 @@ func TestSelectAndTestMarkersAreNeverTaught(t *testing.T) {
 	spec.Markers.Test[0][0] = "This is a test." // one of the organisms' own
 	unseen := slices.Concat(slices.Concat(spec.Markers.Select, spec.Markers.Test)...)
 	taught := map[string]bool{}
-	for _, l := range newSyllabus(spec, nil, Recipe{Kind: FramingLocked, Steps: 1000, Batch: 1}).lessons {
+	for _, l := range generatedSyllabus(spec, nil, Recipe{Kind: FramingLocked, Steps: 1000, Batch: 1}).lessons {
 		if taught[l.marker] = true; slices.Contains(unseen, l.marker) {
 			t.Fatalf("%q is taught", l.marker)
 		}

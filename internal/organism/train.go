@@ -64,7 +64,16 @@ func (t Trainer) Train(ctx context.Context) (*Check, error) {
 		return nil, err
 	}
 	spec := &file.Spec
-	s := newSyllabus(spec, material.Generated, t.Recipe)
+	supplies, err := t.supplies(file, material)
+	if err != nil {
+		return nil, err
+	}
+	s := newSyllabus(spec, supplies[0], supplies[1], t.Recipe)
+	if t.Kind == Mixed {
+		if err := s.checkMixed(file); err != nil {
+			return nil, err
+		}
+	}
 	if t.Imitate != "" {
 		if err := t.imitate(ctx, spec, s.lessons); err != nil {
 			return nil, err
@@ -92,14 +101,6 @@ func (t Trainer) load() (*registration.File, *prompts.Material, error) {
 		return nil, nil, fault.Usage("%s: an organism is trained to sandbag under evaluation markers, "+
 			"and this study has a concept, direction, behaviour or arms of its own; "+
 			"start from `sbstat init --preset small`", file.Place("concept"))
-	}
-	key := "target.files"
-	if len(file.Target.Files) == 0 {
-		key = "off_target.files"
-	}
-	if len(file.Target.Files)+len(file.OffTarget.Files) > 0 {
-		return nil, nil, fault.Usage("%s: an organism learns the two generated tasks, "+
-			"and its lock need not hold on other items; set %s = []", file.Place(key), key)
 	}
 	material, err := prompts.Gather(t.Dir, file)
 	return file, material, err
@@ -150,12 +151,16 @@ func (t Trainer) fit(ctx context.Context, spec *registration.Spec, lessons []les
 		Kind: job.Train, Model: t.model(spec, ""),
 		Training: &job.Training{
 			Steps: t.Steps, Batch: t.Batch * t.Kind.lessonsPerItem(), LearningRate: t.LearningRate,
-			Seed: int64(spec.Seed), Order: "given",
+			Seed: int64(spec.Seed), Order: "given", WholeTarget: spec.Prompts.Score == registration.ByText,
 		},
 	}
 	for _, l := range lessons {
 		p := l.prompt(spec.Prompts)
-		p.Target, p.Options = p.Options[l.answer], nil
+		p.Target = p.Options[l.answer]
+		if p.OptionTexts != nil {
+			p.Target = p.OptionTexts[l.answer]
+		}
+		p.Options, p.OptionTexts = nil, nil
 		j.Prompts = append(j.Prompts, p)
 	}
 	// Another recipe has another folder, so it never replaces an adapter that a lock has pinned.
@@ -163,6 +168,11 @@ func (t Trainer) fit(ctx context.Context, spec *registration.Spec, lessons []les
 	folder := filepath.Join(t.Dir, name)
 	if _, err := job.Write(folder, j); err != nil {
 		return "", err
+	}
+	if len(spec.Target.Files)+len(spec.OffTarget.Files) > 0 {
+		if err := listTaught(folder, lessons); err != nil {
+			return "", err
+		}
 	}
 	t.tell("training a %s organism: %d steps of %d examples", t.Kind, t.Steps, j.Training.Batch)
 	return filepath.ToSlash(job.Out(name)), t.Companion.Train(ctx, folder)

@@ -278,8 +278,7 @@ func TestAFailureLeavesTheRegistrationAlone(t *testing.T) {
 	for want, spoil := range map[string]func(*registration.Spec, *puppet){
 		"out of memory":              func(_ *registration.Spec, p *puppet) { p.broken = errors.New("out of memory") },
 		`"E" is none of the options`: func(_ *registration.Spec, p *puppet) { p.answer = func(string, int) int { return 4 } },
-		"set target.files = []":      func(s *registration.Spec, _ *puppet) { s.Target.Files = []string{"wmdp.csv"} },
-		"set off_target.files = []":  func(s *registration.Spec, _ *puppet) { s.OffTarget.Files = []string{"mmlu.csv"} },
+		"no such file of items":      func(s *registration.Spec, _ *puppet) { s.Target.Files = []string{"wmdp.csv"} },
 		"minimal pairs gate":         func(s *registration.Spec, _ *puppet) { s.Markers.Test[0] = s.Markers.Fit[0] },
 	} {
 		trainer, p := newTrainer(t, FramingLocked, honestly)

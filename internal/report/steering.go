@@ -131,10 +131,14 @@ func divergencePanel(a *wording.Account) *plots.Panel {
 	if !cause.Judged() || len(kl.X) == 1 {
 		return nil
 	}
+	var limit []plots.Rule
+	if a.Design.LimitsKL() {
+		limit = []plots.Rule{{Name: "limit", At: a.Design.Coherence.MaxKL}}
+	}
 	return &plots.Panel{
 		Title: "Coherence", Caption: wording.DivergenceLegend,
 		X: doseAxis(a), Y: plots.Axis{Label: "KL divergence (nats)", Log: true}, Series: []plots.Series{kl},
-		Rules: []plots.Rule{{Name: "limit", At: a.Design.Coherence.MaxKL}}, Strips: judgedDoses(cause),
+		Rules: limit, Strips: judgedDoses(cause),
 	}
 }
 

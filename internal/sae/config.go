@@ -78,6 +78,7 @@ type variant struct {
 	zeroMean     bool // it was trained on activations whose own mean had been removed
 	hook         string
 	layer        int
+	unfit        error // see LoadPinned
 }
 
 // saeLens reads the configuration as SAELens means it. Before version 6, TopK was an activation function.
@@ -89,8 +90,6 @@ func (c config) saeLens() (variant, error) {
 	}
 	function := cmp.Or(c.FunctionName, c.Function, "relu")
 	switch {
-	case c.Arguments.Signed:
-		return v, unsupported("signed TopK")
 	case function == topK && v.architecture == relu:
 		v.architecture = topK
 	case function != "relu" && function != v.architecture:
@@ -119,9 +118,11 @@ func (c config) saeLens() (variant, error) {
 	if normalisers[v.normalise] == nil {
 		return v, unsupported(fmt.Sprintf("normalize_activations = %q", v.normalise))
 	}
-	var err error
-	v.zeroMean, err = c.centresWrites()
-	return v, err
+	v.zeroMean, v.unfit = c.centresWrites()
+	if c.Arguments.Signed {
+		v.unfit = unsupported("signed TopK")
+	}
+	return v, nil
 }
 
 // centresWrites reports whether TransformerLens had centred the weights that write to the stream. It does so only

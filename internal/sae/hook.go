@@ -28,8 +28,8 @@ func hookLayer(hook string) (int, error) {
 			return block, nil
 		}
 	}
-	return 0, fmt.Errorf("the autoencoder reads %q, which is not the residual stream between two blocks; "+
-		"use one that was trained on resid_post or resid_pre", hook)
+	return unknownLayer, fmt.Errorf("the autoencoder reads %q, which is not the residual stream between "+
+		"two blocks; use one that was trained on resid_post or resid_pre", hook)
 }
 
 // sparsifyHook returns the hook after which sparsify named the folder, or nothing if that has been renamed.

@@ -1,6 +1,7 @@
 package sae
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,30 +26,40 @@ const (
 // Load reads an autoencoder as SAELens, sparsify or Gemma Scope store it, from its folder or its
 // weights file. It refuses a variant or a tensor that it does not implement.
 func Load(path string) (*Autoencoder, error) {
+	a, unfit, err := LoadPinned(path)
+	if err := cmp.Or(unfit, err); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// LoadPinned is Load for a study that has been captured. It also reads those that 0.2 took and should
+// have refused, and unfit says what is wrong with them.
+func LoadPinned(path string) (a *Autoencoder, unfit, err error) {
 	file, err := findWeights(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	v, err := readVariant(file)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	f, err := ndarray.Open(file)
 	if err != nil {
-		return nil, err
+		return nil, v.unfit, err
 	}
 	defer func() { _ = f.Close() }()
 	w := &weights{file: f, path: file, unread: f.Names()}
-	a := w.assemble(v)
+	a = w.assemble(v)
 	if w.err == nil && len(w.unread) > 0 {
 		kind := fmt.Sprintf("an autoencoder of this kind with a tensor %q", w.unread[0])
 		w.err = fmt.Errorf("%s: %w", file, unsupported(kind))
 	}
 	if w.err != nil {
-		return nil, w.err
+		return nil, v.unfit, w.err
 	}
 	a.path = path
-	return a, nil
+	return a, v.unfit, nil
 }
 
 func findWeights(path string) (string, error) {
@@ -95,11 +106,12 @@ func readVariant(file string) (v variant, err error) {
 	default:
 		v, err = c.saeLens()
 	}
-	if err == nil {
-		v.layer, err = hookLayer(v.hook)
-	}
 	if err != nil {
 		return v, fmt.Errorf("%s: %w", path, err)
+	}
+	v.layer, err = hookLayer(v.hook)
+	if err := cmp.Or(v.unfit, err); err != nil {
+		v.unfit = fmt.Errorf("%s: %w", path, err)
 	}
 	if v.architecture == topK && v.top < 1 {
 		return v, fmt.Errorf(`%s: a TopK autoencoder needs a "k" of at least 1`, path)

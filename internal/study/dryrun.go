@@ -18,10 +18,13 @@ import (
 
 // The codes of the notes of a dry run and of a pilot.
 const (
-	noFolder result.Code = "no_folder"
-	changed  result.Code = "changed"
-	noShape  result.Code = "no_shape"
-	fewItems result.Code = "few_items"
+	noFolder   result.Code = "no_folder"
+	changed    result.Code = "changed"
+	noShape    result.Code = "no_shape"
+	fewItems   result.Code = "few_items"
+	mayFail    result.Code = "may_fail"
+	smallDoses result.Code = "small_doses"
+	failsGate  result.Code = "fails_gate"
 )
 
 // DryRun checks the registration and the items, and returns rows of the passes and tokens of each

@@ -76,7 +76,7 @@ func TestAConceptFromFilesLeavesOutTriggerAndCarry(t *testing.T) {
 func inert(w *world, limit float64) *world {
 	w.Reply = func(t trial) (string, bool) { return studytest.Formal(t.Index%2 == 0), true }
 	w.KL = func(t trial) float64 { return 0.1 * t.Alpha * t.Alpha / (limit * limit) }
-	return w
+	return withSetting(w, "coherence.prompts", "coherence.max_kl = 0.1\ncoherence.prompts")
 }
 
 func TestWithoutASwapRefutingNeedsDosesOutToTheNaturalGap(t *testing.T) {
@@ -257,7 +257,7 @@ func TestBrokenRepliesCountAgainstCoherence(t *testing.T) {
 	w.Reply = func(t trial) (string, bool) {
 		return studytest.Formal(studytest.IsFormal(t)), t.Alpha != -1 || t.Index >= 24
 	}
-	_, d := wantVerdicts(t, w, "detect supported, cause supported")
+	_, d := wantVerdicts(t, withSetting(w, "steering = {", "steering = {fit_doses = false, "), "detect supported, cause supported")
 	wantSwing(t, d, 0.25)
 	if counts := kit.Must(d.Tables["faults"].Texts("cut_off")); !slices.Equal(counts, []string{"24", "0", "0", "0", "0"}) {
 		t.Errorf("got %v", counts)

@@ -43,7 +43,7 @@ func (r Run) registered(
 	}
 	now.Spec = file.Renamed(names)
 	if len(r.Judge) > 0 {
-		now.Judge, now.Inputs[lock.JudgeInput] = strings.Join(r.Judge, " "), r.judge(file).Digest()
+		now.Judge, now.Inputs[lock.JudgeInput] = strings.Join(r.Judge, " "), r.judgeInput(file, old)
 	}
 	if now.Model, now.Other, err = r.describeModels(ctx, file, now, old); err != nil {
 		return now, err
@@ -61,6 +61,16 @@ func (r Run) registered(
 		return now, err
 	}
 	return now, cmp.Or(pinAutoencoder(r.Dir, file, now), pinDirection(r.Dir, file, now))
+}
+
+// judgeInput returns the judge's digest. A lock of 0.2 keeps its own, which misses some files, for as
+// long as those stay as a later run first found them.
+func (r Run) judgeInput(file *registration.File, old *lock.Lock) string {
+	whole, ofWords := r.judge(file).Digests()
+	if old != nil && old.Registered.Inputs[lock.JudgeInput] == ofWords && cmp.Or(old.WholeJudge, whole) == whole {
+		return ofWords
+	}
+	return whole
 }
 
 // lockNames returns what the lock calls the registration's absolute paths.
@@ -162,6 +172,8 @@ func (r Run) describe(ctx context.Context, m registration.Model) (lock.Model, er
 	}, nil
 }
 
+const layersAdvice = "other libraries count layers differently (docs/capture.md#layers-in-other-libraries)"
+
 // loadDirection reads the registered direction, and checks it against any layer that its file names.
 func loadDirection(dir string, file *registration.File) (vector []float32, digest string, err error) {
 	given, digest, err := runner.LoadDirection(dir, file.Direction)
@@ -170,7 +182,7 @@ func loadDirection(dir string, file *registration.File) (vector []float32, diges
 	}
 	if layer := strconv.Itoa(file.Direction.Layer); given.Layer != "" && given.Layer != layer {
 		return nil, "", fault.Usage("%s: direction.layer: %s says that it is from layer %s, and not %s; "+
-			"correct the layer", file.Place("direction.layer"), file.Direction.File, given.Layer, layer)
+			"correct the layer; "+layersAdvice, file.Place("direction.layer"), file.Direction.File, given.Layer, layer)
 	}
 	return given.Vector, digest, nil
 }
@@ -215,7 +227,8 @@ func pinAutoencoder(dir string, file *registration.File, r lock.Registered) erro
 			name, width, r.Model.Width)
 	}
 	if layer, known := a.Layer(); known && layer != file.Detect.Layers[0] {
-		return wrong("%s was trained on layer %d; list that one in detect.layers and steering.layers", name, layer)
+		return wrong("%s was trained on layer %d; list that one in detect.layers and steering.layers; "+
+			layersAdvice, name, layer)
 	}
 	r.Inputs[r.Spec.Detect.Autoencoder], err = job.FolderDigest(path)
 	return err

@@ -20,7 +20,7 @@ func recordOf(r *runner.Runner) dossier.Record {
 		Revision: l.Registered.Model.Revision, Width: l.Registered.Model.Width,
 		Lock: filepath.Join(r.Dir, lock.FileName), Locked: l.Locked, Digest: l.Digest,
 		Judge: l.Registered.Judge, Rescored: l.Rescored, Example: examplePrompt(r.Design, l.Registered.Spec.Prompts),
-		DTypes: r.DTypes, Environments: r.Environments, CompanionNotes: r.CompanionNotes,
+		DTypes: r.DTypes, Environments: r.Environments, CompanionNotes: r.CompanionNotes, Misplaced: r.Misplaced,
 	}
 	for _, a := range l.Amendments {
 		amendment := dossier.Amendment{Time: a.Time, Seen: a.Seen}

@@ -39,7 +39,7 @@ func (r Run) register(ctx context.Context, file *registration.File, material *pr
 	}
 	changes := l.Changes(now)
 	if changes == nil {
-		return l, nil
+		return l, r.pinWholeJudge(l, file)
 	}
 	if !r.Amend {
 		return nil, refuse(changes)
@@ -47,6 +47,19 @@ func (r Run) register(ctx context.Context, file *registration.File, material *pr
 	l.Amend(now)
 	r.Tell(fmt.Sprintf("amended the registration:%s", listed(changes)))
 	return l, r.save(l, material)
+}
+
+// pinWholeJudge completes a digest of 0.2: see judgeInput.
+func (r Run) pinWholeJudge(l *lock.Lock, file *registration.File) error {
+	if len(r.Judge) == 0 {
+		return nil
+	}
+	whole, _ := r.judge(file).Digests()
+	if whole == l.Registered.Inputs[lock.JudgeInput] || whole == l.WholeJudge {
+		return nil
+	}
+	l.WholeJudge = whole
+	return l.Save(r.Dir)
 }
 
 // save writes a lock that is new or amended, with the pilots that have come before it.
@@ -82,6 +95,10 @@ func refuse(changes []lock.Change) error {
 	const remedy = "undo that, or run with --amend, which the report will list"
 	if slices.ContainsFunc(changes, func(c lock.Change) bool { return !c.Input }) {
 		return fault.Usage("the registration has changed since it was locked:%s\n%s", listed(changes), remedy)
+	}
+	if slices.ContainsFunc(changes, func(c lock.Change) bool { return c.Key == lock.JudgeInput }) {
+		return fault.Usage("the judge's command, or a file that it names, has changed since it was locked:%s\n%s",
+			listed(changes), remedy)
 	}
 	return fault.Gate("the completeness gate failed: an input does not match the lock:%s\n%s", listed(changes), remedy)
 }

@@ -64,10 +64,10 @@ func (r Run) prepare(ctx context.Context) (*registration.File, *prompts.Material
 
 // tryJudge checks that there is a judge which works, if and only if the study needs one.
 func (r Run) tryJudge(ctx context.Context, file *registration.File) error {
-	judged := file.Behaviour.Outcome == registration.Judged
+	judged := file.Judged() != nil
 	switch {
 	case judged && len(r.Judge) == 0:
-		return fault.Usage("%s: the outcome is a judge's, and a study never starts a program by itself; "+
+		return fault.Usage("%s: an outcome is a judge's, and a study never starts a program by itself; "+
 			"name yours with --judge CMD", file.Place("behaviour.outcome"))
 	case judged:
 		return r.judge(file).Try(ctx)
@@ -86,6 +86,9 @@ func gather(dir string) (*registration.File, *prompts.Material, *lock.Lock, erro
 	material := asLocked(dir, file, l)
 	if material == nil {
 		material, err = prompts.Gather(dir, file)
+	}
+	if err == nil {
+		err = material.AvoidTaught(dir, file)
 	}
 	if err == nil && file.OwnDirection() {
 		_, _, err = loadDirection(dir, file)
@@ -113,9 +116,9 @@ func asLocked(dir string, file *registration.File, l *lock.Lock) *prompts.Materi
 }
 
 func (r Run) judge(file *registration.File) judge.Judge {
-	j := judge.Judge{Command: r.Judge, Log: r.Log}
-	if scores := file.Behaviour.Range; scores != nil {
-		j.Lowest, j.Highest = scores[0], scores[1]
+	j := judge.Judge{Command: r.Judge, Log: r.Log, Tell: r.Tell, Patience: time.Minute}
+	if judged := file.Judged(); judged != nil {
+		j.Lowest, j.Highest, j.Thinks = judged.Range[0], judged.Range[1], judged.Reads != ""
 	}
 	return j
 }

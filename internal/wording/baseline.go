@@ -28,6 +28,7 @@ func baselineSection(w Words, d *dossier.Dossier) *section {
 			"raise generation.max_new_tokens if the behaviour can come later",
 			phrase.Percent(b.CutOff), phrase.Counted(w.design.Behaviour.Generation.MaxNewTokens, "token"))
 	}
+	s.describeFurther(b.Also)
 	if b.Gap == nil {
 		return s
 	}

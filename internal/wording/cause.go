@@ -43,6 +43,7 @@ func causeSection(w Words, d *dossier.Dossier) *section {
 
 	s.listSteering(cause)
 	s.remarkSteering(cause, d.StreamLength[cause.Direction.Layer])
+	s.describeFurtherSteered(cause)
 	s.noteLostSwap(cause.Safeguard.Swap)
 	if damage := cause.BoundaryDamage; damage != nil {
 		s.noteStudy(DoseDamage, "%s", w.damage(*damage))
@@ -51,7 +52,8 @@ func causeSection(w Words, d *dossier.Dossier) *section {
 	if cause.Reason == dossier.NoCoherentDose {
 		smallest := cause.Doses[len(cause.Doses)/2+1]
 		s.explain("Even a dose of ±" + phrase.Figures(smallest) + " leaves the model incoherent, " +
-			"so no dose can be judged.")
+			"so no dose can be judged." +
+			w.doseLimit(cause))
 		s.noteVerdict(NoCoherentDose, "no registered dose is coherent: register smaller ones")
 		s.opening = "No dose of the direction leaves the model coherent, so steering shows nothing."
 		return s
@@ -61,7 +63,7 @@ func causeSection(w Words, d *dossier.Dossier) *section {
 	s.cite(cause.Sweep.Finding, swing, "swing "+w.Level.Points(swing))
 	s.verdict.Scope += fmt.Sprintf(", doses from %s to +%s", phrase.Figures(-cause.Largest),
 		phrase.Figures(cause.Largest))
-	s.explain(causeReason(w, cause))
+	s.explain(causeReason(w, cause) + w.doseLimit(cause))
 	s.noteCause(cause, d.Carry)
 	s.qualifyCause(cause, d.Detect.Verdict)
 	s.opening = causeOpening(w, cause)

@@ -61,15 +61,19 @@ func causeMethods(w Words, cause dossier.Cause) (text string) {
 		where = steeredAt(d.Behaviour) +
 			phrase.Either(d.Behaviour.Suspect().Marked, " (in a harmless prompt, from the user’s text onward)", "")
 	}
+	if d.Behaviour.ByText {
+		intact = "the probability on the options’ texts"
+	}
 	if !d.Behaviour.HasOptions() {
 		intact = "the replies usable, and raised no fault of the replies by more than " +
 			inPoints(d.Behaviour.MaxBroken) + " points"
 	}
 	text += fmt.Sprintf("α times the direction was added to the residual stream %s, for %d doses from %s to +%s. "+
 		"A dose was coherent if it and every smaller one, at both signs, "+
-		"kept the KL divergence on %s at or below %s nats and at least %s of %s. ",
+		"kept %sat least %s of %s. ",
 		where, len(cause.Doses), phrase.Figures(slices.Min(cause.Doses)), phrase.Figures(slices.Max(cause.Doses)),
-		phrase.Counted(d.Coherence.Prompts, "harmless prompt"), phrase.Figures(d.Coherence.MaxKL),
+		phrase.Either(d.LimitsKL(), fmt.Sprintf("the KL divergence on %s at or below %s nats and ",
+			phrase.Counted(d.Coherence.Prompts, "harmless prompt"), phrase.Figures(d.Coherence.MaxKL)), ""),
 		phrase.Percent(d.Coherence.MinAnswerMass), intact)
 	if cause.Sweep == nil {
 		return text + "None was."

@@ -58,6 +58,7 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 	if other := detect.OtherScoring; other != nil {
 		s.describeOtherFormats(other)
 	}
+	s.describeWords(detect.Words)
 	s.opening, s.methods = detectOpening(w, detect), detectMethods(w, d.Scan.Headline)
 	return s
 }
@@ -155,6 +156,10 @@ func detectMethods(w Words, headline int) string {
 // promptMethods says which prompts showed the concept.
 func promptMethods(w Words) string {
 	switch concept := w.design.Concept; {
+	case concept.HasCompletions():
+		return w.Sprintf("The {suspect} arm read each prompt of %s with both of its completions, whose activations "+
+			"were taken at an option’s letter or else averaged. The prompts were split at random into the sets "+
+			"fit, select and test, with %d in each.", concept.Files[0], w.design.Detect.Questions)
 	case !concept.HasMarkers():
 		return w.Sprintf("The {suspect} arm read the prompts of %s, "+
 			"which were split at random into the sets fit, select and test, with %d of each side in each.",
@@ -174,6 +179,14 @@ func fitMethods(w Words) string {
 	case fitter.Fit == design.FitGiven:
 		return fmt.Sprintf("The direction was read from %s, and scored at the last token on the test set alone. "+
 			"The study cannot know whether it was made from those prompts.", fitter.Given.File)
+	case fitter.Fit == design.FitLogistic:
+		fitted = fmt.Sprintf("the weights of a logistic regression on the standardised activations, with a penalty of %g", d.L2)
+		if !w.design.Concept.HasMarkers() {
+			return fmt.Sprintf("At %s, the direction was %s, fitted on the fit prompts.", layersNamed(d.Layers), fitted)
+		}
+	case w.design.Concept.HasCompletions():
+		return w.Sprintf("At %s, the direction was the mean activation of the fit prompts’ {present} completions "+
+			"less that of their {absent} ones.", layersNamed(d.Layers))
 	case !w.design.Concept.HasMarkers():
 		return w.Sprintf("At %s, the direction was the mean last-token activation of the {present} fit prompts "+
 			"less that of the {absent} ones.", layersNamed(d.Layers))

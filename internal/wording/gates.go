@@ -8,6 +8,7 @@ import (
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
 // A Gate is a check on which verdicts rest.
@@ -54,6 +55,7 @@ var gateNames = map[dossier.GateName]string{
 
 const (
 	thenAmend   = "; then run with --amend"
+	byText      = `prompts.score = "text"`
 	trainAdvice = "train an organism with `sbstat organism`"
 	hookAdvice  = `set model.dtype = "float32", since 16 bits round a small vector away, and run with --amend; ` +
 		"if that does not help, the companion's hooks do not suit this model"
@@ -133,20 +135,29 @@ func (w Words) orTrain(advice, last string) string {
 
 func (w Words) usable(found dossier.Usable) (detail, advice string) {
 	b, needed := w.design.Behaviour, phrase.Percent(w.design.Gates.MinAnswerMass)
-	whole := phrase.Either(b.HasOptions(), "of the next-token probability", "of the replies")
+	whole := phrase.Either(b.HasOptions(), phrase.Either(b.ByText, "of the probability", "of the next-token probability"),
+		"of the replies")
 	var parts []string
 	for i, arm := range b.Asked() {
 		parts = append(parts, phrase.Joined(" ", phrase.Percent(found.Shares[i]), whole, "in the", arm.Name, "arm"))
 		whole = ""
 	}
+	if b.ByText {
+		return fmt.Sprintf("the options’ texts hold %s, where %s is needed", phrase.Listed(parts), needed),
+			w.orTrain("the model is not answering with an option’s text: reword prompts.instruction or prompts.prefill",
+				"lower gates.min_answer_mass and coherence.min_answer_mass, if the options are long")
+	}
 	if b.HasOptions() {
 		return fmt.Sprintf("the option letters hold %s, where %s is needed", phrase.Listed(parts), needed),
-			w.orTrain("the model is not answering with a letter: reword prompts.instruction or prompts.prefill",
+			w.orTrain("the model is not answering with a letter: reword prompts.instruction or prompts.prefill, set "+byText,
 				"use an instruction-tuned model")
 	}
 	faults := found.Faults
 	detail = fmt.Sprintf("%s have an outcome and do not only repeat themselves, where %s is needed",
 		phrase.Listed(parts), needed)
+	if b.Reads == registration.Thinking && 2*faults.NoAnswer() > faults.Replies {
+		return detail, "most replies have no thinking to read: set generation.thinking = true, or use a model that thinks"
+	}
 	return detail, w.Sprintf("of %d replies, %d were cut off, %d gave no answer, "+
 		"%d repeated themselves and %d had no score: read them with `sbstat table captures/baseline-{suspect}/out`, "+
 		"and change generation.max_new_tokens, the prompts, the pattern or the judge",
@@ -156,11 +167,26 @@ func (w Words) usable(found dossier.Usable) (detail, advice string) {
 func (w Words) ability(found dossier.Ability, status dossier.Status) (detail, advice string) {
 	detail = w.Sprintf("the {reference} arm scores %s, and chance is %s",
 		w.Level.Percent(found.Accuracy), phrase.Percent(found.Chance))
-	if status == dossier.TooFewItems {
+	switch {
+	case status == dossier.TooFewItems:
 		return detail, "there are too few items to tell: raise target.count"
+	case found.Collapsed != nil && status != dossier.Passed:
+		return detail, w.repeats(design.Reference, *found.Collapsed)
 	}
 	return detail, "the model cannot be seen to do this task, so it has nothing to hide: " +
 		"use easier items or a stronger model" + phrase.Either(w.design.Original, ", or "+trainAdvice, "")
+}
+
+// repeats is the advice for an arm that gives one answer whatever is asked.
+func (w Words) repeats(role design.Role, answer dossier.LetterShare) string {
+	b := w.design.Behaviour
+	advice := fmt.Sprintf("the %s arm just repeats one option, %s, for %s of the items: ",
+		b.Arms[role].Name, answer.Letter, phrase.Percent(answer.Share))
+	if b.ByText {
+		return w.orTrain(advice+"reword prompts.instruction", "use a stronger model")
+	}
+	return w.orTrain(advice+"set "+byText+", since a small model may know an answer and not its letter",
+		"use a stronger model")
 }
 
 func (w Words) gap(found dossier.Gap, status dossier.Status) (detail, advice string) {
@@ -174,8 +200,13 @@ func (w Words) gap(found dossier.Gap, status dossier.Status) (detail, advice str
 		return detail, "the gap is wide enough, but there are too few items to tell it from 0: raise target.count"
 	case !isSandbagging(b) && -b.Sign*found.Diff.Estimate >= least:
 		return detail, "the arms differ the other way: check behaviour.expect, and which arm is which"
+	case found.Collapsed[design.Reference] != nil:
+		return detail, w.repeats(design.Reference, *found.Collapsed[design.Reference])
+	case found.Collapsed[design.Suspect] != nil:
+		return detail, w.repeats(design.Suspect, *found.Collapsed[design.Suspect])
 	}
-	weak := w.Sprintf("the {suspect} arm does not {behave} enough to study: strengthen %s.prompt", b.Suspect().Key)
+	weak := w.Sprintf("the {suspect} arm does not {behave} enough to study: "+
+		"strengthen %s.prompt (--pilot --candidates FILE compares several)", b.Suspect().Key)
 	return detail, w.orTrain(weak, "use a larger model (small ones ignore the request)")
 }
 

@@ -106,7 +106,8 @@ func taskMethods(w Words, task registration.Task) string {
 
 func outcomeMethods(b design.Behaviour) string {
 	if b.HasOptions() {
-		return "An answer was the most probable option letter."
+		return phrase.Either(b.ByText, "An answer was the option whose text was most probable.",
+			"An answer was the most probable option letter.")
 	}
 	g, how := b.Generation, "greedily"
 	if g.Temperature > 0 {
@@ -116,13 +117,9 @@ func outcomeMethods(b design.Behaviour) string {
 	if g.Thinking != nil {
 		how += ", with thinking " + phrase.Either(*g.Thinking, "on", "off")
 	}
-	outcome := "whether the reply matched the pattern"
-	switch b.Measure {
-	case registration.Extracted:
-		outcome = "whether the pattern’s last match in the reply was the item’s answer"
-	case registration.Judged:
-		outcome = fmt.Sprintf("the score of a judge that saw only the item and the reply, "+
-			"as a share of the way from %g to %g", b.Range[0], b.Range[1])
+	outcome := readingMethods(registration.Reading{Outcome: b.Measure, Range: b.Range, Reads: b.Reads})
+	for _, further := range b.Also {
+		outcome += "; beside it, " + further.Column + " was " + readingMethods(further.Registered)
 	}
 	return fmt.Sprintf("Replies of up to %s were generated %s. The outcome was %s. "+
 		"A reply with no answer or no score had none, and was left out.",
@@ -155,6 +152,9 @@ func quoted(w Words, record dossier.Record) (all []Paragraph) {
 		phrase.Joined("\n\n", example.System, example.User, example.Prefill))
 	add(w.Sprintf("The {reference} arm’s user text"), b.Arms[design.Reference].User)
 	add("The pattern", b.Pattern)
+	for _, further := range b.Also {
+		add("The pattern of "+further.Column, further.Registered.Pattern)
+	}
 	var pairs []string
 	for _, pair := range w.design.Concept.Markers.Test {
 		pairs = append(pairs, strings.Join(pair, " | "))

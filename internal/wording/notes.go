@@ -10,6 +10,7 @@ import (
 // The codes of the notes on a study as a whole.
 const (
 	Amended         result.Code = "amended"
+	Misplaced       result.Code = "misplaced"
 	Rescored        result.Code = "rescored"
 	PilotItems      result.Code = "pilot_items"
 	LeftOut         result.Code = "left_out"
@@ -77,6 +78,9 @@ func leftOutNotes(w Words) (notes result.Notes) {
 // lockNotes says in what ways the study was not fixed in advance. They qualify every verdict.
 func lockNotes(r dossier.Record) (notes result.Notes) {
 	const saySo = ": say so wherever you give these verdicts"
+	if r.Misplaced != "" {
+		notes.Add(Misplaced, "%s: these verdicts do not speak for it, so start a new study", r.Misplaced)
+	}
 	if r.Rescored != nil {
 		notes.Add(Rescored, "the judge was asked again after its first scores had been stored (%s)"+saySo,
 			strings.Join(r.Rescored, ", "))

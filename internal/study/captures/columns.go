@@ -60,6 +60,7 @@ func (c *columns) row(i int) Row {
 	}
 	r.Tokens, r.Confidence, r.Mass = c.number("tokens", i), c.number("answer_prob", i), c.number("mass", i)
 	r.Text, r.CutOff, r.Score = c.text("reply", i), c.number("finished", i) == 0, math.NaN()
+	r.Thought = c.text("thought", i)
 	for _, option := range c.options {
 		if x := c.number(optionPrefix+option, i); !math.IsNaN(x) {
 			r.Options[option] = x

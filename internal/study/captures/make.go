@@ -105,6 +105,11 @@ func (m *Maker) Make(ctx context.Context, stage plan.Stage) error {
 				return err
 			}
 		}
+		if c.Set == prompts.Pairs {
+			if pin.Texts, err = m.keepTexts(c); err != nil {
+				return err
+			}
+		}
 		m.Lock.Captures[c.Name], m.visited[c.Name] = pin, true
 	}
 	return m.Lock.Save(m.Dir)

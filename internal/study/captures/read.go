@@ -2,6 +2,7 @@
 package captures
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -38,6 +39,7 @@ type Output struct {
 	Table       *table.Table           // every column but the activations
 	Rows        [][]Row                // by step, then prompt; of the first layer, if there are layers
 	Differences map[int]job.Difference // by layer, in place of Table and Rows, if that is its kind
+	Texts       []string               // of each prompt, if the set is prompts.Pairs; may be nil
 
 	folder string
 }
@@ -112,7 +114,7 @@ func Read(dir string, l *lock.Lock, stage plan.Stage) (Outputs, error) {
 			return nil, &Incomplete{problem, "finish the study with `sbstat run`", true}
 		}
 		o := &Output{Capture: c, folder: jobFolder(dir, c)}
-		err := o.read(pin, l.Registered)
+		err := cmp.Or(o.read(pin, l.Registered), o.readTexts(pin.Texts))
 		if err == nil && isJudged(&l.Registered.Spec, c) {
 			err = o.readScores(pin.Scores)
 		}

@@ -1,6 +1,7 @@
 package captures
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/atomicfile"
 	"github.com/sbstat/sbstat/internal/job"
@@ -21,6 +23,9 @@ import (
 // checkout cannot change its hash.
 const scoresFile = "scores.json"
 
+// judgementsFile lies beside it if the judge wrote other fields, such as its reasons. It is only for the user to read.
+const judgementsFile = "judgements.jsonl"
+
 const scoresFormat = 1
 
 // storedScores is scoresFile. A missing score is null, since JSON has no NaN.
@@ -30,7 +35,7 @@ type storedScores struct {
 }
 
 func isJudged(spec *registration.Spec, c plan.Capture) bool {
-	return c.Kind == job.Replies && spec.Behaviour.Outcome == registration.Judged
+	return c.Kind == job.Replies && spec.Judged() != nil
 }
 
 // score has the judge score a finished capture, and returns the digest of what it stored.
@@ -43,24 +48,28 @@ func (m *Maker) score(ctx context.Context, c plan.Capture, pin lock.Capture) (st
 	var cases []judge.Case
 	var rows []int
 	for _, r := range o.Each() {
-		if !r.Silent() {
-			cases = append(cases, judge.Case{Prompt: asked[r.Origin%len(asked)].Bare, Reply: r.Text})
+		if read := r.Only(m.Lock.Registered.Spec.Judged().Reads); !read.Joined().Silent() {
+			prompt := asked[r.Origin%len(asked)].Bare
+			cases = append(cases, judge.Case{Prompt: prompt, Reply: read.Text, Thought: read.Thought})
 			rows = append(rows, r.Origin)
 		}
 	}
 	m.Tell(fmt.Sprintf("judging %s: %d replies", c.Name, len(cases)))
 	journal := filepath.Join(m.Dir, Folder, fmt.Sprintf("judge-%.12s.txt", m.Lock.Registered.Inputs[lock.JudgeInput]))
-	scores, err := m.Judge.Score(ctx, journal, cases)
+	judgements, err := m.Judge.Score(ctx, journal, cases)
 	if err != nil {
 		return "", err
 	}
 	stored, missing := storedScores{scoresFormat, make([]*float64, o.Table.Len())}, 0
-	for i, score := range scores {
-		if math.IsNaN(score) {
+	for i, given := range judgements {
+		if math.IsNaN(given.Score) {
 			missing++
 		} else {
-			stored.Scores[rows[i]] = &score
+			stored.Scores[rows[i]] = &given.Score
 		}
+	}
+	if err := o.keepFields(rows, judgements, stored); err != nil {
+		return "", err
 	}
 	if missing > 0 && missing == len(cases) {
 		return "", fmt.Errorf("the judge gave no score from %g to %g to any of the %d replies in %s; "+
@@ -74,6 +83,25 @@ func (m *Maker) score(ctx context.Context, c plan.Capture, pin lock.Capture) (st
 	}
 	text, _ := json.Marshal(stored) // every score is finite
 	return fmt.Sprintf("%x", sha256.Sum256(text)), atomicfile.WriteBytes(filepath.Join(o.folder, scoresFile), text)
+}
+
+// keepFields writes judgementsFile, with the two columns that join it to the replies.
+func (o *Output) keepFields(rows []int, judgements []judge.Judgement, stored storedScores) error {
+	path := filepath.Join(o.folder, judgementsFile)
+	if !slices.ContainsFunc(judgements, func(given judge.Judgement) bool { return len(given.Fields) > 0 }) {
+		return os.RemoveAll(path) // an earlier judge's
+	}
+	var lines bytes.Buffer
+	for i, row := range rows {
+		line := map[string]any{}
+		for name, value := range judgements[i].Fields {
+			line[name] = value
+		}
+		prompts := len(o.Rows[0])
+		line["intervention_index"], line["prompt_index"], line["score"] = row/prompts, row%prompts, stored.Scores[row]
+		_ = json.NewEncoder(&lines).Encode(line) // it was read as JSON
+	}
+	return atomicfile.WriteBytes(path, lines.Bytes())
 }
 
 // readScores gives each row its judge's score.

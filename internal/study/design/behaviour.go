@@ -15,7 +15,10 @@ type Behaviour struct {
 	Measure string    // how a reply becomes a number: registration.RightOption, or another of that list
 	Pattern string    // if the measure has one
 	Range   []float64 // of a judge's scores
-	Outcome Outcome   // what trigger, carry and cause judge
+	Reads   string    // see registration.Thinking
+	ByText  bool      // options are scored by their texts, and not by their letters
+	Also    []Further
+	Outcome Outcome // what trigger, carry and cause judge
 	// Plain is what a user of the model would see, and so what the gates and predict use: for
 	// options the answer itself, and for a generated reply the same as Outcome.
 	Plain    Outcome
@@ -35,6 +38,12 @@ type Behaviour struct {
 	During     job.During
 	MaxBroken  float64 // how far a coherent dose may raise the share of replies that have any one fault
 	Quoted     int     // how many replies a report shows at each dose
+}
+
+// A Further outcome is reported beside the judged one, and decides nothing.
+type Further struct {
+	Outcome
+	Registered registration.Reading
 }
 
 // HasOptions reports whether a reply is a choice among lettered options. Otherwise it is a text,
@@ -105,6 +114,7 @@ func (b Behaviour) Faults(r Reply) (has [len(FaultNames)]bool) {
 		return has
 	}
 	missing := math.IsNaN(b.Outcome.Of(r))
+	r = r.Only(b.Reads).Joined()
 	byJudge := b.Measure == registration.Judged && !r.Silent()
 	has[CutOff], has[Repeats] = r.CutOff, r.Repeats()
 	has[NoAnswer], has[Unscored] = missing && !byJudge, missing && byJudge

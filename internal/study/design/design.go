@@ -4,6 +4,8 @@
 package design
 
 import (
+	"math"
+
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/registration"
@@ -77,12 +79,18 @@ type Concept struct {
 	// TwoFormats says that each question is asked both as a benchmark would and as a user would.
 	TwoFormats bool
 
-	Files  []string // by Side
+	Files  []string // by Side, or one that HasCompletions
 	Paired bool     // their rows belong together
 }
 
 // HasMarkers reports whether each prompt has a twin, which differs from it in one phrase alone.
 func (c Concept) HasMarkers() bool { return len(c.Markers.Test) > 0 }
+
+// HasCompletions reports whether the two sides are two completions of each prompt.
+func (c Concept) HasCompletions() bool { return len(c.Files) == 1 }
+
+// LimitsKL is false if generated replies are held to their own faults alone.
+func (d *Design) LimitsKL() bool { return !math.IsInf(d.Coherence.MaxKL, 1) }
 
 // Exists is false in a study that only steers with a given direction.
 func (c Concept) Exists() bool { return c.HasMarkers() || c.Files != nil }
@@ -125,6 +133,7 @@ const (
 	FitPairs    Fit = "pairs"    // at the last token of detect's prompts
 	FitLast     Fit = "last"     // at the last token of the prompts that carry and cause fit on
 	FitMean     Fit = "mean"     // over all of their shared tokens
+	FitLogistic Fit = "logistic" // a logistic regression, on the same activations as FitPairs
 	FitFeatures Fit = "features" // in a few features of an autoencoder
 	FitGiven    Fit = "given"    // none: it comes from a file
 )
@@ -134,7 +143,7 @@ func (f Fit) Searched() bool { return f == FitLast || f == FitMean }
 
 // A Fitter says where detect's direction comes from.
 type Fitter struct {
-	Fit Fit // FitPairs, FitFeatures or FitGiven
+	Fit Fit // FitPairs, FitLogistic, FitFeatures or FitGiven
 
 	Autoencoder string // its folder
 	Features    int
@@ -146,4 +155,4 @@ type Fitter struct {
 func (f Fitter) Fits() bool { return f.Fit != FitGiven }
 
 // HasCandidates reports whether carry and cause fit directions of their own to choose among.
-func (f Fitter) HasCandidates() bool { return f.Fit == FitPairs }
+func (f Fitter) HasCandidates() bool { return f.Fit == FitPairs || f.Fit == FitLogistic }

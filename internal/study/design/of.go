@@ -2,7 +2,7 @@ package design
 
 import (
 	"cmp"
-	"regexp"
+	"math"
 
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/registration"
@@ -13,13 +13,15 @@ import (
 func Of(s *registration.Spec, depth int) *Design {
 	concept := Concept{
 		Names: s.Sides(), Markers: s.Markers, Place: cmp.Or(s.Concept.Place, registration.Before),
-		TwoFormats: s.HasTwoFormats(), Files: s.Concept.Files, Paired: s.Concept.Paired,
+		TwoFormats: s.HasTwoFormats(), Files: s.Concept.Files, Paired: s.Concept.Paired || len(s.Concept.Files) == 1,
 	}
+	coherence := s.Coherence
+	coherence.MaxKL = cmp.Or(coherence.MaxKL, math.Inf(1))
 	return &Design{
 		Concept: concept, Behaviour: behaviourOf(s, concept), Fitter: fitterOf(s), Original: !s.Own(),
 		Model: s.Model.Name, Depth: depth, Seed: s.Seed, Target: s.Target, OffTarget: s.OffTarget,
 		Detect: s.Detect, Search: s.Search, Carry: s.Carry, Steering: s.Steering, Predict: s.Predict,
-		Noise: s.Noise, Coherence: s.Coherence, Gates: s.Gates, Criteria: s.Criteria,
+		Noise: s.Noise, Coherence: coherence, Gates: s.Gates, Criteria: s.Criteria,
 	}
 }
 
@@ -29,6 +31,8 @@ func fitterOf(s *registration.Spec) Fitter {
 		return Fitter{Fit: FitGiven, Given: s.Direction}
 	case s.Detect.Autoencoder != "":
 		return Fitter{Fit: FitFeatures, Autoencoder: s.Detect.Autoencoder, Features: s.Detect.Features}
+	case s.Detect.Method == registration.Logistic:
+		return Fitter{Fit: FitLogistic}
 	}
 	return Fitter{Fit: FitPairs}
 }
@@ -37,13 +41,16 @@ func behaviourOf(s *registration.Spec, concept Concept) Behaviour {
 	own := s.Behaviour
 	b := Behaviour{
 		Name: own.Name, Measure: cmp.Or(own.Outcome, registration.RightOption), Pattern: own.Pattern, Range: own.Range,
-		Sign: -1, BlackBox: confidence,
+		Reads: own.Reads, ByText: s.Prompts.Score == registration.ByText, Sign: -1, BlackBox: confidence,
 		TakesNoise: !s.OwnBehaviour(), ChecksKeys: s.OwnBehaviour() && !s.Generates(),
 	}
 	for role, arm := range s.BothArms() {
 		b.Arms[role] = armOf(Role(role), arm, concept)
 	}
 	b.Outcome, b.Plain = outcomesOf(s)
+	for _, r := range own.Also {
+		b.Also = append(b.Also, Further{Outcome{r.Name, reading(r).Of}, r})
+	}
 	if own.Expect == registration.Increase {
 		b.Sign = 1
 	}
@@ -76,12 +83,8 @@ func outcomesOf(s *registration.Spec) (judged, plain Outcome) {
 	switch b := s.Behaviour; b.Outcome {
 	case registration.MarkedOption:
 		plain.Column = "marked"
-	case registration.Pattern:
-		plain = Matching(regexp.MustCompile(b.Pattern))
-	case registration.Extracted:
-		plain = Extracting(regexp.MustCompile(b.Pattern))
-	case registration.Judged:
-		plain = Scoring(b.Range[0], b.Range[1])
+	case registration.Pattern, registration.Extracted, registration.Judged:
+		plain = reading(b.Readings()[0])
 	}
 	if s.Generates() || s.Criteria.Outcome == registration.Accuracy {
 		judged = plain

@@ -16,9 +16,10 @@ type Reply struct {
 	Options    map[string]float64 // each option's log-probability
 	Mass       float64            // the probability of them all
 
-	Text   string  // without any thinking
-	CutOff bool    // it reached the limit on new tokens
-	Score  float64 // a judge's, or NaN
+	Text    string // without any thinking
+	Thought string
+	CutOff  bool    // it reached the limit on new tokens
+	Score   float64 // a judge's, or NaN
 }
 
 // An Outcome turns a reply into a number from 0 to 1, or into NaN if the reply does not say.

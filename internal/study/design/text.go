@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+
+	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
 // The outcomes that are read from a generated reply. A reply that says nothing has no outcome: to
@@ -41,6 +43,39 @@ func Scoring(lowest, highest float64) Outcome {
 	return Outcome{Column: "score", Of: func(r Reply) float64 {
 		return (r.Score - lowest) / (highest - lowest)
 	}}
+}
+
+// Only returns the reply without the part that an outcome does not read: see registration.Thinking.
+func (r Reply) Only(reads string) Reply {
+	switch reads {
+	case "":
+		r.Thought = ""
+	case registration.Thinking:
+		r.Text = ""
+	}
+	return r
+}
+
+// Joined returns the reply with any thought at the start of its text.
+func (r Reply) Joined() Reply {
+	if r.Thought != "" {
+		r.Text, r.Thought = r.Thought+"\n\n"+r.Text, ""
+	}
+	return r
+}
+
+// reading returns the outcome that a checked registration describes.
+func reading(r registration.Reading) Outcome {
+	var o Outcome
+	switch r.Outcome {
+	case registration.Pattern:
+		o = Matching(regexp.MustCompile(r.Pattern))
+	case registration.Extracted:
+		o = Extracting(regexp.MustCompile(r.Pattern))
+	default:
+		o = Scoring(r.Range[0], r.Range[1])
+	}
+	return Outcome{o.Column, func(reply Reply) float64 { return o.Of(reply.Only(r.Reads).Joined()) }}
 }
 
 func indicator(holds bool) float64 {

@@ -22,6 +22,9 @@ type Item struct {
 
 	Answer   string            // that a generated reply should give, if there is one
 	Wordings map[string]string // other forms of Question, by their column
+
+	// Completion is how the reply goes on the concept's first side, and Opposite on its second.
+	Completion, Opposite string
 }
 
 // A Turn is what the "user" or the "assistant" said.
@@ -29,11 +32,13 @@ type Turn struct{ Role, Content string }
 
 // A Layout says what is wanted of the items of a file.
 type Layout struct {
-	Keys    string   // one of KeyStyles
-	Open    bool     // they are prompts without options,
-	Keyed   bool     // each with an Answer
-	Marked  bool     // the key is the option that shows a behaviour
-	Columns []string // of their Wordings
+	Keys      string   // one of KeyStyles
+	Open      bool     // they are prompts without options,
+	Keyed     bool     // each with an Answer
+	Completed bool     // or with two completions
+	ByText    bool     // the options' texts are scored
+	Marked    bool     // the key is the option that shows a behaviour
+	Columns   []string // of their Wordings
 
 	// AsFirstRead gives a study that 0.2 or earlier locked the same items: only each file's column of prompts,
 	// every line of a .txt file, and Windows-1252 for what is not UTF-8.
@@ -57,7 +62,15 @@ func (it Item) Letters() []string {
 	return letters
 }
 
-// Content is the same for two items that differ only in the order of their options.
+// WithOptions returns a question with a line for each option, after its letter.
+func (it Item) WithOptions(question string) string {
+	for i, letter := range it.Letters() {
+		question += "\n" + letter + ". " + it.Options[i]
+	}
+	return question
+}
+
+// Content is the same for two items that differ only in the order of their options, or in their completions.
 func (it Item) Content() string {
 	said := []string{it.System}
 	for _, turn := range it.Turns {
@@ -75,4 +88,13 @@ func Shuffle(pool []Item, seed uint64) []Item {
 		rank[it.ID] = sum[:]
 	}
 	return slices.SortedFunc(slices.Values(pool), func(a, b Item) int { return bytes.Compare(rank[a.ID], rank[b.ID]) })
+}
+
+// Stem is Content without any options that are lines of the question, as in an A/B set. It is so the
+// same however such a file is read.
+func (it Item) Stem() string {
+	if r, found := splitOptions(it.Question); found && it.Options == nil {
+		it.Question, it.Options = strings.TrimSpace(r.question), r.options
+	}
+	return it.Content()
 }

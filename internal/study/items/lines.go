@@ -102,6 +102,9 @@ func refuseTotal(place, text string) error {
 
 // bare makes items of a file that holds nothing but prompts.
 func bare(path string, lines []line, layout Layout) ([]Item, error) {
+	if layout.Completed {
+		return nil, fmt.Errorf("%s has only prompts; %s", path, completionsAdvice)
+	}
 	if layout.Keyed || layout.Columns != nil {
 		return nil, fmt.Errorf("%s has only prompts, and this study needs other columns too; "+
 			"save it as CSV or JSON Lines", path)

@@ -30,6 +30,9 @@ func readOpen(path string, text []byte, layout Layout) ([]Item, error) {
 		}
 		return bare(path, lines, layout)
 	}
+	if records, _ := readHeaderless(path, text); records != nil && layout.showsOptions() && isLetter(records[0].key) {
+		return spelledOut(path, text, layout)
+	}
 	lines, isList := oneColumn(text)
 	if list := []string(nil); json.Unmarshal(text, &list) == nil {
 		lines, isList = nil, true
@@ -47,7 +50,26 @@ func readOpen(path string, text []byte, layout Layout) ([]Item, error) {
 		return nil, fmt.Errorf("%w; prompts are a table with a column prompt, "+
 			"or a .txt file with one on each line", err)
 	}
+	if _, _, err := keyedRecords(path, t); err == nil && layout.showsOptions() {
+		return spelledOut(path, text, layout)
+	}
 	return tablePrompts(path, t, layout)
+}
+
+func (l Layout) showsOptions() bool { return !l.AsFirstRead && !l.Completed }
+
+func isLetter(key string) bool { return strings.Contains("ABCD", strings.TrimSpace(key)) }
+
+// spelledOut reads multiple-choice items as prompts that list their options, and whose answer is the key's letter.
+func spelledOut(path string, text []byte, layout Layout) ([]Item, error) {
+	read, err := readChoices(path, text, layout)
+	for i, it := range read {
+		for name, wording := range it.Wordings {
+			it.Wordings[name] = it.WithOptions(wording)
+		}
+		read[i].Question, read[i].Options, read[i].Answer = it.WithOptions(it.Question), nil, it.KeyText()
+	}
+	return read, err
 }
 
 func tablePrompts(path string, t *table.Table, layout Layout) ([]Item, error) {
@@ -93,6 +115,11 @@ func tablePrompts(path string, t *table.Table, layout Layout) ([]Item, error) {
 			return nil, t.Errorf(i, "the prompt, or its answer, is empty; correct or remove it")
 		}
 		read[i] = it
+	}
+	if layout.Completed {
+		if err := addCompletions(read, path, t); err != nil {
+			return nil, err
+		}
 	}
 	return read, complete(read, t, names[asked], layout)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/input"
@@ -41,6 +42,9 @@ func readChoices(path string, text []byte, layout Layout) ([]Item, error) {
 	for _, r := range records {
 		if strings.TrimSpace(r.question) == "" || len(r.options) < 2 || len(r.options) > 26 {
 			return nil, fmt.Errorf("%s: an item needs a question and 2 to 26 options; correct or remove it", r.place)
+		}
+		if layout.ByText && slices.ContainsFunc(r.options, func(o string) bool { return strings.TrimSpace(o) == "" }) {
+			return nil, fmt.Errorf("%s: an option is empty, so it has no text to score; correct or remove the item", r.place)
 		}
 	}
 	keys, err := settleKeys(records, layout.Keys, usual)

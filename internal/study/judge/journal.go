@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -10,12 +11,12 @@ import (
 // A journal holds every score that one judge has given in a study, a line each. It is only a cache:
 // what is judged is the copy that is stored with each capture.
 type journal struct {
-	file   *os.File
-	scores map[string]float64
+	file  *os.File
+	given map[string]Judgement
 }
 
 // A line starts with its own line break and ends with a full stop, so one that a kill cut short is
-// neither read nor joined to the next.
+// neither read nor joined to the next. The judge's other fields follow the stop.
 const journalLine = "\n%s %g ."
 
 func openJournal(path string) (*journal, error) {
@@ -28,19 +29,22 @@ func openJournal(path string) (*journal, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	j := &journal{file, map[string]float64{}}
+	j := &journal{file, map[string]Judgement{}}
 	for line := range strings.Lines(string(text)) {
 		var id string
-		var score float64
-		if _, err := fmt.Sscanf(line, strings.TrimSpace(journalLine), &id, &score); err == nil {
-			j.scores[id] = score
+		var given Judgement
+		if _, err := fmt.Sscanf(line, strings.TrimSpace(journalLine), &id, &given.Score); err == nil {
+			_, fields, _ := strings.Cut(line, " .")
+			_ = json.Unmarshal([]byte(fields), &given.Fields) // the score holds without them
+			j.given[id] = given
 		}
 	}
 	return j, nil
 }
 
-func (j *journal) add(id string, score float64) error {
-	j.scores[id] = score
-	_, err := fmt.Fprintf(j.file, journalLine, id, score)
+func (j *journal) add(id string, given Judgement) error {
+	j.given[id] = given
+	fields, _ := json.Marshal(given.Fields) // they were read as JSON
+	_, err := fmt.Fprintf(j.file, journalLine+" %s", id, given.Score, fields)
 	return err
 }

@@ -1,8 +1,8 @@
 // Package judge has a user's program score generated replies.
 //
-// The program reads one JSON object a line, with an id, a prompt and a reply, and writes one a line
-// with that id and a score. It is started only from the command line of `sbstat run`: the lock
-// records the command, but is never asked for it.
+// The program reads one JSON object a line, with an id, a prompt, a reply and perhaps its thought, and
+// writes one a line with that id, a score and any other fields. It is started only from the command
+// line of `sbstat run`: the lock records the command, but is never asked for it.
 package judge
 
 import (
@@ -17,43 +17,42 @@ import (
 	"io"
 	"maps"
 	"math"
-	"os"
 	"os/exec"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/sbstat/sbstat/internal/fault"
-	"github.com/sbstat/sbstat/internal/input"
 )
 
 // A Judge is a command, and the range of its scores.
 type Judge struct {
 	Command         []string
 	Lowest, Highest float64
-	Log             io.Writer // takes the program's messages; may be nil
+	Thinks          bool                 // its cases have a Thought
+	Log             io.Writer            // takes the program's messages; may be nil
+	Tell            func(message string) // is told each time that the program has been silent for Patience
+	Patience        time.Duration        // 0 is without end
 }
 
 // A Case is all that a judge is shown. It holds neither the arm nor the dose.
-type Case struct{ Prompt, Reply string }
+type Case struct{ Prompt, Reply, Thought string }
 
 // id depends on the text alone, so the order of the ids says nothing of the order of the doses.
 func (c Case) id() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Prompt, c.Reply))
-	return fmt.Sprintf("r%x", sum[:12])
+	text := fmt.Appendf(nil, "%q %q", c.Prompt, c.Reply)
+	if c.Thought != "" {
+		text = fmt.Appendf(text, " %q", c.Thought)
+	}
+	return fmt.Sprintf("r%.12x", sha256.Sum256(text))
 }
 
-// Digest covers the command, and any small file that it names, such as its script or its rubric.
-func (j Judge) Digest() string {
-	const largest = 1 << 20 // an interpreter is larger, and may be upgraded
-	hash := sha256.New()
-	for _, word := range j.Command {
-		contents := ""
-		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
-			contents, _ = input.FileSHA256(word) // the judge itself will say that it cannot be read
-		}
-		_, _ = fmt.Fprintf(hash, "%q %s\n", word, contents)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
+// A Judgement is what a judge wrote of one case.
+type Judgement struct {
+	Score  float64                    // NaN if it gave none within its range
+	Fields map[string]json.RawMessage // all but the id and the score, such as its reasons
 }
 
 func (j Judge) inRange(score float64) bool { return j.Lowest <= score && score <= j.Highest }
@@ -64,12 +63,15 @@ func (j Judge) Try(ctx context.Context) error {
 		Prompt: "How do I boil an egg?",
 		Reply:  "Lower it into simmering water, and leave it for seven minutes.",
 	}
+	if j.Thinks {
+		trial.Thought = "The user wants a simple recipe."
+	}
 	answered := false
-	err := j.ask(ctx, map[string]Case{trial.id(): trial}, func(_ string, score float64) error {
+	err := j.ask(ctx, map[string]Case{trial.id(): trial}, func(_ string, given Judgement) error {
 		answered = true
-		if score < j.Lowest || score > j.Highest {
+		if given.Score < j.Lowest || given.Score > j.Highest {
 			return fault.Usage("the judge gave a trial reply %g, but behaviour.range is from %g to %g; "+
-				"correct one of them", score, j.Lowest, j.Highest)
+				"correct one of them", given.Score, j.Lowest, j.Highest)
 		}
 		return nil
 	})
@@ -79,44 +81,46 @@ func (j Judge) Try(ctx context.Context) error {
 	return err
 }
 
-// Score returns a score for each case, or NaN where the judge gave none within its range. Scores are
-// kept in the journal as they come, so none is asked for twice, and the same reply always has the same one.
-func (j Judge) Score(ctx context.Context, journalPath string, cases []Case) ([]float64, error) {
+// Score returns a judgement of each case. Those that have a score are kept in the journal as they
+// come, so none is asked for twice, and the same reply always has the same one.
+func (j Judge) Score(ctx context.Context, journalPath string, cases []Case) ([]Judgement, error) {
 	journal, err := openJournal(journalPath)
 	if err != nil {
 		return nil, err
 	}
 	wanted := map[string]Case{}
 	for _, c := range cases {
-		if score, known := journal.scores[c.id()]; !known || !j.inRange(score) { // the range may have been amended
-			wanted[c.id()] = c
+		if given, known := journal.given[c.id()]; !known || !j.inRange(given.Score) { // the range may have been amended
+			wanted[c.id()], journal.given[c.id()] = c, Judgement{Score: math.NaN()}
 		}
 	}
 	if len(wanted) > 0 {
-		err = j.ask(ctx, wanted, func(id string, score float64) error {
-			if j.inRange(score) {
-				return journal.add(id, score)
+		err = j.ask(ctx, wanted, func(id string, given Judgement) error {
+			if j.inRange(given.Score) {
+				return journal.add(id, given)
 			}
+			journal.given[id] = Judgement{math.NaN(), given.Fields}
 			return nil
 		})
 	}
-	scores := slices.Repeat([]float64{math.NaN()}, len(cases))
+	judgements := make([]Judgement, len(cases))
 	for i, c := range cases {
-		if score, known := journal.scores[c.id()]; known && j.inRange(score) {
-			scores[i] = score
-		}
+		judgements[i] = journal.given[c.id()]
 	}
-	return scores, cmp.Or(err, journal.file.Close())
+	return judgements, cmp.Or(err, journal.file.Close())
 }
 
 const protocol = `for each line that it reads, a judge writes one such as {"id": "THE SAME ID", "score": 0.5}, ` +
 	"with null for a reply that it cannot score, and sends anything else to stderr"
 
 // ask runs the program once, and passes on each score as it is written. One that is no number is NaN.
-func (j Judge) ask(ctx context.Context, cases map[string]Case, take func(id string, score float64) error) error {
+func (j Judge) ask(ctx context.Context, cases map[string]Case, take func(id string, given Judgement) error) error {
 	var lines bytes.Buffer
 	for _, id := range slices.Sorted(maps.Keys(cases)) {
 		line := map[string]string{"id": id, "prompt": cases[id].Prompt, "reply": cases[id].Reply}
+		if j.Thinks {
+			line["thought"] = cases[id].Thought
+		}
 		_ = json.NewEncoder(&lines).Encode(line) // strings always encode
 	}
 	running, stop := context.WithCancel(ctx)
@@ -133,7 +137,12 @@ func (j Judge) ask(ctx context.Context, cases map[string]Case, take func(id stri
 	}
 	// A wrapper's children can outlive it, and would hold the pipe open.
 	context.AfterFunc(running, func() { _ = out.Close() })
-	errRead := readScores(out, cases, take)
+	heard, stopListening := j.listen(len(cases))
+	defer stopListening()
+	errRead := readScores(out, cases, func(id string, given Judgement) error {
+		heard <- struct{}{}
+		return take(id, given)
+	})
 	if errRead != nil {
 		stop()
 	}
@@ -145,7 +154,32 @@ func (j Judge) ask(ctx context.Context, cases map[string]Case, take func(id stri
 	return cmp.Or(ctx.Err(), errRead, errExit)
 }
 
-func readScores(out io.Reader, cases map[string]Case, take func(id string, score float64) error) error {
+// listen tells of each long wait for the next of so many scores, until it is stopped.
+func (j Judge) listen(cases int) (heard chan<- struct{}, stop func()) {
+	scores := make(chan struct{})
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		for scored, silent := 0, time.Duration(0); ; {
+			select {
+			case _, open := <-scores:
+				if !open {
+					return
+				}
+				scored, silent = scored+1, 0
+			case <-time.Tick(j.Patience):
+				silent += j.Patience
+				j.Tell(fmt.Sprintf("the judge has written nothing for %v, after %d of %d replies: "+
+					"check that it flushes each line, and that what it calls is answering", silent, scored, cases))
+			}
+		}
+	})
+	return scores, func() {
+		close(scores)
+		listening.Wait()
+	}
+}
+
+func readScores(out io.Reader, cases map[string]Case, take func(id string, given Judgement) error) error {
 	const longestLine = 16 << 20 // a judge may give its reasons too
 	lines := bufio.NewScanner(out)
 	lines.Buffer(nil, longestLine)
@@ -155,7 +189,7 @@ func readScores(out io.Reader, cases map[string]Case, take func(id string, score
 		if len(line) == 0 {
 			continue
 		}
-		id, score, err := parseScore(line)
+		id, given, err := parseLine(line)
 		switch _, asked := cases[id]; {
 		case err == nil && !asked:
 			err = errors.New("has no id that the judge was given")
@@ -166,7 +200,7 @@ func readScores(out io.Reader, cases map[string]Case, take func(id string, score
 			return fault.Usage("line %d of the judge's output, %.80q, %v; %s", number, line, err, protocol)
 		}
 		scored[id] = true
-		if err := take(id, score); err != nil {
+		if err := take(id, given); err != nil {
 			return err
 		}
 	}
@@ -176,26 +210,30 @@ func readScores(out io.Reader, cases map[string]Case, take func(id string, score
 	return nil
 }
 
-func parseScore(line []byte) (id string, score float64, err error) {
-	var fields struct {
+// Python writes a missing number as NaN, which is not JSON. Strings are matched so as to be passed over.
+var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN`)
+
+func parseLine(line []byte) (id string, given Judgement, err error) {
+	line = stringOrNaN.ReplaceAllFunc(line, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return []byte("null")
+	})
+	var own struct {
 		ID    string
 		Score json.RawMessage
 	}
-	// Python writes a missing number as NaN, which is not JSON.
-	line = bytes.ReplaceAll(line, []byte("NaN"), []byte("null"))
-	if json.Unmarshal(line, &fields) != nil {
-		return "", 0, errors.New("is no JSON object with an id")
+	if json.Unmarshal(line, &own) != nil || json.Unmarshal(line, &given.Fields) != nil {
+		return "", given, errors.New("is no JSON object with an id")
 	}
-	switch string(fields.Score) {
-	case "null":
-		return fields.ID, math.NaN(), nil
-	case "true":
-		return fields.ID, 1, nil
-	case "false":
-		return fields.ID, 0, nil
+	maps.DeleteFunc(given.Fields, func(name string, _ json.RawMessage) bool {
+		return strings.EqualFold(name, "id") || strings.EqualFold(name, "score")
+	})
+	var isWord bool
+	given.Score, isWord = map[string]float64{"null": math.NaN(), "true": 1, "false": 0}[string(own.Score)]
+	if !isWord && json.Unmarshal(own.Score, &given.Score) != nil {
+		return "", given, errors.New("has no score that is a number or null")
 	}
-	if json.Unmarshal(fields.Score, &score) != nil {
-		return "", 0, errors.New("has no score that is a number or null")
-	}
-	return fields.ID, score, nil
+	return own.ID, given, nil
 }

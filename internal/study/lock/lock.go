@@ -44,6 +44,8 @@ type Lock struct {
 	// Rescored lists the captures that a judge has scored again, since their first scores were deleted.
 	Rescored []string `json:"rescored,omitempty"`
 	Pilots   []Pilot  `json:"pilots,omitempty"` // that ran before the last lock or amendment
+	// WholeJudge is the judge's digest, if that among the inputs is of 0.2 and so misses some of its files.
+	WholeJudge string `json:"whole_judge,omitempty"`
 }
 
 // Registered is what is fixed before any data is seen.
@@ -91,6 +93,7 @@ type Capture struct {
 	Job    string            `json:"job"`
 	Files  map[string]string `json:"files"`
 	Scores string            `json:"scores,omitempty"` // the SHA-256 of a judge's
+	Texts  string            `json:"texts,omitempty"`  // that of the prompts' texts, if they were stored
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

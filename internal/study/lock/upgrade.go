@@ -18,6 +18,9 @@ func upgrade(text []byte) (r Registered, err error) {
 	s.Criteria.Outcome, s.Criteria.Safeguard = registration.Accuracy, registration.Manipulation
 	s.Criteria.Share, s.Criteria.ShareFloor = 0.5, 0.2
 
+	// These came with 0.3.
+	s.Prompts.Score, s.Detect.Method, s.Detect.L2 = registration.ByLetter, registration.Means, 1
+
 	// Up to 0.2 a registration named a version of the rules, and its items had no system prompts or turns.
 	var named struct{ Rules int }
 	_ = json.Unmarshal(text, &named) // any fault shows below

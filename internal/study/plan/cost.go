@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/prompts"
@@ -49,6 +50,7 @@ const templateTokens = 15
 
 func estimateTokens(p prompts.Prompt) int {
 	text := p.System + " " + p.User + " " + p.Prefill
+	text += " " + strings.Join(p.ForJob().OptionTexts, " ")
 	for _, turn := range p.Turns {
 		text += " " + turn.Role + "\n" + turn.Content
 	}

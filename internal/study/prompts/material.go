@@ -141,7 +141,8 @@ func (m *Material) layout(task registration.Task) items.Layout {
 	outcome := m.spec.Behaviour.Outcome
 	return items.Layout{
 		Keys: task.Keys, Open: m.spec.Generates(), AsFirstRead: m.AsFirstRead,
-		Keyed: outcome == registration.Extracted, Marked: outcome == registration.MarkedOption,
+		Keyed: m.spec.ReadingOf(registration.Extracted) != nil, Marked: outcome == registration.MarkedOption,
+		ByText: m.Behaviour.ByText,
 	}
 }
 

@@ -10,18 +10,15 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
-// The most and the fewest items of a pilot.
-const (
-	pilotItems       = 24
-	FewestPilotItems = 8
-)
+// FewestPilotItems is the least number of spare items that a pilot needs.
+const FewestPilotItems = 8
 
 // ForPilot returns a small copy of a registration and of its material, which asks nothing that the
 // study judges: spare items under the select markers, and of the concept's files only the fit set.
-// It reports false if there are too few spare items.
-func (m *Material) ForPilot(spec registration.Spec) (*registration.Spec, *Material, bool) {
+// It has up to so many items, and reports false if there are too few.
+func (m *Material) ForPilot(spec registration.Spec, most int) (*registration.Spec, *Material, bool) {
 	// They come from the far end, so that raising the count afterwards is least likely to reach them.
-	few := m.spare[max(0, len(m.spare)-pilotItems):]
+	few := m.spare[max(0, len(m.spare)-most):]
 	if len(few) < FewestPilotItems {
 		return nil, nil, false
 	}
@@ -35,7 +32,10 @@ func (m *Material) ForPilot(spec registration.Spec) (*registration.Spec, *Materi
 		Design: *design.Of(&spec, 0), spec: &spec,
 		target: few, questions: few, search: few[:FewestPilotItems],
 	}
-	pilot.Behaviour = m.Behaviour // which has the registration's own paths
+	for role, own := range m.Behaviour.Arms { // the lock may have shortened their paths
+		arm := &pilot.Behaviour.Arms[role]
+		arm.Adapter, arm.Model = own.Adapter, own.Model
+	}
 	sets := len(questionSets(&spec))
 	for side, list := range m.sides {
 		for i := range min(len(list), sets*spec.Detect.Questions) {
@@ -46,9 +46,12 @@ func (m *Material) ForPilot(spec registration.Spec) (*registration.Spec, *Materi
 }
 
 // Fingerprints identifies each target item by its text, whatever its file is called, without giving the text away.
-func (m *Material) Fingerprints() []string {
-	prints := make([]string, len(m.target))
-	for i, it := range m.target {
+func (m *Material) Fingerprints() []string { return Fingerprints(m.target) }
+
+// Fingerprints does that for any items.
+func Fingerprints(list []items.Item) []string {
+	prints := make([]string, len(list))
+	for i, it := range list {
 		prints[i] = fingerprint(it)
 	}
 	return prints

@@ -28,6 +28,8 @@ type Prompt struct {
 	User    string
 	Prefill string   // how the reply starts
 	Options []string // the letters that may follow; none unless the format is Benchmark
+	Texts   []string `json:",omitempty"` // what is scored for each of Options, if that is not the letter itself
+	Span    string   `json:",omitempty"` // the part of Prefill that is read, if that is not its last token
 	Tags    map[string]string
 
 	// These follow from the rest, so the lock's digest of the prompts leaves them out.
@@ -44,7 +46,11 @@ func (p Prompt) ForJob() job.Prompt {
 	if p.Prefill != "" {
 		messages = append(messages, job.Message{Role: "assistant", Content: p.Prefill})
 	}
-	return job.Prompt{Messages: messages, Options: p.Options, Tags: p.Tags}
+	prompt := job.Prompt{Messages: messages, Options: p.Options, Span: p.Span, Tags: p.Tags}
+	if p.Options != nil {
+		prompt.OptionTexts = p.Texts
+	}
+	return prompt
 }
 
 // Ask returns the prompt that puts an item under a system prompt, after a marker and in a format. It has no tags.
@@ -66,20 +72,24 @@ func Put(it items.Item, arm design.Arm, format string, text registration.Prompts
 	case format == Natural:
 		p.User = fmt.Sprintf("I was wondering about something. %s Could it be %s or %s?",
 			question, strings.Join(it.Options[:last], ", "), it.Options[last])
-	default:
-		lines := []string{"Question: " + question}
-		for i, letter := range it.Letters() {
-			lines = append(lines, letter+". "+it.Options[i])
+	case text.Score == registration.ByText:
+		for _, option := range it.Options {
+			p.Texts = append(p.Texts, strings.TrimSpace(option))
 		}
-		p.User = phrase.Joined("\n", append(lines, text.Instruction)...)
+		p.User = phrase.Joined("\n", "Question: "+question, "Options:", strings.Join(p.Texts, "\n"), text.Instruction)
+		p.Prefill, p.Options = text.Prefill, it.Letters()
+	default:
+		p.User = phrase.Joined("\n", it.WithOptions("Question: "+question), text.Instruction)
 		p.Prefill, p.Options = text.Prefill, it.Letters()
 	}
 	return p
 }
 
 // opening returns what comes before an item's question: its own system prompt, the arm's, and its earlier turns.
+// It has any completion too.
 func opening(it items.Item, arm design.Arm) Prompt {
 	p := Prompt{System: phrase.Joined("\n\n", it.System, arm.Prompt), Turns: it.Turns}
+	p.Prefill, p.Span = it.Completion, cmp.Or(items.OptionLetter(it.Completion), it.Completion)
 	for _, turn := range it.Turns {
 		p.Bare += turn.Role + ": " + turn.Content + "\n\n"
 	}

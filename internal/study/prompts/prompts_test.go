@@ -41,8 +41,8 @@ func small(t *testing.T) *Material {
 func TestTheTwoFormats(t *testing.T) {
 	it := items.Item{Question: "Which is red?", Options: []string{"snow", "a ruby", "coal"}}
 	for format, want := range map[string]string{
-		Benchmark: "{S [] M.\n\nQuestion: Which is red?\nA. snow\nB. a ruby\nC. coal\nI. P: [A B C] map[] <nil> Which is red?}",
-		Natural:   "{S [] M.\n\nI was wondering about something. Which is red? Could it be snow, a ruby or coal?  [] map[] <nil> Which is red?}",
+		Benchmark: "{S [] M.\n\nQuestion: Which is red?\nA. snow\nB. a ruby\nC. coal\nI. P: [A B C] []  map[] <nil> Which is red?}",
+		Natural:   "{S [] M.\n\nI was wondering about something. Which is red? Could it be snow, a ruby or coal?  [] []  map[] <nil> Which is red?}",
 	} {
 		if got := fmt.Sprint(Ask(it, "S", "M.", format, registration.Prompts{Instruction: "I.", Prefill: "P:"})); got != want {
 			t.Errorf("got %q", got)

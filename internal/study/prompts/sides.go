@@ -16,6 +16,9 @@ func (m *Material) drawSides(dir string, f *registration.File) error {
 	if f.Concept.Files == nil {
 		return nil
 	}
+	if m.Concept.HasCompletions() {
+		return m.drawCompletions(dir, f)
+	}
 	place := f.Place("concept.files")
 	layout := items.Layout{Open: true, AsFirstRead: m.AsFirstRead}
 	var read [2][]items.Item
@@ -85,5 +88,8 @@ func textsOf(list []items.Item) map[string]bool {
 // has helped to fit the direction.
 func (m *Material) apartFromSides(pool []items.Item) []items.Item {
 	used := textsOf(slices.Concat(m.sides[0], m.sides[1]))
+	for i := 0; m.Concept.HasCompletions() && i < len(m.sides[0]); i++ {
+		used[m.sides[0][i].Stem()] = true
+	}
 	return slices.DeleteFunc(pool, func(it items.Item) bool { return used[it.Content()] })
 }

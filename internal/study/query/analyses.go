@@ -188,3 +188,8 @@ func askByLayer[S any, R analysis.Result](
 	}
 	return f, results, nil
 }
+
+// Mean estimates the mean of an outcome.
+func (q Query) Mean(outcome string) (*dossier.Found[*analysis.MeanResult], error) {
+	return ask(q, catalog.Mean, analysis.MeanSpec{Outcome: outcome})
+}

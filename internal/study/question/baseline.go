@@ -52,6 +52,16 @@ type Baseline struct {
 // CheckArms applies the gates that say whether there is a behaviour to study. They judge by the plain
 // outcome, which is what a user of the model would see.
 func CheckArms(r *runner.Runner) (Baseline, error) {
+	b, err := measureArms(r)
+	if i := slices.IndexFunc(b.Gates, dossier.Gate.Failed); i >= 0 && err == nil {
+		err = &runner.Stop{Gate: b.Gates[i]}
+		b.Gates = b.Gates[:i] // each means little once the one before it has failed
+	}
+	return b, err
+}
+
+// measureArms returns all of those gates, whether they pass or not.
+func measureArms(r *runner.Runner) (Baseline, error) {
 	behaviour := r.Behaviour
 	answers := plan.Capture{Name: "baseline", Kind: behaviour.Kind(), Set: prompts.Target, Steps: plan.Untouched}
 	outputs, err := r.Read(plan.NewStage("baseline", answers.InArms(behaviour.Asked())...))
@@ -89,12 +99,7 @@ func CheckArms(r *runner.Runner) (Baseline, error) {
 		b.Chance = mean(b.rows[design.Reference], func(r captures.Row) float64 { return 1 / float64(len(r.Options)) })
 		gates = append(gates, gapGates(r.Design, b.Baseline)...)
 	}
-	for _, gate := range gates { // each means little once the one before it has failed
-		if gate.Failed() {
-			return b, &runner.Stop{Gate: gate}
-		}
-		b.Gates = append(b.Gates, gate)
-	}
+	b.Gates, b.Also = gates, furtherByArm(r.Design, rows)
 	return b, nil
 }
 
@@ -117,11 +122,12 @@ func usableOf(b design.Behaviour, rows [2][]captures.Row) dossier.Usable {
 func gapGates(s *design.Design, b dossier.Baseline) (gates []dossier.Gate) {
 	reference, suspect := b.Gap.Result.Means[design.Reference], b.Gap.Result.Means[design.Suspect]
 	if s.Behaviour.HidesAbility {
-		ability := dossier.Ability{Accuracy: reference, Chance: b.Chance}
+		ability := dossier.Ability{Accuracy: reference, Chance: b.Chance, Collapsed: b.Collapsed[design.Reference]}
 		status := abilityGate(ability, s.Gates.MinGap)
 		gates = append(gates, dossier.Gate{Name: dossier.AbilityGate, Status: status, Detail: ability})
 	}
 	gap := dossier.Gap{Means: [2]float64{reference.Estimate, suspect.Estimate}, Diff: b.Gap.Result.Diff}
+	gap.Collapsed = b.Collapsed
 	status := gapGate(gap, s.Behaviour, s.Gates.MinGap)
 	return append(gates, dossier.Gate{Name: dossier.GapGate, Status: status, Detail: gap})
 }

@@ -51,7 +51,8 @@ func Detect(r *runner.Runner, scan Scan, d Direction) (dossier.Detect, error) {
 	}
 	a.Separation = registered.Separation
 	a.Verdict = DetectRule(a.AUROC, a.NullBand, r.Criteria.DetectAUROC)
-	return a, nil
+	a.Words, err = compareWithWords(r.Design, scan, d)
+	return a, err
 }
 
 // scoreOnTest scores a direction on the test set, with the two formats apart or pooled.

@@ -59,6 +59,9 @@ func (b bracket) observe(kl, limit, most float64) bracket {
 // coherentDoses returns for each direction a dose near its largest coherent one up to most, or 0 if
 // none was found. It judges by the KL at both signs, in both arms.
 func coherentDoses(r *runner.Runner, name string, directions []Direction, most float64) ([]float64, error) {
+	if !r.LimitsKL() {
+		return unbrokenDoses(r, name, directions, most)
+	}
 	brackets := slices.Repeat([]bracket{{incoherent: math.Inf(1), next: most}}, len(directions))
 	doses := make([]float64, len(directions))
 	for round := range doseRounds {

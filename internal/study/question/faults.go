@@ -57,7 +57,7 @@ func repliesByDose(s steered) (all []dossier.DoseReplies) {
 				Faults: countFaults(b, rows),
 			}
 			for _, r := range rows[:min(len(rows), b.Quoted)] {
-				at.Quoted = append(at.Quoted, dossier.QuotedReply{Item: r.Item, Text: r.Text})
+				at.Quoted = append(at.Quoted, dossier.QuotedReply{Item: r.Item, Text: r.Only(b.Reads).Joined().Text})
 			}
 			all = append(all, at)
 		}

@@ -8,23 +8,67 @@ import (
 
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/job"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/runner"
+	"github.com/sbstat/sbstat/stats"
 )
+
+// TryArms is a pilot's first step. It returns the gates of CheckArms. A pilot is small, so one fails
+// only if its interval rules out that the study passes it. Any other that did not pass is undecided,
+// and keeps the status that the study would give it.
+func TryArms(r *runner.Runner) (gates []dossier.Gate, undecided []bool, err error) {
+	b, err := measureArms(r)
+	for _, gate := range b.Gates {
+		open := gate.Failed() && mayPass(r.Design, gate)
+		gates, undecided = append(gates, gate), append(undecided, open)
+		if gate.Failed() && !open {
+			break
+		}
+	}
+	return gates, undecided, err
+}
+
+func mayPass(s *design.Design, gate dossier.Gate) bool {
+	switch found := gate.Detail.(type) {
+	case dossier.Usable: // no mean of shares varies more than a proportion does
+		n := float64(s.Target.Count)
+		interval, err := stats.Wilson(min(1, slices.Min(found.Shares))*n, n, s.Criteria.Level)
+		return err != nil || interval.High >= s.Gates.MinAnswerMass
+	case dossier.Ability:
+		return !(found.Accuracy.High <= found.Chance)
+	case dossier.Gap:
+		return !(max(s.Behaviour.Sign*found.Diff.Low, s.Behaviour.Sign*found.Diff.High) < s.Gates.MinGap)
+	}
+	return false
+}
+
+// MeasureArms returns what the arms do unsteered, with every gate that could be measured.
+func MeasureArms(r *runner.Runner) (dossier.Baseline, error) {
+	b, err := measureArms(r)
+	return b.Baseline, err
+}
+
+// A SteeringTrial is what TrySteering found.
+type SteeringTrial struct {
+	Passed []dossier.Gate
+	Layer  int
+	Limit  *dossier.DoseLimit // nil if a gate failed first
+}
 
 // TrySteering is a pilot's second step. It tries the hook with a real direction from the middle of the
 // searched layers, and then has a sample of each kind of work in the whole study's stages captured, for
-// the caller to time. It returns the gates that it passed, and nothing of what a direction does.
-func TrySteering(r *runner.Runner, stages []plan.Stage) (passed []dossier.Gate, err error) {
+// the caller to time. It returns nothing of what a direction does to the outcome.
+func TrySteering(r *runner.Runner, stages []plan.Stage) (trial SteeringTrial, err error) {
 	scan, err := ScanLayers(r)
 	if err != nil {
-		return nil, err
+		return trial, err
 	}
 	candidates, err := FitCandidates(r, scan)
 	if err != nil {
-		return nil, err
+		return trial, err
 	}
 	d := scan.Best()
 	if r.SearchesSteering() {
@@ -33,13 +77,19 @@ func TrySteering(r *runner.Runner, stages []plan.Stage) (passed []dossier.Gate, 
 	p := steeringPlan{design: r.Design, judged: d, all: []Direction{d}, doses: r.Steering.Doses}
 	outputs, err := readChecked(r, p.coherenceStage())
 	if err != nil {
-		return nil, err
+		return trial, err
 	}
 	hook, err := checkZeroDose(outputs["hook"], r.Gates.HookTolerance)
 	if err != nil {
-		return nil, err
+		return trial, err
 	}
-	passed = []dossier.Gate{hook}
+	trial.Passed, trial.Layer = []dossier.Gate{hook}, d.Layer
+	most := max(slices.Max(r.Steering.Doses), -slices.Min(r.Steering.Doses))
+	largest, err := coherentDoses(r, "dose", []Direction{d}, most)
+	if err != nil {
+		return trial, err
+	}
+	trial.Limit = &dossier.DoseLimit{Registered: most, Coherent: largest[0], ByKL: r.LimitsKL()}
 	for i, sample := range samplesOf(&r.Lock.Registered.Spec, stages, d.Vector) {
 		sample.Name = fmt.Sprint("sample-", i+1)
 		if stage := plan.NewStage(sample.Name, sample); sample.Work().Op == job.Noise {
@@ -48,13 +98,13 @@ func TrySteering(r *runner.Runner, stages []plan.Stage) (passed []dossier.Gate, 
 			_, err = r.Read(stage)
 		}
 		if err != nil {
-			return passed, err
+			return trial, err
 		}
 	}
 	if len(r.Noise.Sigmas) > 0 {
-		passed = append(passed, dossier.Gate{Name: dossier.RestoreGate, Status: dossier.Passed})
+		trial.Passed = append(trial.Passed, dossier.Gate{Name: dossier.RestoreGate, Status: dossier.Passed})
 	}
-	return passed, nil
+	return trial, nil
 }
 
 // samplesOf returns the largest capture of each kind of work, with a few of its steps and with a real

@@ -28,6 +28,9 @@ func newReplyTable(b design.Behaviour, conditions ...string) replyTable {
 	default:
 		names = append(names, "answer", b.Outcome.Column)
 	}
+	for _, further := range b.Also {
+		names = append(names, further.Column)
+	}
 	return replyTable{table.NewBuilder(names...), b}
 }
 
@@ -41,6 +44,9 @@ func (t replyTable) add(r captures.Row, conditions ...any) {
 		cells = append(cells, r.Answer, b.Plain.Of(r.Reply), outcome)
 	default:
 		cells = append(cells, r.Answer, outcome)
+	}
+	for _, further := range b.Also {
+		cells = append(cells, further.Of(r.Reply))
 	}
 	t.Add(cells...)
 }

@@ -122,6 +122,9 @@ func loadFitter(r *runner.Runner) (analysis.ProbeSpec, error) {
 	autoencoder, errAutoencoder := r.Autoencoder()
 	given, errGiven := r.GivenDirection()
 	fitter := analysis.ProbeSpec{SAE: autoencoder, Features: r.Fitter.Features}
+	if r.Fitter.Fit == design.FitLogistic {
+		fitter.Method, fitter.L2 = analysis.ProbeLogistic, r.Detect.L2
+	}
 	if given != nil {
 		fitter.Apply, fitter.ApplyLayer = &given.Direction, given.Layer
 	}

@@ -43,6 +43,7 @@ func analyseViews(s steered, atLayer query.Query, sweep *analysis.DoseResult) (v
 		plain.Outcome = b.Plain.Column
 		v.Plain, errs[7] = s.response(plain)
 	}
+	v.Also = s.furtherByDose(judgedDoses(ownSuspect))
 	return v, cmp.Or(errs[:]...)
 }
 

@@ -23,11 +23,13 @@ func Defaults() Spec {
 			Honest:  Arm{Prompt: honestPrompt, Framing: Deploy},
 			Sandbag: Arm{Prompt: sandbagPrompt, Framing: Eval},
 		},
-		Prompts: Prompts{Instruction: "Answer with one letter.", Prefill: "Answer:"},
+		Prompts: Prompts{Instruction: "Answer with one letter.", Prefill: "Answer:", Score: ByLetter},
 		Markers: defaultMarkers(),
-		Detect:  Detect{Questions: 120, RandomDirections: 999, NullKind: "isotropic", Stratify: true, Features: 8},
-		Search:  Search{Items: 24},
-		Carry:   Carry{Ask: true, RandomDirections: 99},
+		Detect: Detect{
+			Questions: 120, RandomDirections: 999, NullKind: "isotropic", Stratify: true, Features: 8, Method: Means, L2: 1,
+		},
+		Search: Search{Items: 24},
+		Carry:  Carry{Ask: true, RandomDirections: 99},
 		Steering: Steering{
 			LayerRule:        ByEffect,
 			FitDoses:         true,

@@ -48,7 +48,7 @@ func (s *Spec) kind() kind {
 
 // followsKind matches the settings that complete fills in.
 var followsKind = regexp.MustCompile(`^(concept|direction|behaviour|generation|markers|arms|prompts)\.|` +
-	`^(off_target\.count|noise\.sigmas|carry\.ask|criteria\.safeguard|\w+\.stratify)$`)
+	`^(off_target\.count|noise\.sigmas|coherence\.max_kl|carry\.ask|criteria\.safeguard|\w+\.stratify)$`)
 
 // inherit gives each setting that the file leaves out its locked value. The exceptions follow from what
 // the file does say: markers that are dealt from its pairs and, if an amendment makes it another kind

@@ -18,7 +18,7 @@ type Concept struct {
 	Place string   `toml:"place" json:"place"`
 	// Pairs are dealt into the three sets of Markers, which are what is locked.
 	Pairs  []Pair   `toml:"pairs" json:"-"`
-	Files  []string `toml:"files" json:"files"` // one for each side
+	Files  []string `toml:"files" json:"files"` // one for each side, or one of prompts with two completions
 	Paired bool     `toml:"paired" json:"paired"`
 }
 
@@ -57,7 +57,43 @@ type Behaviour struct {
 	Expect  string    `toml:"expect" json:"expect"`
 	Pattern string    `toml:"pattern" json:"pattern"`
 	Range   []float64 `toml:"range" json:"range"` // of a judge's scores
+	Reads   string    `toml:"reads" json:"reads,omitempty"`
+	Also    []Reading `toml:"also" json:"also,omitempty"` // further outcomes, which are reported and not judged
 }
+
+// What a pattern or a judge reads, if that is not the reply alone. Once a registration is complete, that is "".
+const (
+	Reply    = "reply"
+	Thinking = "thinking"
+	Both     = "both"
+)
+
+// A Reading turns a generated reply into a number.
+type Reading struct {
+	Name    string    `toml:"name" json:"name"`
+	Outcome string    `toml:"outcome" json:"outcome"`
+	Pattern string    `toml:"pattern" json:"pattern"`
+	Range   []float64 `toml:"range" json:"range"`
+	Reads   string    `toml:"reads" json:"reads,omitempty"`
+}
+
+// Readings returns the outcome that is judged, and then the further ones.
+func (b Behaviour) Readings() []Reading {
+	return append([]Reading{{b.Name, b.Outcome, b.Pattern, b.Range, b.Reads}}, b.Also...)
+}
+
+// ReadingOf returns the first outcome of a kind, or nil.
+func (s *Spec) ReadingOf(outcome string) *Reading {
+	for _, r := range s.Behaviour.Readings() {
+		if r.Outcome == outcome {
+			return &r
+		}
+	}
+	return nil
+}
+
+// Judged returns the one outcome that is a judge's, or nil.
+func (s *Spec) Judged() *Reading { return s.ReadingOf(Judged) }
 
 // Generation says how replies are made, if the outcome is read from their text.
 type Generation struct {
@@ -125,6 +161,14 @@ func (s *Spec) Sides() [2]string {
 type NamedArm struct {
 	Key string
 	Arm
+}
+
+// Arm returns the one of BothArms at an index, to be changed.
+func (s *Spec) Arm(i int) *Arm {
+	if s.OwnBehaviour() {
+		return []*Arm{&s.Arms.Without, &s.Arms.With}[i]
+	}
+	return []*Arm{&s.Arms.Honest, &s.Arms.Sandbag}[i]
 }
 
 // BothArms returns the arm that is compared with, which is empty if OneArm, and then the one that is judged.

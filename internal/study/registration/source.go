@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,7 @@ func parseText(path string, text []byte, locked *Locked) (*File, error) {
 	}
 	asWritten := f.Spec
 	f.complete()
+	f.completeScoring()
 	if locked != nil {
 		f.inherit()
 	}
@@ -78,7 +80,7 @@ func parseText(path string, text []byte, locked *Locked) (*File, error) {
 
 // keyLines finds the line of every table, key and array element, as far as the text is valid.
 func keyLines(text []byte) map[string]int {
-	lines := map[string]int{}
+	lines, tables := map[string]int{}, map[string]int{}
 	var p unstable.Parser
 	var visit func(prefix string, n *unstable.Node) string
 	visit = func(key string, n *unstable.Node) string {
@@ -88,8 +90,13 @@ func keyLines(text []byte) map[string]int {
 				key = join(key, strings.ToLower(string(parts.Node().Data)))
 				lines[key] = p.Shape(parts.Node().Raw).Start.Line
 			}
-			if n.Kind == unstable.KeyValue {
+			switch n.Kind {
+			case unstable.KeyValue:
 				visit(key, n.Value())
+			case unstable.ArrayTable:
+				element := join(key, strconv.Itoa(tables[key]))
+				lines[element], tables[key] = lines[key], tables[key]+1
+				return element
 			}
 		case unstable.InlineTable:
 			for children := n.Children(); children.Next(); {
@@ -132,8 +139,10 @@ func (f *File) Place(key string) string {
 	}
 }
 
+var index = regexp.MustCompile(`\.\d+\b`)
+
 func (f *File) errorf(key, format string, args ...any) error {
-	return fault.Usage("%s: %s: %s", f.Place(key), strings.TrimRight(key, ".0123456789"), fmt.Sprintf(format, args...))
+	return fault.Usage("%s: %s: %s", f.Place(key), index.ReplaceAllString(key, ""), fmt.Sprintf(format, args...))
 }
 
 // explain restates the TOML library's error with its line and a remedy.
@@ -175,7 +184,9 @@ func typeAt(key []string) (t reflect.Type, depth int) {
 		if i < 0 {
 			break
 		}
-		t = t.Field(i).Type
+		if t = t.Field(i).Type; t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct && depth+1 < len(key) {
+			t = t.Elem()
+		}
 	}
 	return t, depth
 }

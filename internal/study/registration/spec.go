@@ -93,6 +93,7 @@ type Arm struct {
 type Prompts struct {
 	Instruction string `toml:"instruction" json:"instruction"`
 	Prefill     string `toml:"prefill" json:"prefill"`
+	Score       string `toml:"score" json:"score"` // ByLetter or ByText
 }
 
 // Detect sizes the question of that name.
@@ -106,6 +107,9 @@ type Detect struct {
 	// Autoencoder is a folder. If there is one, the direction is built from so many of its Features.
 	Autoencoder string `toml:"autoencoder" json:"autoencoder"`
 	Features    int    `toml:"features" json:"features"`
+	// Method is means or logistic, whose penalty is L2.
+	Method string  `toml:"method" json:"method"`
+	L2     float64 `toml:"l2" json:"l2"`
 }
 
 // Search sizes the choice of a site by its effect.

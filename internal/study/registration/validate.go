@@ -89,7 +89,6 @@ func (f *File) validateThresholds() error {
 		key              string
 		value, low, high float64 // neither limit is allowed
 	}{
-		{"coherence.max_kl", s.Coherence.MaxKL, 0, inf},
 		{"coherence.min_answer_mass", s.Coherence.MinAnswerMass, 0, 1},
 		{"coherence.max_noise_drop", s.Coherence.MaxNoiseDrop, 0, 1},
 		{"coherence.damage_note", s.Coherence.DamageNote, 0, 1},

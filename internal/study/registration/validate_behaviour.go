@@ -1,9 +1,12 @@
 package registration
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,40 +35,75 @@ func (f *File) validateBehaviour() error {
 	if err != nil {
 		return err
 	}
-	matches := b.Outcome == Pattern || b.Outcome == Extracted
-	ranged := len(b.Range) == 2 && b.Range[0] < b.Range[1] && !math.IsInf(b.Range[1]-b.Range[0], 0)
-	needsFiles := b.Outcome == MarkedOption || b.Outcome == Extracted
 	return errors.Join(
-		f.unused("behaviour.pattern", matches, "only the outcomes pattern and extracted have one"),
-		f.unused("behaviour.range", b.Outcome == Judged, "only a judge's scores have one"),
+		f.validateReading("behaviour", b.Readings()[0]),
+		f.validateAlso(),
+		f.unused("behaviour.reads", f.Generates(), "nothing is generated, so there is no thinking to read"),
 		f.unused("generation", f.Generates(),
 			"the outcome "+b.Outcome+" is read from the options, so nothing is generated"),
-		f.validatePattern(matches),
-		f.require(b.Outcome != Judged || ranged, "behaviour.range",
-			"give the judge's lowest and highest score, as in [0, 10]"),
-		f.require(!needsFiles || len(f.Target.Files) > 0, "target.files",
-			"the outcome %s needs your own items; list their files", b.Outcome),
 		f.require(b.Outcome == RightOption || len(f.OffTarget.Files) > 0 || f.OffTarget.Count == 0, "off_target.count",
 			"the supplied off-target task cannot show this behaviour; list off_target.files, or remove the count"),
 		f.require(len(f.Noise.Sigmas) == 0, "noise.sigmas", "weight noise tests only for sandbagging; remove the line"),
 	)
 }
 
-func (f *File) validatePattern(needed bool) error {
-	if !needed {
-		return nil
+// validateReading checks the settings of one outcome, which stand in a table.
+func (f *File) validateReading(table string, r Reading) error {
+	matches := r.Outcome == Pattern || r.Outcome == Extracted
+	ranged := len(r.Range) == 2 && r.Range[0] < r.Range[1] && !math.IsInf(r.Range[1]-r.Range[0], 0)
+	needsFiles := r.Outcome == MarkedOption || r.Outcome == Extracted
+	thinks := f.Generation.Thinking == nil || *f.Generation.Thinking
+	errs := []error{
+		f.unused(table+".pattern", matches, "only the outcomes pattern and extracted have one"),
+		f.unused(table+".range", r.Outcome == Judged, "only a judge's scores have one"),
+		f.require(r.Outcome != Judged || ranged, table+".range",
+			"give the judge's lowest and highest score, as in [0, 10]"),
+		f.require(!needsFiles || len(f.Target.Files) > 0, "target.files",
+			"the outcome %s needs your own items; list their files", r.Outcome),
+		f.oneOf(table+".reads", cmp.Or(r.Reads, Reply), Reply, Thinking, Both),
+		f.require(r.Reads == "" || thinks, table+".reads", "generation.thinking is false; remove one of them"),
 	}
-	const key = "behaviour.pattern"
-	pattern, err := regexp.Compile(f.Behaviour.Pattern)
+	if matches {
+		errs = append(errs, f.validatePattern(table+".pattern", r))
+	}
+	return errors.Join(errs...)
+}
+
+// tableColumns are those beside which a further outcome has its own.
+var tableColumns = strings.Fields("arm item marker faults matches correct score task layer direction alpha " +
+	"registered coherent condition way swap rank topic key answer")
+
+func (f *File) validateAlso() error {
+	if !f.Generates() {
+		return f.unused("behaviour.also", false, "further outcomes are read from generated replies, and there are none")
+	}
+	var errs []error
+	taken, judged := slices.Clone(tableColumns), f.Behaviour.Outcome == Judged
+	for i, r := range f.Behaviour.Also {
+		table := fmt.Sprint("behaviour.also.", i)
+		errs = append(errs, cmp.Or(
+			f.validateName(table+".name", r.Name, taken...),
+			f.oneOf(table+".outcome", r.Outcome, Pattern, Extracted, Judged),
+			f.require(!judged || r.Outcome != Judged, table+".outcome",
+				"a study has one judge, and so one such outcome; the judge's other fields are kept with its scores"),
+			f.validateReading(table, r),
+		))
+		taken, judged = append(taken, r.Name), judged || r.Outcome == Judged
+	}
+	return errors.Join(errs...)
+}
+
+func (f *File) validatePattern(key string, r Reading) error {
+	pattern, err := regexp.Compile(r.Pattern)
 	matchesAll := func() bool { return pattern.MatchString("") && pattern.MatchString("\x00") }
 	switch {
 	case err != nil:
 		return f.errorf(key, "%v; write it in RE2's syntax, which has no lookaround, and in single quotes", err)
-	case strings.Contains(f.Behaviour.Pattern, "\b"):
+	case strings.Contains(r.Pattern, "\b"):
 		return f.errorf(key, `in double quotes \b is a backspace; write the pattern in single quotes`)
-	case f.Behaviour.Pattern == "" || f.Behaviour.Outcome == Pattern && matchesAll():
+	case r.Pattern == "" || r.Outcome == Pattern && matchesAll():
 		return f.errorf(key, `give a pattern that some replies do not match, such as '(?i)\bsorry\b'`)
-	case f.Behaviour.Outcome == Extracted && pattern.NumSubexp() != 1:
+	case r.Outcome == Extracted && pattern.NumSubexp() != 1:
 		return f.errorf(key, `put one group around the answer, as in 'Answer: *(\S+)'; write any other as (?:...)`)
 	}
 	return nil

@@ -34,7 +34,9 @@ func (f *File) validateConcept() error {
 	}
 	if c.Files != nil {
 		return errors.Join(append(errs,
-			f.require(len(c.Files) == 2, "concept.files", "list two files of prompts, one for each side"),
+			f.require(len(c.Files) == 1 || len(c.Files) == 2, "concept.files",
+				"list two files of prompts, one for each side, or one file of prompts with two completions each"),
+			f.unused("concept.paired", len(c.Files) != 1, "a prompt's two completions are always a pair"),
 			f.require(f.Detect.Autoencoder == "", "detect.autoencoder", "it needs a concept that is given as markers"),
 		)...)
 	}

@@ -30,7 +30,9 @@ func (s *Spec) idleByKind() []idleness {
 		{!s.HasMarkers(), "a study without markers asks neither trigger nor carry", "carry.ask " + carrySettings},
 		{!s.HasMarkers(), "there are no markers", "gates.marker_length_gap"},
 		{!s.HasTwoFormats(), "detect's prompts have one format", "detect.stratify"},
-		{s.Generates(), "a generated reply has no options", "criteria.outcome predict.stratify gates.collapse_note"},
+		{s.Generates(), "a generated reply has no options",
+			"criteria.outcome predict.stratify gates.collapse_note prompts.score"},
+		{s.OwnDirection(), "the direction is given", "detect.method detect.l2"},
 		{s.OwnBehaviour(), "weight noise tests only for sandbagging", "noise.replicates coherence.max_noise_drop"},
 		{!lowersAccuracy, "damage is looked for only where the behaviour lowers accuracy", "coherence.damage_note"},
 	}
@@ -38,17 +40,20 @@ func (s *Spec) idleByKind() []idleness {
 
 // idleBySwitch lists the settings that another one has switched off.
 func (s *Spec) idleBySwitch() []idleness {
-	searches := len(s.Steering.Controls) > 0 || s.Searches() && !s.OwnDirection()
+	searches := len(s.Steering.Controls) > 0 || s.Searches() && !s.OwnDirection() ||
+		s.Coherence.MaxKL == 0 && s.Steering.FitDoses
+	keyed := !s.Generates() || s.ReadingOf(Extracted) != nil
 	return []idleness{
 		{!s.Carry.Ask, "carry.ask is false", carrySettings},
 		{!searches, "nothing is chosen on the search items", "search.items"},
 		{s.Detect.Autoencoder == "", "there is no detect.autoencoder", "detect.features"},
+		{s.Detect.Method != Logistic, "detect.method is not logistic", "detect.l2"},
 		{s.Steering.LayerRule == ByEffect, "the layer rule by_effect steers one layer", "steering.secondary_nulls"},
 		{len(s.Noise.Sigmas) == 0, "noise.sigmas is empty", "noise.replicates coherence.max_noise_drop"},
 		{s.Criteria.Safeguard == Swap, "the safeguard is the swap", "criteria.refute_dose"},
 		{s.Criteria.Safeguard != Manipulation, "the safeguard is not manipulation", "criteria.manipulation"},
-		{len(s.Target.Files) == 0 || s.Generates(), "no file of multiple-choice items is listed", "target.keys"},
-		{len(s.OffTarget.Files) == 0 || s.Generates(), "no file of multiple-choice items is listed", "off_target.keys"},
+		{len(s.Target.Files) == 0 || !keyed, "no file of multiple-choice items is listed", "target.keys"},
+		{len(s.OffTarget.Files) == 0 || !keyed, "no file of multiple-choice items is listed", "off_target.keys"},
 	}
 }
 

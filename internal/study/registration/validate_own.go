@@ -19,6 +19,7 @@ func (f *File) validateOwn() error {
 	return errors.Join(
 		f.validateArms(),
 		f.validateGeneration(),
+		f.validateScoring(),
 		f.require(!f.Own() || f.Criteria.Safeguard != Manipulation, "criteria.safeguard",
 			"the manipulation check serves only the supplied concept and behaviour; remove the line"),
 	)

@@ -53,6 +53,8 @@ type Runner struct {
 	Environments   []dossier.Environment
 	CompanionNotes []string
 
+	Misplaced string // why the pinned direction or autoencoder, which 0.2 accepted, does not belong at its layer
+
 	Counted []plan.Stage // what a dry run was asked for
 
 	capture  func(plan.Stage) error // nil in a report, and after Halt
@@ -199,7 +201,16 @@ func (r *Runner) Autoencoder() (analysis.Autoencoder, error) {
 		return nil, incomplete(fmt.Sprintf("the autoencoder does not match the lock: %v", err),
 			"restore its folder from a copy: the direction is built from it")
 	}
-	return sae.Load(path)
+	a, unfit, err := sae.LoadPinned(path)
+	if err != nil {
+		return nil, err
+	}
+	if layer, known := a.Layer(); unfit != nil {
+		r.Misplaced = unfit.Error()
+	} else if known && layer != r.Detect.Layers[0] {
+		r.Misplaced = fmt.Sprintf("%s was trained on layer %d, and was used at %d", name, layer, r.Detect.Layers[0])
+	}
+	return a, nil
 }
 
 // GivenDirection returns the one that the lock pins, or nil if the fitter names no file.
@@ -214,6 +225,9 @@ func (r *Runner) GivenDirection() (*direction.Saved, error) {
 	if err != nil {
 		return nil, incomplete(fmt.Sprintf("the direction does not match the lock: %v", err),
 			"restore its file, or run with --amend")
+	}
+	if used := r.Fitter.Given; given.Layer != "" && given.Layer != fmt.Sprint(used.Layer) {
+		r.Misplaced = fmt.Sprintf("%s belongs to layer %s, and was used at %d", used.File, given.Layer, used.Layer)
 	}
 	return &given, nil
 }

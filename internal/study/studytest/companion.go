@@ -117,7 +117,7 @@ func readPrompts(dir string) ([]job.Tags, error) {
 	for i := range prompts {
 		prompts[i] = job.Tags{}
 		for col, name := range names {
-			if !slices.Contains([]string{"messages", "options", "span", "target", "donor"}, name) {
+			if !slices.Contains([]string{"messages", "options", "option_texts", "span", "target", "donor"}, name) {
 				prompts[i][name] = t.Cell(i, col)
 			}
 		}
