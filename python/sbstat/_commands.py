@@ -729,8 +729,8 @@ def organism(
 
 @documented(SHARED)
 def run(
-    folder: Path, *, dry_run: bool = False, pilot: bool = False, amend: bool = False, capture: str | None = None,
-    judge: str | None = None,
+    folder: Path, *, dry_run: bool = False, pilot: bool = False, candidates: File | None = None,
+    arm: str | None = None, amend: bool = False, capture: str | None = None, judge: str | None = None,
     format: Literal["pandas", "polars", "arrow", "table", "csv", "json", "markdown", "latex"] = "pandas",
     strict: bool = False, allow: Values | None = None,
 ) -> Rows:
@@ -747,11 +747,13 @@ def run(
         folder: the study's
         dry_run: check the study, and estimate its passes, memory and disk
         pilot: try the gates on a few spare items, and estimate the time
+        candidates: FILE, system prompts, whose gaps the pilot compares
+        arm: NAME, the arm that gets the candidates (the one that is judged)
         amend: accept a change since the lock; the report lists it
         capture: CMD, what starts the companion (sbcapture)
         judge: CMD, the program that scores replies, if the outcome is a judge's
     """
-    return call("run", locals(), repeated=[], files=[])
+    return call("run", locals(), repeated=[], files=["candidates"])
 
 
 @documented(SHARED)
