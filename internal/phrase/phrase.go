@@ -127,3 +127,27 @@ func Sentence(clauses ...string) string {
 	}
 	return strings.TrimSuffix(Capital(text), ".") + "."
 }
+
+// Listed writes "a, b and c".
+func Listed[T any](values []T) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = fmt.Sprint(v)
+	}
+	last := len(texts) - 1
+	if last < 1 {
+		return strings.Join(texts, "")
+	}
+	return strings.Join(texts[:last], ", ") + " and " + texts[last]
+}
+
+// Either returns a if first is true, and otherwise b.
+func Either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
+}
+
+// Breakable undoes Unbroken, for text that goes into a cell or is wrapped by a terminal.
+func Breakable(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
