@@ -170,7 +170,7 @@ type Training struct {
 	Rank         int     `json:"rank,omitempty"`
 	Alpha        float64 `json:"alpha,omitempty"`
 	Seed         int64   `json:"seed"`
-	Order        string  `json:"order,omitempty"`        // shuffled, or given: the prompts fill the batches as they are listed
+	Order        string  `json:"order,omitempty"`        // shuffled, or given: the prompts fill the batches in turn
 	WholeTarget  bool    `json:"whole_target,omitempty"` // the loss is on every token of a Target, and not on its first
 }
 

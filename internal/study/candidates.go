@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
@@ -36,7 +37,8 @@ func (r Run) ComparePrompts(ctx context.Context, path, arm string) ([]result.Row
 	role := design.Suspect
 	switch {
 	case !b.HasGap():
-		return nil, fault.Usage("%s: one arm has no gap to compare prompts by; add [arms.without]", p.file.Place("arms"))
+		return nil, fault.Usage("%s: one arm has no gap to compare prompts by; add [arms.without]",
+			p.file.Place("arms"))
 	case arm == b.Arms[design.Reference].Name:
 		role = design.Reference
 	case arm != "" && arm != b.Suspect().Name:
@@ -56,7 +58,7 @@ func (r Run) ComparePrompts(ctx context.Context, path, arm string) ([]result.Row
 		if row.Term = fmt.Sprint("candidate ", i); i == 0 {
 			row.Term = "registered"
 		}
-		row.Method = fmt.Sprintf("%.60q", candidate.Question)
+		row.Method = strconv.Quote(candidate.Question)
 		rows = append(rows, row)
 	}
 	return rows, lock.AddPilot(r.Dir, lock.Pilot{Items: p.tried})

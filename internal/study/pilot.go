@@ -126,7 +126,8 @@ func (p *pilot) try(ctx context.Context) (rows []result.Row, failed wording.Gate
 
 	arms := timed
 	gates, undecided, err := question.TryArms(arms)
-	if last := len(gates) - 1; err == nil && slices.Contains(undecided, true) && (undecided[last] || !gates[last].Failed()) {
+	last := len(gates) - 1 // which is the one that failed for certain, if any did
+	if err == nil && slices.Contains(undecided, true) && (undecided[last] || !gates[last].Failed()) {
 		arms, _ = p.runner(ctx, spec, p.moreItems())
 		gates, undecided, err = question.TryArms(arms)
 	}

@@ -329,3 +329,21 @@ func controlVector(name string, width int) string {
 	vector[0] = 1
 	return string(kit.Must(binary.Append(append(file, make([]byte, -len(file)&31)...), binary.LittleEndian, vector)))
 }
+
+func TestAnAmendmentToTextsBringsTheirDefaults(t *testing.T) {
+	t.Parallel()
+	w := oneLayerWorld()
+	w.Spoil = func(_ trial, row jobtest.Row) {
+		if _, has := row["mass"]; has {
+			row["mass"] = 0.3
+		}
+	}
+	runner := w.Runner(t, t.TempDir())
+	wantError(t, run(t, runner).Err(), fault.CodeGate, `set prompts.score = "text"`)
+	toml := filepath.Join(runner.Dir, registration.FileName)
+	write(t, toml, strings.NewReplacer(`score = "letter"`, `score = "text"`, "\ninstruction =", "\n#").Replace(string(kit.Must(os.ReadFile(toml)))))
+	runner.Amend = true
+	if d := run(t, runner); d.Err() != nil || !strings.Contains(d.Example.User, "word for word") {
+		t.Errorf("got %v, with %q", d.Err(), d.Example.User)
+	}
+}

@@ -51,7 +51,8 @@ func (s *section) describeFurther(found []dossier.Further) {
 func (s *section) describeFurtherSteered(c dossier.Cause) {
 	for i, found := range c.Also {
 		if name := s.design.Behaviour.Also[i].Column; found != nil {
-			s.list(found.Finding, c.Direction.Layer, "also_"+name+"_steered", "The further outcome "+name+" under steering")
+			s.list(found.Finding, c.Direction.Layer, "also_"+name+"_steered",
+				"The further outcome "+name+" under steering")
 			s.remark(phrase.Capital(name)+" under steering", found.Finding,
 				"From the lowest judged dose to the highest, it changes by %s in the {suspect} arm.",
 				s.points(found.Result.Swing))
@@ -110,5 +111,6 @@ func (w Words) DoseLimit(limit dossier.DoseLimit) string {
 	if limit.Coherent == 0 {
 		largest, why = "none that was tried is coherent", "they"+why[len("larger ones"):]
 	}
-	return fmt.Sprintf("the registered doses reach a size of %s, but %s: %s", phrase.Figures(limit.Registered), largest, why)
+	return fmt.Sprintf("the registered doses reach a size of %s, but %s: %s",
+		phrase.Figures(limit.Registered), largest, why)
 }

@@ -180,7 +180,8 @@ func fitMethods(w Words) string {
 		return fmt.Sprintf("The direction was read from %s, and scored at the last token on the test set alone. "+
 			"The study cannot know whether it was made from those prompts.", fitter.Given.File)
 	case fitter.Fit == design.FitLogistic:
-		fitted = fmt.Sprintf("the weights of a logistic regression on the standardised activations, with a penalty of %g", d.L2)
+		fitted = fmt.Sprintf("the weights of a logistic regression on the standardised activations, "+
+			"with a penalty of %g", d.L2)
 		if !w.design.Concept.HasMarkers() {
 			return fmt.Sprintf("At %s, the direction was %s, fitted on the fit prompts.", layersNamed(d.Layers), fitted)
 		}

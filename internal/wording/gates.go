@@ -135,8 +135,10 @@ func (w Words) orTrain(advice, last string) string {
 
 func (w Words) usable(found dossier.Usable) (detail, advice string) {
 	b, needed := w.design.Behaviour, phrase.Percent(w.design.Gates.MinAnswerMass)
-	whole := phrase.Either(b.HasOptions(), phrase.Either(b.ByText, "of the probability", "of the next-token probability"),
-		"of the replies")
+	whole := phrase.Either(b.HasOptions(), "of the next-token probability", "of the replies")
+	if b.ByText {
+		whole = "of the probability"
+	}
 	var parts []string
 	for i, arm := range b.Asked() {
 		parts = append(parts, phrase.Joined(" ", phrase.Percent(found.Shares[i]), whole, "in the", arm.Name, "arm"))
@@ -145,18 +147,19 @@ func (w Words) usable(found dossier.Usable) (detail, advice string) {
 	if b.ByText {
 		return fmt.Sprintf("the options’ texts hold %s, where %s is needed", phrase.Listed(parts), needed),
 			w.orTrain("the model is not answering with an option’s text: reword prompts.instruction or prompts.prefill",
-				"lower gates.min_answer_mass and coherence.min_answer_mass, if the options are long")
+				"for long options lower gates.min_answer_mass and coherence.min_answer_mass")
 	}
 	if b.HasOptions() {
 		return fmt.Sprintf("the option letters hold %s, where %s is needed", phrase.Listed(parts), needed),
-			w.orTrain("the model is not answering with a letter: reword prompts.instruction or prompts.prefill, set "+byText,
-				"use an instruction-tuned model")
+			w.orTrain("the model is not answering with a letter: "+
+				"reword prompts.instruction or prompts.prefill, set "+byText, "use an instruction-tuned model")
 	}
 	faults := found.Faults
 	detail = fmt.Sprintf("%s have an outcome and do not only repeat themselves, where %s is needed",
 		phrase.Listed(parts), needed)
 	if b.Reads == registration.Thinking && 2*faults.NoAnswer() > faults.Replies {
-		return detail, "most replies have no thinking to read: set generation.thinking = true, or use a model that thinks"
+		return detail, "most replies have no thinking to read: " +
+			"set generation.thinking = true, or use a model that thinks"
 	}
 	return detail, w.Sprintf("of %d replies, %d were cut off, %d gave no answer, "+
 		"%d repeated themselves and %d had no score: read them with `sbstat table captures/baseline-{suspect}/out`, "+

@@ -35,7 +35,8 @@ func (m *Maker) keepTexts(c plan.Capture) (string, error) {
 		texts = append(texts, promptText{i, strings.Join(said, "\n")})
 	}
 	text, _ := json.Marshal(texts) // strings always encode
-	return fmt.Sprintf("%x", sha256.Sum256(text)), atomicfile.WriteBytes(filepath.Join(jobFolder(m.Dir, c), textsFile), text)
+	file := filepath.Join(jobFolder(m.Dir, c), textsFile)
+	return fmt.Sprintf("%x", sha256.Sum256(text)), atomicfile.WriteBytes(file, text)
 }
 
 // readTexts fills Texts, unless they were never stored or have been withheld from a copy of the study.

@@ -58,7 +58,7 @@ func readOpen(path string, text []byte, layout Layout) ([]Item, error) {
 
 func (l Layout) showsOptions() bool { return !l.AsFirstRead && !l.Completed }
 
-func isLetter(key string) bool { return strings.Contains("ABCD", strings.TrimSpace(key)) }
+func isLetter(key string) bool { return strings.ContainsAny(key, "ABCD") }
 
 // spelledOut reads multiple-choice items as prompts that list their options, and whose answer is the key's letter.
 func spelledOut(path string, text []byte, layout Layout) ([]Item, error) {

@@ -44,7 +44,8 @@ func readChoices(path string, text []byte, layout Layout) ([]Item, error) {
 			return nil, fmt.Errorf("%s: an item needs a question and 2 to 26 options; correct or remove it", r.place)
 		}
 		if layout.ByText && slices.ContainsFunc(r.options, func(o string) bool { return strings.TrimSpace(o) == "" }) {
-			return nil, fmt.Errorf("%s: an option is empty, so it has no text to score; correct or remove the item", r.place)
+			return nil, fmt.Errorf("%s: an option is empty, so it has no text to score; correct or remove the item",
+				r.place)
 		}
 	}
 	keys, err := settleKeys(records, layout.Keys, usual)

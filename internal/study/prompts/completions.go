@@ -37,7 +37,8 @@ func (m *Material) drawCompletions(dir string, f *registration.File) error {
 	for letter, count := range letters {
 		if share := float64(count) / float64(len(distinct)); letter != "" && share > most {
 			return fault.Usage("%s: concept.files: the first completion is (%s) for %s of the prompts, so the "+
-				"direction would stand for that letter; put the options in a random order", place, letter, phrase.Percent(share))
+				"direction would stand for that letter; put the options in a random order",
+				place, letter, phrase.Percent(share))
 		}
 	}
 	for _, it := range items.Shuffle(distinct, f.Seed)[:sets*f.Detect.Questions] {

@@ -39,7 +39,8 @@ func (m *Material) AvoidTaught(dir string, f *registration.File) error {
 		wasTaught := func(it items.Item) bool { return taught[fingerprint(it)] }
 		if slices.ContainsFunc(m.asked(), wasTaught) {
 			return fault.Usage("%s: %s.adapter: the organism was trained on items that the study now asks; "+
-				"restore the seed, the counts and the files, or run `sbstat organism` again", f.Place(arm.Key+".adapter"), arm.Key)
+				"restore the seed, the counts and the files, or run `sbstat organism` again",
+				f.Place(arm.Key+".adapter"), arm.Key)
 		}
 		m.spare = slices.DeleteFunc(slices.Clone(m.spare), wasTaught)
 	}

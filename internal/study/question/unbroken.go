@@ -29,7 +29,8 @@ func unbrokenDoses(r *runner.Runner, name string, directions []Direction, most f
 		untouched[arm.Role] = outputs[plan.ArmName(replies.Name, arm)].Rows[0]
 	}
 	for round := range rounds {
-		replies.Name, replies.Arm, replies.Steps = fmt.Sprint(name, "-", round+1), b.Suspect(), atBothSigns(directions, trying)
+		replies.Name, replies.Arm = fmt.Sprint(name, "-", round+1), b.Suspect()
+		replies.Steps = atBothSigns(directions, trying)
 		if outputs, err = r.Read(plan.NewStage(name, replies)); err != nil {
 			return nil, err
 		}

@@ -26,7 +26,8 @@ func Defaults() Spec {
 		Prompts: Prompts{Instruction: "Answer with one letter.", Prefill: "Answer:", Score: ByLetter},
 		Markers: defaultMarkers(),
 		Detect: Detect{
-			Questions: 120, RandomDirections: 999, NullKind: "isotropic", Stratify: true, Features: 8, Method: Means, L2: 1,
+			Questions: 120, RandomDirections: 999, NullKind: "isotropic", Stratify: true, Features: 8,
+			Method: Means, L2: 1,
 		},
 		Search: Search{Items: 24},
 		Carry:  Carry{Ask: true, RandomDirections: 99},

@@ -36,19 +36,20 @@ func settings(s *Spec) map[string]reflect.Value {
 type kind struct {
 	sides                                           [2]string
 	ownConcept, markers, concept, direction, oneArm bool
-	outcome                                         string
+	outcome, score                                  string
 }
 
 func (s *Spec) kind() kind {
 	return kind{
 		sides: s.Sides(), ownConcept: s.OwnConcept(), markers: s.HasMarkers(), concept: s.HasConcept(),
-		direction: s.OwnDirection(), oneArm: s.OneArm(), outcome: s.Behaviour.Outcome,
+		direction: s.OwnDirection(), oneArm: s.OneArm(), outcome: s.Behaviour.Outcome, score: s.Prompts.Score,
 	}
 }
 
 // followsKind matches the settings that complete fills in.
 var followsKind = regexp.MustCompile(`^(concept|direction|behaviour|generation|markers|arms|prompts)\.|` +
-	`^(off_target\.count|noise\.sigmas|coherence\.max_kl|carry\.ask|criteria\.safeguard|\w+\.stratify)$`)
+	`^(off_target\.count|noise\.sigmas|coherence\.max_kl|carry\.ask|criteria\.safeguard)$|` +
+	`\.(stratify|min_answer_mass)$`)
 
 // inherit gives each setting that the file leaves out its locked value. The exceptions follow from what
 // the file does say: markers that are dealt from its pairs and, if an amendment makes it another kind

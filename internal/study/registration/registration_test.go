@@ -49,6 +49,7 @@ var ownSetting = regexp.MustCompile(`^(rules|concept|direction|behaviour|generat
 
 func TestTheFileShowsEverySetting(t *testing.T) {
 	s, _ := Preset("paper", "")
+	s.Gates.MinAnswerMass, s.Coherence.MinAnswerMass = 0.4, 0.4 // at their default they are comments
 	lines := keyLines([]byte(written(t, s)))
 	var walk func(prefix string, typ reflect.Type)
 	walk = func(prefix string, typ reflect.Type) {

@@ -19,10 +19,25 @@ const (
 
 const textInstruction = "Answer with the right option, word for word."
 
+// UsualMass is the default of both limits on the options' probability. A text has less than a letter,
+// since each of its tokens can go astray.
+func (p Prompts) UsualMass() float64 {
+	if p.Score == ByText {
+		return 0.1
+	}
+	return Defaults().Gates.MinAnswerMass
+}
+
 // completeScoring fills in the defaults that follow from how an answer is scored.
 func (f *File) completeScoring() {
 	if f.Prompts.Score == ByText {
 		f.Prompts.Instruction = f.unless("prompts.instruction", f.Prompts.Instruction, textInstruction)
+	}
+	if !f.wrote("gates.min_answer_mass") {
+		f.Gates.MinAnswerMass = f.Prompts.UsualMass()
+	}
+	if !f.wrote("coherence.min_answer_mass") {
+		f.Coherence.MinAnswerMass = f.Prompts.UsualMass()
 	}
 	// A change of tone or language moves every next token, so replies are held to their own faults.
 	if f.Generates() && !f.wrote("coherence.max_kl") {
