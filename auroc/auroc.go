@@ -113,7 +113,8 @@ func (r *ROC) pool(part func(k int) (count float64, variances [2]float64)) stats
 		dfs[0]++
 	}
 	dfs[0] = max(1, dfs[0])
-	return stats.Estimate{Value: value, SE: math.Sqrt(numeric.Sum(variances)), DF: numeric.Satterthwaite(variances, dfs)}
+	se := math.Sqrt(numeric.Sum(variances))
+	return stats.Estimate{Value: value, SE: se, DF: numeric.Satterthwaite(variances, dfs)}
 }
 
 // Value returns the AUROC alone.

@@ -27,13 +27,14 @@ func (d Design) Difference(reference, other []float64, o stats.Options) (stats.S
 	if a.ways == nil {
 		e, shape = pairedDeLong(a, b)
 	} else {
-		e.SE, e.DF, shape = sampling.Jackknife(a.ways, unseenGain, unseenGain, func(set cluster.Set) ([]float64, float64) {
+		withoutEach := func(set cluster.Set) ([]float64, float64) {
 			without := b.withoutEach(set)
 			for g, area := range a.withoutEach(set) {
 				without[g] = numeric.Difference(area, without[g])
 			}
 			return without, a.clusterDF(set)
-		})
+		}
+		e.SE, e.DF, shape = sampling.Jackknife(a.ways, unseenGain, unseenGain, withoutEach)
 	}
 	se := e.SE * math.Sqrt(a.design.Inflation)
 	pivot := stats.Pivot{Value: value, SE: se, DF: e.DF, Limits: func(c float64) stats.Interval {
@@ -60,7 +61,8 @@ func pairedDeLong(a, b *ROC) (e stats.Estimate, shape sampling.Shape) {
 		gain = after.wins - a.strata[k].wins
 		a.eachIn(k, func(before *stratum, i int, items float64) {
 			positive := a.design.Positive[i]
-			own, pairs := after.winsOf(b.scores[i], positive)-before.winsOf(a.scores[i], positive), before.pairsOf(positive)
+			own := after.winsOf(b.scores[i], positive) - before.winsOf(a.scores[i], positive)
+			pairs := before.pairsOf(positive)
 			distance := numeric.Difference(gain*pairs/before.pairs(), own)
 			variances[count(positive)] += items * distance * distance
 			errors[i] = numeric.Difference(value*pairs, own)
@@ -69,6 +71,7 @@ func pairedDeLong(a, b *ROC) (e stats.Estimate, shape sampling.Shape) {
 		return gain, [2]float64{deLongVariance(variances[0], n, m), deLongVariance(variances[1], m, n)}
 	})
 	negatives, positives := a.Sizes()
-	shape.Observe(sampling.MomentsOf(errors, a.design.Counts), float64(min(negatives, positives)), unseenGain, unseenGain)
+	smaller := float64(min(negatives, positives))
+	shape.Observe(sampling.MomentsOf(errors, a.design.Counts), smaller, unseenGain, unseenGain)
 	return e, shape
 }

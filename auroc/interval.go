@@ -58,8 +58,8 @@ func (r *ROC) errors() (stats.Estimate, scoreVariance) {
 			return r.withoutEach(set), r.clusterDF(set)
 		})
 		factor := r.asClusters()
-		if effect := math.Pow(e.SE/r.deLong.SE, 2); effect < factor && !shape.AnyLikely() {
-			factor = effect
+		if ratio := e.SE / r.deLong.SE; ratio*ratio < factor && !shape.AnyLikely() {
+			factor = ratio * ratio
 		}
 		variance = variance.times(factor)
 	}
@@ -92,7 +92,7 @@ func scoreLimits(area float64, variance func(a float64) float64, z float64) stat
 	return stats.Interval{Low: numeric.Boundary(area, 0, kept), High: numeric.Boundary(area, 1, kept)}
 }
 
-// Summary returns the AUROC with an interval, and its p against 0.5. Of the options it uses Level, Alternative and Draws.
+// Summary returns the AUROC with an interval, and its p against 0.5. It uses the options Level, Alternative and Draws.
 //
 // For independent items the default p is the larger of MannWhitney's and Brunner and Munzel's (2000), which holds
 // when the classes' spreads differ. Any other method keeps MannWhitney's. With clusters, p comes from the default
@@ -118,7 +118,8 @@ func (r *ROC) Summary(method Method, o stats.Options) (stats.Summary, error) {
 	name, test := "from the interval", stats.Test{}
 	if r.ways == nil {
 		name, test = "Mann-Whitney", r.MannWhitney(o.Alternative)
-		if p := (stats.Estimate{Value: s.Value, SE: s.SE, DF: s.DF}).P(0.5, o.Alternative); p > test.P && method == Default {
+		e := stats.Estimate{Value: s.Value, SE: s.SE, DF: s.DF}
+		if p := e.P(0.5, o.Alternative); p > test.P && method == Default {
 			name, test = "Brunner-Munzel", stats.Test{P: p}
 		}
 	} else {

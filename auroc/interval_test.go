@@ -43,7 +43,7 @@ func TestFewErrorsGetNewcombesInterval(t *testing.T) {
 	} {
 		s := summary(roc, auroc.Default)
 		a := s.Low
-		kit.Near(t, name, math.Pow((s.Value-a)/z, 2), a*(1-a)*(1+24*(1-a)/(2-a)+24*a/(1+a))/600*30/25, 1e-7)
+		kit.Near(t, name, (s.Value-a)*(s.Value-a)/(z*z), a*(1-a)*(1+24*(1-a)/(2-a)+24*a/(1+a))/600*30/25, 1e-7)
 		if s.High > 1 || s.Warnings != nil {
 			t.Errorf("%s: %+v", name, s)
 		}

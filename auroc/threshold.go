@@ -76,7 +76,7 @@ func (r *ROC) Monitor(controls []float64, d stats.Design, fpr float64, o stats.O
 	n := sorted.size()
 	rank := numeric.Ceil((n + 1) * (1 - fpr))
 	if rank > n {
-		return m, fmt.Errorf("%.0f controls cannot set a threshold for a false-positive rate of %v; it takes at least %.0f",
+		return m, fmt.Errorf("%.0f controls cannot set a threshold for a false-positive rate of %v; it takes %.0f",
 			n, fpr, numeric.Ceil(1/fpr-1))
 	}
 	threshold := sorted.fromTop(n - rank + 1)
@@ -121,7 +121,8 @@ func (c class) quantileLimits(share, effect float64, o stats.Options) stats.Inte
 		if variance := n * share * (1 - share); variance > 1e5 { // where the binomial's CDF stops converging
 			return math.Ceil(n*share - 0.5 + distuv.UnitNormal.Quantile(p)*math.Sqrt(variance))
 		}
-		return float64(sort.Search(int(n), func(k int) bool { return distuv.Binomial{N: n, P: share}.CDF(float64(k)) > p }))
+		law := distuv.Binomial{N: n, P: share}
+		return float64(sort.Search(int(n), func(k int) bool { return law.CDF(float64(k)) > p }))
 	}
 	fewest, most := quantile(o.Alpha()/2), quantile(1-o.Alpha()/2)
 	return stats.Interval{
@@ -147,7 +148,9 @@ func (r *ROC) flagged(positive bool, threshold func(*stratum) float64) (f flags)
 		})
 	}
 	d := r.design
-	f.design = stats.Design{Clusters: pick(d.Clusters, items), Crossed: pick(d.Crossed, items), Counts: pick(d.Counts, items)}
+	f.design = stats.Design{
+		Clusters: pick(d.Clusters, items), Crossed: pick(d.Crossed, items), Counts: pick(d.Counts, items),
+	}
 	return f
 }
 

@@ -108,7 +108,7 @@ func (p Pivot) P(null float64, alt Alternative) float64 {
 
 // reaching returns the largest critical value at which the interval excludes x.
 func (p Pivot) reaching(x float64) float64 {
-	// beyond is 0 where a limit lies at x. A reach is nearly a power of c, so secants on log c find that in a few steps.
+	// beyond is 0 where a limit lies at x. A reach is nearly a power of c, so secants on log c soon find that.
 	beyond := func(logC float64) float64 {
 		ci := p.Limits(math.Exp(logC))
 		return math.Log(max((ci.Low-p.Value)/(x-p.Value), (ci.High-p.Value)/(x-p.Value)))

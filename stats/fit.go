@@ -62,7 +62,8 @@ func (f fit) shape(s *sample, guess Scale) (shape sampling.Shape) {
 		ends := a.ends(guess)
 		low, high := a.weight*(ends.Low-a.mean), a.weight*(ends.High-a.mean)
 		shape.Unseen = append(shape.Unseen, sampling.Unseen{
-			Units: c.units, Down: -min(low, high), Up: max(low, high), Bounded: s.scale.Known(), Likely: c.rare || a.rare,
+			Units: c.units, Down: -min(low, high), Up: max(low, high),
+			Bounded: s.scale.Known(), Likely: c.rare || a.rare,
 		})
 	}
 	return shape

@@ -207,7 +207,7 @@ func TestAJudgeCorrectedAgainstPPIPy(t *testing.T) {
 	kit.Near(t, "mean", c.Value, 0.35410451, 0.002)
 	kit.Near(t, "se", c.SE, (0.42366364937224255-0.284545373873347)/2/z, 0.01)
 	kit.Near(t, "bias", c.Bias.Value, 0.11627906976744186, kit.Exact)
-	if most := math.Pow(0.48295148210035294/c.SE, 2); c.Labels < 1.2*86 || c.Labels > most*(1+kit.Exact) {
+	if most := 0.48295148210035294 * 0.48295148210035294 / (c.SE * c.SE); c.Labels < 1.2*86 || c.Labels > most*(1+kit.Exact) {
 		t.Errorf("86 labels are worth %v, and by the standard error %v", c.Labels, most)
 	}
 

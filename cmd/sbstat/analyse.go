@@ -63,14 +63,15 @@ func analyseGroups[S any, R analysis.Result](
 	draw func([]analysis.Group[R]) plots.Figure, save func([]analysis.Group[R]) error,
 ) error {
 	_, c.used.unit = t.Unit()
-	groups, rows, err := catalog.Analyse(t, c.Settings, func(t *table.Table, o analysis.Options, group, groups int) (R, error) {
+	metered := func(t *table.Table, o analysis.Options, group, groups int) (R, error) {
 		o.Progress = func(done, total int) {
 			c.used.draws.Store(true)
 			c.meter.Set("analysing", (float64(group)+float64(done)/float64(total))/float64(groups))
 		}
 		c.meter.Set("analysing", float64(group)/float64(groups))
 		return run(t, spec, o)
-	})
+	}
+	groups, rows, err := catalog.Analyse(t, c.Settings, metered)
 	if err != nil {
 		return located(paths, err)
 	}

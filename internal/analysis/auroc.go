@@ -58,7 +58,7 @@ func AUROC(t *table.Table, spec AUROCSpec, o Options) (*AUROCResult, error) {
 	case spec.Label.Column == "":
 		return nil, fault.Usage("auroc needs --label COL, or --n NEGATIVES,POSITIVES for a published AUROC")
 	case spec.Control.Column != "" && spec.FPR == nil:
-		return nil, fault.Usage("--control needs --fpr, the share of its rows that the threshold may flag, such as 0.01")
+		return nil, fault.Usage("--control needs --fpr, the share of its rows that may be flagged, such as 0.01")
 	}
 	t, controls, err := splitControls(t, spec.Control)
 	if err != nil {

@@ -93,7 +93,8 @@ func readCarryRuns(t *table.Table, spec CarrySpec, o *Options) (*carryRuns, erro
 		return nil, err
 	}
 	g.expect(*o, reference, suspect, switched)
-	if names != nil { // the arms may have been copied into each direction's file, so their repeats are no model for a swap's
+	// The arms may have been copied into each direction's file, so their repeats are no model for a swap's.
+	if names != nil {
 		g.expectAs(*o, upTo(len(Conditions())), []int{restoring, inducing})
 	}
 	var random []int // they may have been run on fewer items, but then all on the same

@@ -90,8 +90,8 @@ func globMatches(pattern, name string) bool {
 func (n Nulls) note(notes *result.Notes, others []string) {
 	for _, pattern := range n {
 		if len(others) > 0 && !slices.ContainsFunc(others, Nulls{pattern}.has) {
-			notes.Advise("no_match", fmt.Sprintf("the pattern %s of --nulls matches none of %s", pattern, table.List(others, 12)),
-				"check the pattern")
+			finding := fmt.Sprintf("the pattern %s of --nulls matches none of %s", pattern, table.List(others, 12))
+			notes.Advise("no_match", finding, "check the pattern")
 		}
 	}
 }

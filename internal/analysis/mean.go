@@ -36,7 +36,7 @@ type MeanResult struct {
 
 // Rows implements Result.
 func (r *MeanResult) Rows() []result.Row {
-	return slices.Concat(r.Means, comparisonRows(r.Comparisons), present(r.Equivalence), r.Corrections.rows())
+	return slices.Concat(r.Means, comparisonRows(r.Comparisons), present(r.Equivalence), r.rows())
 }
 
 // Mean estimates each arm's mean, and its difference from the reference arm's. Items that both have are paired.
@@ -80,7 +80,8 @@ func Mean(t *table.Table, spec MeanSpec, given Options) (*MeanResult, error) {
 		r.Comparisons = append(r.Comparisons, c)
 	}
 	raises := func(arm int) bool { return arm > 0 || len(data.arms) == 1 }
-	return r, boundEquivalence(append(equivalences(r.Comparisons), r.Equivalence), data.aligned, spec.Margin, given, raises,
+	verdicts := append(equivalences(r.Comparisons), r.Equivalence)
+	return r, boundEquivalence(verdicts, data.aligned, spec.Margin, given, raises,
 		func(o Options) (*MeanResult, error) { return Mean(t, spec, o) })
 }
 

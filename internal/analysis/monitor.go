@@ -42,7 +42,8 @@ func (s *ScoreResult) monitor(name string, controls *table.Table, fpr float64, o
 		return err
 	}
 	m, err := s.ROC.Monitor(d.scores[0], d.units.design(o), fpr, o.stats())
-	threshold, recall, rate := o.row("threshold", name, m.Threshold), o.row("recall", name, m.Recall), o.row("fpr", name, m.FPR)
+	threshold := o.row("threshold", name, m.Threshold)
+	recall, rate := o.row("recall", name, m.Recall), o.row("fpr", name, m.FPR)
 	noteDropped(&threshold.Notes, d.dropped, 0, "")
 	s.Threshold, s.Recall, s.FPR = &threshold, &recall, &rate
 	return err

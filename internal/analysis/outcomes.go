@@ -167,8 +167,9 @@ func (s scale) marginOr(margin float64, outcome string) (float64, error) {
 	return margin, s.checkMargin(margin)
 }
 
-// withTruth returns the judge's columns followed by those of the true outcomes, which are blank in most rows. A judge may
-// fail on one kind of item, so a blank score is not dropped. It becomes the mean score, which the correction allows for.
+// withTruth returns the judge's columns followed by those of the true outcomes, which are blank in most rows.
+// A judge may fail on one kind of item, so a blank score is not dropped. It becomes the mean score, which the
+// correction allows for.
 func (a *aligned) withTruth(
 	t *table.Table, o Options, cells []int, n int, judged [][]float64, names ...string,
 ) ([][]float64, error) {

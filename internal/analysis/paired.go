@@ -94,7 +94,7 @@ func (r *PairedResult) Comparisons() []Comparison {
 
 // Rows implements Result.
 func (r *PairedResult) Rows() []result.Row {
-	return slices.Concat(r.AllMeans(), comparisonRows(r.Comparisons()), r.Corrections.rows())
+	return slices.Concat(r.AllMeans(), comparisonRows(r.Comparisons()), r.rows())
 }
 
 // Paired estimates each arm's mean difference from the reference, over the items that have both. One
@@ -201,7 +201,9 @@ func keepPairs(g *aligned, names []string) (kept [][]float64, unpaired []int, er
 }
 
 // differenceOf compares an arm with the reference, by the method that the spec asks for.
-func (r *PairedResult) differenceOf(term string, arm int, g *aligned, truth [][]float64, o Options) (stats.Summary, error) {
+func (r *PairedResult) differenceOf(
+	term string, arm int, g *aligned, truth [][]float64, o Options,
+) (stats.Summary, error) {
 	items := g.Complete(0, arm)
 	reference, other, u := table.Pick(g.Values[0], items), table.Pick(g.Values[arm], items), g.pick(items)
 	switch ci := r.Spec.CI; {

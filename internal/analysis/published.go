@@ -17,9 +17,10 @@ import (
 func publishedChanges(t *table.Table, spec PairedSpec, o Options) (*PairedResult, error) {
 	switch {
 	case !spec.Size.Given() || !spec.Changes[0].Given():
-		return nil, fault.Usage("--changes LOST,GAINED and --n go together; for two published rates, use `sbstat mean --n`")
-	case spec.Outcome != nil || spec.Arm.Column != "" || spec.Truth != nil || spec.CI == "percentile" || spec.CI == "bca":
-		return nil, fault.Usage("with --changes there are no items, so leave out --outcome, --arm, --truth and a bootstrap")
+		return nil, fault.Usage("--changes LOST,GAINED and --n go together; for two rates, use `sbstat mean --n`")
+	case spec.Outcome != nil || spec.Arm.Column != "" || spec.Truth != nil,
+		spec.CI == "percentile" || spec.CI == "bca":
+		return nil, fault.Usage("--changes has no items, so leave out --outcome, --arm, --truth and a bootstrap")
 	}
 	counts, err := readPublished(t, o, spec.Changes[0], spec.Changes[1], spec.Size)
 	if err := cmp.Or(err, rateScale().checkMargin(spec.Margin)); err != nil {

@@ -132,7 +132,7 @@ func errTwoRates(t *table.Table, a, b int) error {
 	if differ := t.Differing(a, b); differ != nil {
 		advice = fmt.Sprintf("they differ in %s, so separate them with --by or --where", table.List(differ, 12))
 	}
-	return t.Errorf(b, "this published result has another in the same cell at %s, and the two may share their items; %s",
+	return t.Errorf(b, "this published result has another in the same cell at %s, and they may share their items; %s",
 		t.Place(a), advice)
 }
 

@@ -210,7 +210,8 @@ func (r sweepRows) others(doses []float64) (others []otherDirection) {
 	return others
 }
 
-// atLowestDose parts the rows at the lowest dose from the rest, so that a column which only names the dose's run is no unit.
+// atLowestDose parts the rows at the lowest dose from the rest, so that a column which only names the dose's run
+// is no unit.
 func (r sweepRows) atLowestDose() []int {
 	lowest, cells := stats.Extent(r.dose).Low, make([]int, r.Len())
 	for i, dose := range r.dose {

@@ -46,7 +46,8 @@ func adjust[R analysis.Result](groups []analysis.Group[R], rows []result.Row, s 
 		results[k] = g.Result
 	}
 	// A group that could not be analysed was tried all the same, so it joins each family with a p of 1.
-	failed := len(slices.DeleteFunc(slices.Clone(rows), func(r result.Row) bool { return r.Statistic != analysis.NotAnalysed }))
+	analysed := func(r result.Row) bool { return r.Statistic != analysis.NotAnalysed }
+	failed := len(slices.DeleteFunc(slices.Clone(rows), analysed))
 	adjusted, err := analysis.Adjust(results, func(p []float64) ([]float64, error) {
 		each := max(1, len(p)/len(groups))
 		all, err := method(slices.Concat(p, slices.Repeat([]float64{1}, failed*each)))

@@ -50,7 +50,7 @@ difference that these items can detect.`,
 			option.New(&s.Margin, "margin X", "also test that the difference lies within ±X", option.Positive),
 			rangeFlag(&s.Range),
 			option.New(&s.Truth, "truth COL[,COL]", truthHelp, option.Outcomes),
-			option.New(&s.Changes, "changes LOST,GAINED", "a paper's counts of changed items, or their columns", twoSizes(0)),
+			option.New(&s.Changes, "changes LOST,GAINED", "a paper's counts of changed items", twoSizes(0)),
 			option.New(&s.Size, "n COL|N", "with --changes, the number of items", size(1)),
 		}
 	},

@@ -29,7 +29,7 @@ with several rows is a cluster.`,
 			option.New(&s.FPR, "fpr RATE", "also give the recall at this false-positive rate", option.Optional(rate)),
 			option.New(&s.Control, "control COL=V", "the rows on which the threshold for --fpr is set", oneValue()),
 			strataFlag(&s.Strata),
-			option.New(&s.Sizes, "n NEGATIVES,POSITIVES", "each score is a published AUROC over so many items", twoSizes(1)),
+			option.New(&s.Sizes, "n NEGATIVES,POSITIVES", "the classes' sizes, if each score is an AUROC", twoSizes(1)),
 		}
 	},
 	Run:    analysis.AUROC,

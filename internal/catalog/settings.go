@@ -28,7 +28,7 @@ func (s *Settings) Flags() option.Set {
 	alternative := option.Enum([]string{"two-sided", "less", "greater"}, stats.TwoSided, stats.Less, stats.Greater)
 	return option.Set{
 		option.New(&s.By, "by COL[,COL]", "one analysis for each group", option.Columns),
-		option.New(&s.Adjust, "adjust", "correct p across groups and terms; verdicts follow", option.Choice("holm", "bh")),
+		option.New(&s.Adjust, "adjust", "correct p and verdicts across groups and terms", option.Choice("holm", "bh")),
 		option.Repeated(&s.Where, "where COL=V[,V]", "keep these rows; also !=, <, <=, > and >=; repeatable",
 			option.Kind[table.Condition]{Parse: shape.ParseCondition, Format: shape.FormatCondition}),
 		option.New(&s.Item, "item COL[,COL]", "what identifies an item", option.Columns),

@@ -43,7 +43,8 @@ type Crossing struct{ lean, se float64 }
 // Add takes a way's lean and standard error.
 func (c *Crossing) Add(lean, se float64) {
 	if whole := math.Hypot(c.se, se); whole > 0 {
-		c.lean, c.se = c.lean*math.Pow(c.se/whole, 3)+lean*math.Pow(se/whole, 3), whole
+		old, added := c.se/whole, se/whole
+		c.lean, c.se = c.lean*old*old*old+lean*added*added*added, whole
 	}
 }
 

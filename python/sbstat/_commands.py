@@ -23,7 +23,7 @@ SHARED = {
     "on": "COL[,COL], what partners share; once, or for each `join`; a list of lists gives several",
     "let": "NAME=EXPR, add a column, as in 'high=score >= 50'; a list gives several",
     "by": "COL[,COL], one analysis for each group",
-    "adjust": "correct p across groups and terms; verdicts follow",
+    "adjust": "correct p and verdicts across groups and terms",
     "where": "COL=V[,V], keep these rows; also !=, <, <=, > and >=; a list gives several",
     "item": "COL[,COL], what identifies an item",
     "cluster": "COL[,COL], what groups items that are not independent; two if crossed",
@@ -89,7 +89,7 @@ def auroc(
         fpr: RATE, also give the recall at this false-positive rate
         control: COL=V, the rows on which the threshold for `fpr` is set
         strata: COL[,COL], compare the classes only within each value of these
-        n: NEGATIVES,POSITIVES, each score is a published AUROC over so many items
+        n: NEGATIVES,POSITIVES, the classes' sizes, if each score is an AUROC
     """
     return call("auroc", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
 
@@ -170,7 +170,7 @@ def paired(
         margin: X, also test that the difference lies within ±X
         range: LOW,HIGH, the lowest and highest value that the outcome could take
         truth: COL[,COL], the true outcome of a random sample of the items; corrects a judge
-        changes: LOST,GAINED, a paper's counts of changed items, or their columns
+        changes: LOST,GAINED, a paper's counts of changed items
         n: COL|N, with `changes`, the number of items
     """
     return call("paired", locals(), repeated=["name", "let", "where", "rename"], files=["join", "plot", "caption"], figure="plot")
