@@ -103,7 +103,8 @@ func changeDesigns() (designs []design) {
 		layouts  []layout
 	}{
 		{normal, 0.3, "paired", slices.Concat(sizes(12, 20, 300), oneWays)},
-		{normal, 0.6, all, and(twoWays, items(40))},
+		{normal, 0.6, "paired did", twoWays},
+		{normal, 0.6, "dose", []layout{items(40), twoWay, ragged}},
 		{small, -0.02, all, sizes(12, 30, 100)},
 		{laplace, 0.5, "paired", sizes(20)},
 		{lognormal, 0.5, "paired", and(sizes(12, 20, 40, 60, 100, 300), clusters(5, 20), clusters(12, 10), unequal, twoWay)},

@@ -13,6 +13,7 @@ import (
 type probing struct {
 	flags  string
 	twins  float64 // the correlation of each negative's activation with the next positive's
+	nested bool    // each cluster has one class
 	strata bool    // that lie apart along the second dimension
 }
 
@@ -35,6 +36,8 @@ func probeDesigns() (designs []design) {
 		{"logistic; a split", probing{flags: split + " --method logistic"}, sizes(80)},
 		{"logistic; five folds", probing{flags: "--method logistic"}, []layout{items(60), clusters(12, 8)}},
 		{"logistic; five folds; twin prompts", probing{flags: "--method logistic", twins: 0.97}, sizes(40)},
+		{"clusters of one class held out", probing{flags: "--holdout cluster", nested: true}, []layout{clusters(8, 8)}},
+		{"words; clusters of one class", probing{flags: "--text prompt", nested: true}, []layout{clusters(12, 5)}},
 		{"transfer", probing{flags: "--transfer part"}, []layout{items(80), clusters(12, 8)}},
 		{"words; a split", probing{flags: split + " --text prompt"}, sizes(120)},
 		{"words; five folds", probing{flags: "--text prompt"}, []layout{items(60), clusters(12, 8)}},
@@ -76,7 +79,11 @@ func (d probing) study(s *study, l layout) {
 		stratify(s, confounded, items, add)
 	} else {
 		for i, it := range items {
-			add(it, 0, float64((i+i/4*int(bit(l.topics > 0)))%2)) // each topic has both classes
+			turn := i + i/4*int(bit(l.topics > 0)) // each topic has both classes
+			if d.nested {
+				turn = int(it.cluster)
+			}
+			add(it, 0, float64(turn%2))
 		}
 	}
 	p := s.run("probe", "--label label --nulls 19 --baseline length", d.flags, l.flag)
