@@ -37,8 +37,8 @@ func designs() []design {
 }
 
 func main() {
-	studies := flag.Int("studies", 400, "studies in each setting, before any doubling")
-	doublings := flag.Int("doublings", 4, "how often a setting's studies may double while a rate is near the limit")
+	studies := flag.Int("studies", 300, "studies in each setting, before any doubling")
+	doublings := flag.Int("doublings", 5, "how often a setting's studies may double while a rate is near the limit")
 	only := flag.String("only", "", "a regular expression for the names of the designs to run")
 	flag.Parse()
 	log.SetFlags(0)

@@ -33,7 +33,7 @@ func MomentsOf(errors []float64, counts Counts) Moments {
 
 // Lean returns the skew in units of the one that doubles an interval's reach on so many degrees of freedom. That is
 // more in a small sample, where normal values often look skewed.
-func (m Moments) Lean(df float64) float64 { return m.Skew / max(0.28, 0.15+2.4/(df+1)) }
+func (m Moments) Lean(df float64) float64 { return m.Skew / max(0.26, 0.12+2.7/(df+1)) }
 
 // FewerThan reports whether fewer units than that carry the variance, and under 10. In normal data a third of them do.
 func (m Moments) FewerThan(units float64) bool { return m.Carriers < min(10, units) }
