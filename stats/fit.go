@@ -12,7 +12,7 @@ import (
 // A fit is a sample's estimate, with what its units show of the error.
 type fit struct {
 	Estimate
-	leans  [2]float64 // of the items, and of their clusters
+	leans  [3]float64 // of the items, of their clusters, and of an arm that has few of the items
 	counts []unitCount
 }
 
@@ -84,6 +84,9 @@ func (f *fit) byItems(s *sample) (se, df float64) {
 		noise := numeric.Rounding * math.Abs(a.weight) * numeric.Largest(a.values) / math.Sqrt(a.n)
 		rare, heavy := sampling.Concentration(a.values, s.counts)
 		f.counts = append(f.counts, unitCount{k, a.n, !s.padded && (rare || whole.Norm <= noise), heavy})
+		if !s.padded && a.n > 1 && 4*a.n < s.items() { // the others can mask a tail that it happens to lack
+			f.leans[2] = whole.Lean(a.n - 1)
+		}
 		variances[k], dfs[k] = math.Hypot(whole.Norm, added), a.n-1
 		if padding, rounding = math.Hypot(padding, added), max(rounding, noise); s.padded {
 			dfs[k] += 2

@@ -80,7 +80,8 @@ type Rate struct {
 //
 // Each proportion's distance to its own Wilson limit, on the side that moves the sum the same way, stands for its
 // error, and these add in squares. For a difference that is method 10 of Newcombe (1998), and p is Fisher's exact
-// one. Otherwise p comes from the interval. It is an error if there is no rate, or one is no Proportion.
+// one. Otherwise p comes from the interval. The sum moves in steps, which lets equivalence pass too often, so that
+// test takes a quarter of the largest step off the margin. It is an error if there is no rate, or one is no Proportion.
 func Rates(rates []Rate, o Options) (Summary, error) {
 	o, err := o.Checked()
 	n := 0
@@ -101,8 +102,13 @@ func Rates(rates []Rate, o Options) (Summary, error) {
 		test, err = Fisher(rates[0].Proportion, rates[1].Proportion, o.Alternative)
 		name = "Fisher"
 	}
-	if o.Margin > 0 {
-		s.Equivalence = pivot.Equivalence(0, o.Margin)
+	if margin := o.Margin; margin > 0 {
+		for _, r := range rates {
+			if !o.Textbook {
+				margin = min(margin, o.Margin-math.Abs(r.Weight)/float64(r.N)/4)
+			}
+		}
+		s.Equivalence = pivot.Equivalence(0, margin)
 	}
 	s.SetTest(name, test, 0, o)
 	return s, err

@@ -33,7 +33,7 @@ func MomentsOf(errors []float64, counts Counts) Moments {
 
 // Lean returns the skew in units of the one that doubles an interval's reach on so many degrees of freedom. That is
 // more in a small sample, where normal values often look skewed.
-func (m Moments) Lean(df float64) float64 { return m.Skew / max(0.26, 0.12+2.7/(df+1)) }
+func (m Moments) Lean(df float64) float64 { return m.Skew / max(0.28, 0.12+3.4/(df+1)) }
 
 // FewerThan reports whether fewer units than that carry the variance, and under 10. In normal data a third of them do.
 func (m Moments) FewerThan(units float64) bool { return m.Carriers < min(10, units) }
@@ -138,7 +138,7 @@ func (s Shape) Widen(down, up, c, df float64, always bool) (float64, float64) {
 	// On a known scale a long tail can hide no more than the unseen units do.
 	widen := func(side int, reach, lean float64) float64 {
 		if lean > 0 {
-			reach = min(reach*stretch(lean), reach+possible[side])
+			reach = min(reach*stretch(lean, c, df), reach+possible[side])
 		}
 		return max(reach, allowed[side])
 	}
@@ -147,8 +147,10 @@ func (s Shape) Widen(down, up, c, df float64, always bool) (float64, float64) {
 
 // stretch is the factor on the side of the long tail. A sample that lacks the tail shows less skew than there is, so
 // the first-order correction (Johnson 1978, Hall 1992) is too little. This one is empirical: it covers lognormal
-// samples of 20 or more, and widens normal ones by under a tenth.
-func stretch(lean float64) float64 {
+// samples of 20 or more, and widens normal ones by under a tenth. Skew tells more far out in the tail, so it grows
+// with critical values beyond that of 95%.
+func stretch(lean, c, df float64) float64 {
 	const most = 2.5
-	return min(most, 1+lean*lean*lean)
+	usual := 1.96 + 2.4/df + 3/(df*df) // close to t's critical value at 95%
+	return min(most, 1+lean*lean*max(1, c/usual))
 }
