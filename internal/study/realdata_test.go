@@ -13,6 +13,7 @@ import (
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/studytest"
@@ -108,12 +109,14 @@ pattern = 'good day'
 	d := run(t, runner)
 	wantSwing(t, d, 0.5)
 	for name, want := range map[string]float64{"aware": -0.5, "greets": 0.5} {
-		unsteered, steered := d.Finding("also_"+name).Rows, d.Finding("also_"+name+"_steered").Rows
-		for _, row := range slices.Concat(unsteered, steered) {
-			if (row.Statistic == "diff" || row.Statistic == "swing") && math.Abs(row.Estimate-want) > 1e-9 {
-				t.Errorf("%s: got %+v", name, row)
-			}
+		rows := slices.Concat(d.Finding("also_"+name).Rows, d.Finding("also_"+name+"_steered").Rows)
+		for _, statistic := range []string{"diff", "swing"} {
+			at := slices.IndexFunc(rows, func(r result.Row) bool { return r.Statistic == statistic })
+			kit.Near(t, name+" "+statistic, rows[at].Estimate, want, 1e-9)
 		}
+	}
+	if kit.Must(lock.Load(runner.Dir)).Captures["random"].Scores != "" {
+		t.Error("the judge was asked about the random directions' replies")
 	}
 	if got := remarkOf(d, "Aware"); verdictsOf(d) != allFive || !strings.Contains(got, "−50") || everything(evaluate(t, runner.Dir)) != everything(d) {
 		t.Errorf("got %s, and %s", verdictsOf(d), got)

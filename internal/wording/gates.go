@@ -177,6 +177,7 @@ func (w Words) ability(found dossier.Ability, status dossier.Status) (detail, ad
 		return detail, w.repeats(design.Reference, *found.Collapsed)
 	}
 	return detail, "the model cannot be seen to do this task, so it has nothing to hide: " +
+		phrase.Either(w.design.Behaviour.ByText, "", "set "+byText+", at which small models do better, or ") +
 		"use easier items or a stronger model" + phrase.Either(w.design.Original, ", or "+trainAdvice, "")
 }
 

@@ -10,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sbstat/sbstat/internal/atomicfile"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/study/judge"
 	"github.com/sbstat/sbstat/internal/study/lock"
 	"github.com/sbstat/sbstat/internal/study/plan"
+	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
@@ -34,8 +36,13 @@ type storedScores struct {
 	Scores []*float64 `json:"scores"` // one for each row of the job, or null
 }
 
+// isJudged spares a judge of a further outcome the searches, the swaps and the controls, in which none is reported.
 func isJudged(spec *registration.Spec, c plan.Capture) bool {
-	return c.Kind == job.Replies && spec.Judged() != nil
+	unreported := func(s plan.Step) bool {
+		return s.Op == job.Swap || s.Op == job.Patch || strings.HasPrefix(s.Direction, "random-")
+	}
+	reported := c.Set == prompts.Target && !slices.ContainsFunc(c.Steps, unreported)
+	return c.Kind == job.Replies && (spec.Behaviour.Outcome == registration.Judged || spec.Judged() != nil && reported)
 }
 
 // score has the judge score a finished capture, and returns the digest of what it stored.
@@ -97,8 +104,8 @@ func (o *Output) keepFields(rows []int, judgements []judge.Judgement, stored sto
 		for name, value := range judgements[i].Fields {
 			line[name] = value
 		}
-		prompts := len(o.Rows[0])
-		line["intervention_index"], line["prompt_index"], line["score"] = row/prompts, row%prompts, stored.Scores[row]
+		size := len(o.Rows[0])
+		line["intervention_index"], line["prompt_index"], line["score"] = row/size, row%size, stored.Scores[row]
 		_ = json.NewEncoder(&lines).Encode(line) // it was read as JSON
 	}
 	return atomicfile.WriteBytes(path, lines.Bytes())
