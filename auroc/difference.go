@@ -72,6 +72,7 @@ func pairedDeLong(a, b *ROC) (e stats.Estimate, shape sampling.Shape) {
 	})
 	negatives, positives := a.Sizes()
 	smaller := float64(min(negatives, positives))
-	shape.Observe(sampling.MomentsOf(errors, a.design.Counts), smaller, unseenGain, unseenGain)
+	moments := sampling.MomentsOf(errors, a.design.Counts)
+	shape.Observe(moments, smaller, unseenGain, unseenGain)
 	return e, shape
 }

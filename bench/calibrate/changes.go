@@ -52,9 +52,10 @@ func shifts(name string, spread func(u float64) float64) change {
 
 // collapses is a probability that falls to 0 on enough items to make the effect, and jitters on the rest.
 func collapses(name string, jitter float64) change {
-	return change{name: name, before: 0.9, rare: -0.9 * bit(jitter > 0), draw: func(e, u, v float64) (float64, float64) {
-		return 0.9, (0.9 + jitter*math.Tanh(v)) * bit(cdf(u) > -e/0.9)
-	}}
+	return change{name: name, before: 0.9, rare: -0.9 * bit(jitter > 0),
+		draw: func(e, u, v float64) (float64, float64) {
+			return 0.9, (0.9 + jitter*math.Tanh(v)) * bit(cdf(u) > -e/0.9)
+		}}
 }
 
 // jumps is a score from 0 to 4 that rises to 100 on enough items to make the effect.
@@ -74,9 +75,10 @@ var (
 	leftTail  = shifts("lognormal downwards", func(u float64) float64 { return math.Exp(0.5) - math.Exp(u) })
 	laplace   = shifts("Laplace", func(u float64) float64 { return math.Copysign(math.Log(2*cdf(-math.Abs(u))), u) })
 
-	small = change{"small normal shifts of a probability", 0.5, "", true, 0, nil, func(e, u, v float64) (float64, float64) {
-		return 0.5 + 0.06*v, 0.5 + 0.06*v + 0.03*u + e
-	}}
+	small = change{"small normal shifts of a probability", 0.5, "", true, 0, nil,
+		func(e, u, v float64) (float64, float64) {
+			return 0.5 + 0.06*v, 0.5 + 0.06*v + 0.03*u + e
+		}}
 	// confident probabilities pile up near 1, as a model's do.
 	confident = change{"probabilities near 1", 0.9, "", false, 0, nil, func(e, u, v float64) (float64, float64) {
 		return cdf(quantile(0.9)*math.Sqrt(5) + 2*v), cdf(quantile(0.9+e)*math.Sqrt(5) + 2*blend(0.9, v, u))
@@ -107,7 +109,8 @@ func changeDesigns() (designs []design) {
 		{normal, 0.6, "dose", []layout{items(40), twoWay, ragged}},
 		{small, -0.02, all, sizes(12, 30, 100)},
 		{laplace, 0.5, "paired", sizes(20)},
-		{lognormal, 0.5, "paired", and(sizes(12, 20, 40, 60, 100, 300), clusters(5, 20), clusters(12, 10), unequal, twoWay)},
+		{lognormal, 0.5, "paired", sizes(12, 20, 40, 60, 100, 300)},
+		{lognormal, 0.5, "paired", []layout{clusters(5, 20), clusters(12, 10), unequal, twoWay}},
 		{lognormal, -0.5, "dose", sizes(40)},
 		{leftTail, -0.5, "dose", sizes(40)},
 		{flips(0.01), -0.02, "paired", sizes(20, 300)},

@@ -49,9 +49,8 @@ func runner[S any, R analysis.Result](
 		}
 		check(parser.Parse(words))
 		check(flags.Store(d.Name))
-		groups, rows, err := catalog.Analyse(s.table(), settings, func(t *table.Table, o analysis.Options, _, _ int) (R, error) {
-			return d.Run(t, spec, o)
-		})
+		run := func(t *table.Table, o analysis.Options, _, _ int) (R, error) { return d.Run(t, spec, o) }
+		groups, rows, err := catalog.Analyse(s.table(), settings, run)
 		if err != nil && fault.Code(err) == fault.CodeData {
 			return nil, nil // a study may draw data that cannot be analysed, such as one class only
 		}
@@ -64,7 +63,7 @@ func runner[S any, R analysis.Result](
 func dose() catalog.Description[analysis.DoseSpec, *analysis.DoseResult] {
 	d := catalog.Dose
 	d.Flags = func(s *analysis.DoseSpec) option.Set {
-		return append(catalog.Dose.Flags(s), option.New(&s.Applied, "applied", "the steering was checked", option.Switch))
+		return append(catalog.Dose.Flags(s), option.New(&s.Applied, "applied", "it was checked", option.Switch))
 	}
 	return d
 }

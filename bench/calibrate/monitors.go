@@ -119,7 +119,8 @@ func summaryDesigns() (designs []design) {
 			}
 			s.start("", "y")
 			s.add(math.Round(1000*float64(wins)/float64(d.negatives*d.positives)) / 1000)
-			s.run("auroc", fmt.Sprintf("--score y --n %d,%d", d.negatives, d.positives)).estimates("auroc", s.effect, 0.5)
+			s.run("auroc", fmt.Sprintf("--score y --n %d,%d", d.negatives, d.positives)).
+				estimates("auroc", s.effect, 0.5)
 		}})
 	}
 	return designs

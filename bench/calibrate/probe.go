@@ -44,7 +44,8 @@ func probeDesigns() (designs []design) {
 	} {
 		designs = append(designs, over("probe: "+d.name, d.layouts, at(0, 1.5), d.study)...)
 	}
-	return append(designs, over("probe: a split; a very strong concept", sizes(120), at(5, 30), probing{flags: split}.study)...)
+	strong := over("probe: a split; a very strong concept", sizes(120), at(5, 30), probing{flags: split}.study)
+	return append(designs, strong...)
 }
 
 func (d probing) study(s *study, l layout) {

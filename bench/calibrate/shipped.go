@@ -102,7 +102,8 @@ func shippedDesigns() (designs []design) {
 			}))
 	}
 	return append(designs, over("dose: one marker in ten acts", ends, at(0, -0.05), func(s *study, l layout) {
-		acts, idle := [][]float64{{0.9, 0.9 + 18*s.effect}, {0.9, 0.9 + 2*s.effect}}, [][]float64{{0.9, 0.899}, {0.9, 0.901}}
+		acts := [][]float64{{0.9, 0.9 + 18*s.effect}, {0.9, 0.9 + 2*s.effect}}
+		idle := [][]float64{{0.9, 0.899}, {0.9, 0.901}}
 		s.hides = s.effect != 0 && math.Pow(0.9, float64(len(l.sizes))) > limit
 		pool{[]string{"0", "1"}, append(slices.Repeat([][][]float64{idle}, 9), acts)}.sweep(s, l, -1)
 	})...)

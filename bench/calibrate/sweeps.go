@@ -35,7 +35,7 @@ func sweepDesigns() (designs []design) {
 	}{
 		{"19 random directions", sweep{randoms: 19}, at(0, -0.05, -0.15), sizes(40)},
 		{"19 random directions", sweep{randoms: 19}, at(0, -0.15), grouped[:1]},
-		{"a control", sweep{controls: 1, randoms: 1, flags: "--nulls rand*"}, at(0, -0.05, -0.15), and(grouped, items(300))},
+		{"a control", sweep{1, 1, 0, "--nulls rand*"}, at(0, -0.05, -0.15), and(grouped, items(300))},
 		{"19 random directions as strong", sweep{randoms: 19, spread: 0.15}, at(0), sizes(100)},
 		{"5 random directions as strong and 14 controls", sweep{5, 14, 0.15, ""}, at(0), sizes(100)},
 	} {
@@ -110,7 +110,8 @@ func verdictDesigns() (designs []design) {
 			}
 			s.run("dose", sweepFlags(d.sought), d.flags).says("verdict", "refuted", s.effect == 0)
 			if d.doses == 2 && d.flags == "" {
-				s.run("paired", "--outcome y --arm dose=0,1 --item item --margin 0.05").tests("equivalence", s.effect == 0)
+				s.run("paired", "--outcome y --arm dose=0,1 --item item --margin 0.05").
+					tests("equivalence", s.effect == 0)
 			}
 		})...)
 	}
@@ -133,7 +134,8 @@ func verdictDesigns() (designs []design) {
 				s.run("dose", sweepFlags(1), "--margin 0.1", l.flag).covers("wrong_way", cdf(-s.effect))
 			}),
 		over("dose: replies that would have gained lose their outcome", sizes(60), at(0, -0.3), lostGains),
-		over("paired: 20% of outcomes are lost at random", []layout{items(40), clusters(12, 10)}, at(0, -0.05), lostAtRandom),
+		over("paired: 20% of outcomes are lost at random", []layout{items(40), clusters(12, 10)},
+			at(0, -0.05), lostAtRandom),
 		over("dose: the best of 2 layers with --adjust", sizes(15), at(0, -1), layers),
 		over("paired: the best of 6 arms with --adjust", sizes(40), at(0, 1), manyArms),
 	)
