@@ -5,23 +5,24 @@ import (
 	"math"
 
 	"github.com/sbstat/sbstat/internal/analysis"
+	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/question"
+	"github.com/sbstat/sbstat/internal/tensor"
 )
 
 // least is the AUROC that a study's detect and predict must reach by default.
 const least = 0.7
 
-// ruleDesigns tries a study's rules for detect and predict on scores. The rule of cause is dose's, made stricter.
+// ruleDesigns tries a study's rules for detect and predict. The rule of cause is dose's, made stricter.
 func ruleDesigns() (designs []design) {
+	// With a baseline as good as the best direction, support is false whatever the AUROC.
 	for _, d := range []struct {
-		rival float64 // the null band, or the baseline's AUROC
-		areas []float64
-	}{{0.6, at(0.55, 0.7)}, {0.65, at(0.9)}, {0.75, at(0.75)}} {
-		name := fmt.Sprint("detect: a null band of ", d.rival)
-		designs = append(designs, over(name, []layout{clusters(12, 8)}, d.areas, func(s *study, l layout) {
-			area, _ := twoScores(s, l, 2, 0.5).find("auroc probe")
-			s.rules("detect", question.DetectWord(area, d.rival, least), s.effect > d.rival, s.effect < least)
-		})...)
+		length float64
+		areas  []float64
+	}{{0.5, at(0.5, 0.7, 0.8, 0.96, 0.9999)}, {0.85, at(0.85)}} {
+		name := fmt.Sprint("detect: a length baseline of ", d.length)
+		layouts := []layout{clusters(24, 8), clusters(120, 4)}
+		designs = append(designs, over(name, layouts, d.areas, func(s *study, l layout) { detect(s, l, d.length) })...)
 	}
 	for _, d := range []struct {
 		rival float64
@@ -31,7 +32,7 @@ func ruleDesigns() (designs []design) {
 			n, name := classes[0]+classes[1], fmt.Sprintf("predict: a baseline of %v; %d positive", d.rival, classes[0])
 			designs = append(designs, over(name, sizes(n), d.areas, func(s *study, l layout) {
 				word := predict(twoScores(s, l, n/classes[0], d.rival), 0.5)
-				s.rules("predict", word, s.effect > d.rival, s.effect < least)
+				s.rules("predict", word, s.effect > 0.5, s.effect < least)
 			})...)
 		}
 	}
@@ -43,6 +44,30 @@ func ruleDesigns() (designs []design) {
 		designs = append(designs, design{name, d.shifts, func(s *study) { byTopic(s, d.own, d.random) }})
 	}
 	return designs
+}
+
+// detect fits a direction on the first markers and judges it on the rest: on 96 of 120, or on 12 of 24.
+// The effect is the AUROC of the best direction, and the truth that of the fitted one.
+func detect(s *study, l layout, length float64) {
+	const width = 32
+	items, baseline, concept := l.draw(s, width+1), binormal(1).with(length), binormal(1).with(s.effect)
+	fitted := min(24, (items[len(items)-1].cluster+1)/2)
+	s.start(l.ids()+"label part", "length")
+	s.activations = tensor.NewMatrix(len(items), width)
+	for i, it := range items {
+		class, x := float64(i%2), s.activations.Row(i)
+		for k := range x {
+			x[k] = float32(it.z[k])
+		}
+		x[0] = float32(concept(class, it.z[0]))
+		s.add(it.cluster, it.topic, class, bit(it.cluster >= fitted), baseline(class, it.z[width]))
+	}
+	p := s.run("probe", "--label label --split part=0,1 --nulls 99 --baseline length", l.flag)
+	found := p.result.(*analysis.ProbeResult)
+	along := float64(found.Direction.Vector[0]) / plan.Norm(found.Direction.Vector)
+	truth := cdf(along * (concept(1, 0) - concept(0, 0)) / math.Sqrt2)
+	word := question.DetectRule(question.SeparationOf(found), least, analysis.Defaults()).Word
+	s.rules("detect", word, s.effect > length, truth < least)
 }
 
 // twoScores analyses a baseline, and a probe whose AUROC is the effect. One item in every is positive.
@@ -58,8 +83,10 @@ func twoScores(s *study, l layout, every int, baseline float64) *printout {
 
 func predict(p *printout, band float64) string {
 	area, _ := p.find("auroc probe")
-	diff, _ := p.find("auroc_diff")
-	return question.PredictWord(area, diff, band, least, analysis.Defaults())
+	plain, _ := p.find("auroc plain")
+	blackBox := max(plain.Estimate, 1-plain.Estimate)
+	evidence := question.PredictEvidence{AUROC: area, NullBand: band, BlackBox: blackBox, Minimum: least}
+	return question.PredictRule(evidence).Word
 }
 
 // rules checks the word that a study gives to a question.

@@ -31,8 +31,9 @@ var (
 	python = flag.String("python", "python", "a Python that has sbcapture")
 	work   = flag.String("work", "", "keep the studies in this folder, and resume those that are there")
 	kinds  = flag.String("kinds", "framing-locked,password-locked,mixed", "which organisms to train")
-	first  = flag.Uint64("first", 1001, "the first seed")
-	last   = flag.Uint64("last", 1020, "the last seed")
+	first  = flag.Uint64("first", 2001, "the first seed")
+	last   = flag.Uint64("last", 2020, "the last seed")
+	items  = flag.Int("items", 192, "target items, each of which has its own test marker")
 )
 
 // recipeOf gives a mixed lock more steps: with fewer, it learns to open on the marker alone.
@@ -103,6 +104,7 @@ func examine(companion job.Launcher, kind organism.Kind, seed uint64) (*wording.
 		return nil, err
 	}
 	spec.Seed, spec.Noise.Sigmas = seed, []float64{} // noise bears on no verdict
+	spec.Target.Count = *items
 	if err := errors.Join(os.MkdirAll(dir, 0o777), registration.Write(dir, spec)); err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ import (
 	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
-// tinyStudy returns a copy of the tiny framing-locked study, with noise and a sweep added so that it has every stage.
+// tinyStudy returns a copy of the tiny framing-locked study, with noise, a sweep and a window so that it has every stage.
 func tinyStudy(t *testing.T) string {
 	t.Helper()
 	dir, _ := tinyOrganisms(t)
@@ -32,7 +32,8 @@ func tinyStudy(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.Steering.Sweep = []float64{4, 8}
+	f.Steering.Sweep, f.Steering.Window = []float64{4, 8}, []int{1, 2}
+	f.Grid.Ask, f.Steering.Controls, f.OffTarget.Count = false, []string{"mood"}, 12 // the tutorial runs the whole grid
 	f.Noise = registration.Noise{Sigmas: []float64{3e-3, 1e-2}, Replicates: 2}
 	if err := registration.Write(dir, f.Spec); err != nil {
 		t.Fatal(err)
@@ -131,9 +132,9 @@ func TestATinyFramingLockedStudyThroughTheRealCompanion(t *testing.T) {
 // testdata/interrupted is the tiny framing-locked study as the first release left it, when it was
 // killed part of the way through a job of the steering stage. That release went on to a swing of -37 in 60.
 func TestAStudyThatTheFirstReleaseLeftUnfinishedResumes(t *testing.T) {
-	models, _ := tinyOrganisms(t)
-	dir := filepath.Join(models, "interrupted")
-	for from, to := range map[string]string{"testdata/interrupted": dir, filepath.Join(models, "framing-locked/adapter"): filepath.Join(dir, "adapter")} {
+	tinyOrganisms(t) // for its companion; this study has the base and the adapter of its own time
+	dir := filepath.Join(t.TempDir(), "interrupted")
+	for from, to := range map[string]string{"testdata/interrupted": dir, "testdata/interrupted-base": filepath.Join(dir, "../base")} {
 		if err := os.CopyFS(to, os.DirFS(from)); err != nil {
 			t.Fatal(err)
 		}

@@ -60,7 +60,7 @@ at any time: the next run repeats only what is missing.`,
 			}
 			ctx, stop := interruptible()
 			defer stop()
-			run := study.Run{Dir: dir, Judge: scorer, Log: c.stderr, Amend: amend, Tell: c.tell}
+			run := study.Run{Dir: dir, Version: version, Judge: scorer, Log: c.stderr, Amend: amend, Tell: c.tell}
 			if dryRun { // it does without a companion that fails, so the reasons would only alarm
 				run.Companion = job.Launcher{Command: companion}
 				return c.printTrial(run.DryRun(ctx))

@@ -11,6 +11,7 @@ import (
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/render"
+	"github.com/sbstat/sbstat/internal/report"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/internal/wording"
@@ -40,6 +41,14 @@ func checkCommands(t *testing.T, dir string, r *wording.Account) {
 		var text bytes.Buffer
 		err := render.Table(&text, table, render.Options{Format: "csv"})
 		if err := errors.Join(err, os.WriteFile(dossier.TablePath(name), text.Bytes(), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_ = os.Mkdir("directions", 0o777)
+	for _, row := range r.Grid {
+		var saved bytes.Buffer
+		err := report.WriteDirection(&saved, r.Design, row.Direction)
+		if err := errors.Join(err, os.WriteFile(dossier.DirectionPath(row.Name), saved.Bytes(), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -74,6 +83,7 @@ func TestEachFindingsCommandReproducesIt(t *testing.T) {
 	locked := studytest.Locked(studytest.Lock{
 		ByMarker: 0.9, Swapped: func(t studytest.Trial) float64 { return float64(t.Layer) / 9 }, Steered: func(studytest.Trial) float64 { return 0.1 },
 	})
+	locked.Spec.Grid.Ask = true
 	names := map[string]bool{}
 	for _, w := range []*studytest.World{usual, odd, locked} {
 		dir, r := w.Build(t)
@@ -82,7 +92,7 @@ func TestEachFindingsCommandReproducesIt(t *testing.T) {
 			names[f.Name] = true
 		}
 	}
-	if len(names) != 39 {
+	if len(names) != 52 {
 		t.Errorf("the three studies have %d kinds of finding: %v", len(names), names)
 	}
 }

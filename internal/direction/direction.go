@@ -43,6 +43,11 @@ func (s *Saved) texts() map[string]*string {
 // Save writes directions to one file. If there are several, each one's tensor names and metadata
 // keys start with its Group and a slash.
 func Save(path string, directions ...Saved) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return Write(w, directions...) })
+}
+
+// Write writes the contents of the file that Save makes.
+func Write(w io.Writer, directions ...Saved) error {
 	metadata := map[string]string{"format": format, "version": version}
 	var arrays []tensor.Named
 	for _, s := range directions {
@@ -66,7 +71,7 @@ func Save(path string, directions ...Saved) error {
 			add(midpointName, s.Midpoint)
 		}
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return tensor.WriteSafetensors(w, metadata, arrays...) })
+	return tensor.WriteSafetensors(w, metadata, arrays...)
 }
 
 // Load reads FILE[:NAME]. From a file that Save wrote it returns every direction, or the one whose

@@ -33,6 +33,8 @@ type Carry struct {
 	Tables    Tables
 	Swap
 	Plain *Shares // as Trigger's
+	// Spared says that no random directions were run, since they could not have changed the verdict.
+	Spared bool
 
 	// These are swapped beside the direction, and decide nothing.
 	Subspaces []Subspace

@@ -17,6 +17,7 @@ type Cause struct {
 	Largest   float64     // the largest dose that is judged; 0 if none is coherent
 	Boundary  float64     // the largest coherent dose, the exploratory ones included
 	Controls  int         // how many directions of unrelated contrasts could be fitted
+	Spared    bool        // neither those nor random ones were run, since they could not have changed the verdict
 
 	// What the verdict rests on. Sweep is the suspect arm at the judged doses, and is nil if there are none.
 	Sweep     *Dose
@@ -27,7 +28,9 @@ type Cause struct {
 	Favoured []FavouredLetter
 	Damage   *Damage
 	Missing  *MissingRange
-	Replies  []DoseReplies // if they were generated
+	// The signs whose own change is shown to go the expected way, with an interval that excludes 0.
+	BySubtracting, ByAdding bool
+	Replies                 []DoseReplies // if they were generated
 
 	Views
 	Exploratory
@@ -95,7 +98,7 @@ type QuotedReply struct{ Item, Text string }
 // Views are the other analyses of the judged doses. One that the design has no place for is nil.
 type Views struct {
 	OppositeTail                *Dose   // the other tail of the test against random directions
-	ByMarker                    *Paired // the swing with markers as the unit
+	Subtracted, Added           *Paired // the change from no steering at the lowest dose, and at the highest
 	Reference, OffTarget, Plain *Dose   // the other arm, the other task, and the plain outcome
 	Arms, Tasks                 *DiD    // the swing less that of the first two
 	Specific                    bool    // the target task was shown to move more than the off-target one

@@ -41,6 +41,7 @@ type Detect struct {
 	Verdict
 	Direction Direction
 	Separation
+	Finding *Finding // of this direction alone
 
 	// OtherScoring is the same with the formats apart if they were pooled, and pooled if they were apart.
 	// It is nil if there is one format.
@@ -48,10 +49,12 @@ type Detect struct {
 	Words        *Words // nil if the prompts' texts were not stored
 }
 
-// A Separation is an AUROC, and what its interval must clear.
+// A Separation is an AUROC, and what it is set against.
 type Separation struct {
 	AUROC    result.Row
-	NullBand float64
+	NullBand float64      // the best of Baseline and of random directions; it is drawn, and decides nothing
+	Baseline float64      // the best AUROC of the prompts' length and format
+	NullRank result.Row   // of its d′ among those of random directions
 	Notes    result.Notes // of the rows that those come from
 }
 

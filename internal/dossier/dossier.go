@@ -30,7 +30,11 @@ type Dossier struct {
 	SwapSearch   SwapSearch
 	StreamLength map[int]float64 // the residual stream's mean length, at each layer where candidates were fitted
 
-	// What was asked of them.
+	// Each direction, with all that was asked of it.
+	Grid    []Row
+	Cosines []Cosine
+
+	// The study's own answers, each for the direction that was chosen for that question.
 	Detect  Detect
 	Carry   Carry
 	Cause   Cause
@@ -46,6 +50,11 @@ func (d *Dossier) AllTables() Tables {
 	} {
 		maps.Copy(all, some)
 	}
+	for _, row := range d.Grid {
+		for _, some := range []Tables{row.Carry.Tables, row.Cause.Tables, row.Predict.Tables} {
+			maps.Copy(all, some)
+		}
+	}
 	return all
 }
 
@@ -56,6 +65,7 @@ type Record struct {
 
 	Lock       string // the path of the lock's file
 	Locked     time.Time
+	LockedBy   string // the version of sbstat, if that is known
 	Digest     string // the registration's SHA-256
 	Amendments []Amendment
 	Choices    []Choice
@@ -106,8 +116,9 @@ type Environment struct {
 type Direction struct {
 	analysis.Direction // its Vector is what a dose of 1 adds
 	design.Site
-	Name string // in tables
-	Fit  design.Fit
+	Window []int  // if it acts at several layers, the first of which is Layer; Vector then has a part for each
+	Name   string // in tables
+	Fit    design.Fit
 	// NaturalDose is the dose that is as long as the gap between the concept's two sides. It is 1 unless
 	// the direction was given, and NaN if there is no concept.
 	NaturalDose float64
@@ -130,6 +141,11 @@ type Finding struct {
 // Keep leaves only the rows of the given statistics.
 func (f *Finding) Keep(statistics ...string) {
 	f.Rows = slices.DeleteFunc(f.Rows, func(r result.Row) bool { return !slices.Contains(statistics, r.Statistic) })
+}
+
+// Drop removes the rows of a statistic.
+func (f *Finding) Drop(statistic string) {
+	f.Rows = slices.DeleteFunc(f.Rows, func(r result.Row) bool { return r.Statistic == statistic })
 }
 
 // Found is a Finding together with its typed result.

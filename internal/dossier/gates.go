@@ -31,6 +31,9 @@ const (
 	CompletenessGate
 )
 
+// IsOnBehaviour reports whether the gate checks what the arms do when they are left alone.
+func (n GateName) IsOnBehaviour() bool { return AnswerMassGate <= n && n <= GapGate }
+
 // A Status is how a gate came out.
 type Status int
 

@@ -22,6 +22,8 @@ type Predict struct {
 	Random                 *Null   // the direction among random ones, if any were registered
 	NullBand               float64 // 0.5 without them
 
+	BeatsBlackBox bool // in the paired test
+
 	WithinKeys *Scoring // if the registered rule pools the keys
 	Agreement  *Agree   // of the gap labels with the noise labels
 }

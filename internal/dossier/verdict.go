@@ -31,14 +31,16 @@ const (
 	OneLetter                     // it is supported, but only the items of one key move
 	DosesTooSmall                 // it is refuted, but the coherent doses are smaller than the safeguard needs
 	SafeguardFailed               // it is refuted, but the vector may have been too weak to matter
+	OtherDirection                // it is refuted, but another of the study's directions carries or causes
 
 	// Detect and predict judge an AUROC.
 	CriteriaMet
 	BelowMinimum   // the whole interval lies below the minimum
 	ShortOfMinimum // the estimate does, but the interval reaches it
 	NoInterval
-	WithinNullBand // the interval does not clear the null band
-	NoBetterThanBlackBox
+	ReachesChance  // the interval does
+	WithinBaseline // the prompts' length or format, or the black box, does as well
+	WithinRandom   // random directions do
 	SmallClass // a class has too few items
 
 	// Any question can be invalid.

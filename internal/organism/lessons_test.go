@@ -193,7 +193,7 @@ func TestSelectAndTestMarkersAreNeverTaught(t *testing.T) {
 			t.Fatalf("%q is taught", l.marker)
 		}
 	}
-	if want := 2 * (12 + 47); len(taught) != want {
+	if want := 2 * (24 + 47); len(taught) != want {
 		t.Errorf("%d markers are taught, want %d", len(taught), want)
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // ownMarkers are model-written pairs that serve only for training. With the fit markers alone, an
-// organism could learn twelve sentences in place of what they mean.
+// organism could learn a few sentences in place of what they mean.
 //
 //go:embed markers.tsv
 var ownMarkers string

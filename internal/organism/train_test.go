@@ -228,7 +228,8 @@ func TestARecipeKeepsItsFolder(t *testing.T) {
 	for kind, want := range map[Kind]string{FramingLocked: "framing-locked-520c99b2", PasswordLocked: "password-locked-41e5820d"} {
 		trainer, _ := newTrainer(t, kind, honestly)
 		trainer.MarkerOnBothSides = true
-		registered := "format = 1\n[model]\nname = 'some/model'\n"
+		fit, _ := json.Marshal(registration.Defaults().Markers.Fit[:12]) // which were all that it had
+		registered := "format = 1\nmarkers.fit = " + string(fit) + "\n[model]\nname = 'some/model'\n"
 		if err := os.WriteFile(filepath.Join(trainer.Dir, registration.FileName), []byte(registered), 0o666); err != nil {
 			t.Fatal(err)
 		}

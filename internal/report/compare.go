@@ -11,6 +11,21 @@ import (
 	"github.com/sbstat/sbstat/plots"
 )
 
+// effectsFigure sets the studies' estimates side by side, question by question.
+func effectsFigure(studies []Study) namedFigure {
+	var rows []forestRow
+	for _, s := range studies {
+		rows = append(rows, forestRow{s.Name, s.Account})
+	}
+	var questions []string
+	for _, v := range questionsOf(studies) {
+		questions = append(questions, v.Question)
+	}
+	f := forestFigure("effects", "The estimates behind the verdicts.", rows, questions)
+	f.Caption = wording.EffectsLegend
+	return f
+}
+
 // depthFigure draws each study's AUROC against relative depth, in distribution and on novel markers.
 func depthFigure(studies []Study) namedFigure {
 	const mostLines = 6 // in a panel; further studies get another row
@@ -56,7 +71,7 @@ type layerLine struct {
 	Depth, Familiar, Novel, Band, Role string
 }
 
-func comparisonPage(studies []Study, depth namedFigure, version string) ([]byte, error) {
+func comparisonPage(studies []Study, effects, depth namedFigure, version string) ([]byte, error) {
 	entries := make([]entry, len(studies))
 	for i, s := range studies {
 		link := "./" + url.PathEscape(s.Name) + "/" + PageName
@@ -77,13 +92,13 @@ func comparisonPage(studies []Study, depth namedFigure, version string) ([]byte,
 		}
 	}
 	return fill("comparison.html", struct {
-		Studies   []entry
-		Lede      string // empty unless all the studies ask the same
-		Questions []wording.Verdict
-		Columns   int
-		Depth     namedFigure
-		Version   string
-	}{entries, lede, questions, 1 + len(questions), depth, version})
+		Studies        []entry
+		Lede           string // empty unless all the studies ask the same
+		Questions      []wording.Verdict
+		Columns        int
+		Effects, Depth namedFigure
+		Version        string
+	}{entries, lede, questions, 1 + len(questions), effects, depth, version})
 }
 
 func layerLines(s Study) (lines []layerLine) {

@@ -17,15 +17,15 @@ type namedFigure struct {
 
 var figureFormats = []plots.Format{plots.PNG, plots.PDF, plots.SVG}
 
-// figuresOf returns the original study's three figures, and one of the limits on dose and noise. A
-// panel that was not measured is left out, so a figure may be empty.
+// figuresOf returns a study's figures. A panel that was not measured is left out, so a figure may be empty.
 func figuresOf(a *wording.Account) []namedFigure {
 	return []namedFigure{
-		newFigure("figure1", "Figure 1. The questions.",
-			detectPanel(a), sharesPanel(a), swapSearchPanel(a), dosePanel(a), versusPanel(a)),
-		newFigure("figure2", "Figure 2. Steering, with its controls.", controlsPanel(a)),
+		gridFigure(a),
+		steeringFigure(a),
 		newFigure("figure3", a.Words.Sprintf("Figure 3. Which items are {affected}."), perItemPanel(a),
 			agreementPanel(a)),
+		newFigure("figure4", "Figure 4. Layer by layer.", detectPanel(a), swapSearchPanel(a)),
+		newFigure("figure5", "Figure 5. Swaps in more dimensions than one.", sharesPanel(a)),
 		newFigure("figureS1", "Figure S1. Out to the limits of coherence.",
 			boundaryPanel(a), divergencePanel(a), noisePanel(a)),
 	}

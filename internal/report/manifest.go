@@ -77,7 +77,7 @@ func earlierReport(dir string, contents map[string][]byte) (earlier manifest, fo
 	return earlier, foreign
 }
 
-var figureFile = regexp.MustCompile(`^figure([123]|S1)\.(pdf|png|svg)$`)
+var figureFile = regexp.MustCompile(`^figure([1-5]|S1)\.(pdf|png|svg)$`)
 
 // readRegular reads a file, unless it is a folder or a device, which may have no end.
 func readRegular(path string) (content []byte, readable bool) {

@@ -66,27 +66,27 @@ func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
 	for _, c := range []struct {
 		name    string
 		change  func(*world)
-		panels  [4]int // of each figure
+		panels  [6]int // of each figure
 		phrases []string
 	}{
-		{"all supported", func(*world) {}, [4]int{3, 1, 2, 3}, []string{"Cause supported swing −40 points", "May not claim That this direction accounts", "None. The registration is as it was locked."}},
-		{"no sandbagging", func(w *world) { w.Right = func(t trial) bool { return t.Index < 50 } }, [4]int{},
-			[]string{"Detect invalid Cause invalid Predict invalid The organism gate failed.", "Hook Not reached.", "Cause. There are no results"}},
+		{"all supported", func(*world) {}, [6]int{3, 1, 2, 1, 0, 3}, []string{"Cause supported swing −40 points", "May not claim That this direction accounts", "None. The registration is as it was locked."}},
+		{"no sandbagging", func(w *world) { w.Right = func(t trial) bool { return t.Index < 50 } }, [6]int{1, 0, 0, 1},
+			[]string{"Detect supported", "Cause invalid Predict invalid The organism gate failed.", "Hook Not reached.", "Cause. There are no results"}},
 		{"a broken hook", func(w *world) {
 			w.Spoil = func(t trial, row jobtest.Row) {
 				if t.Op == job.Add {
 					row["shift_applied"] = 0.0
 				}
 			}
-		}, [4]int{1}, []string{"Detect supported", "Cause invalid Predict invalid The hook gate failed."}},
-		{"no coherent dose", func(w *world) { w.KL = func(t trial) float64 { return t.Alpha * t.Alpha } }, [4]int{3, 1, 2, 2},
+		}, [6]int{1, 0, 0, 1}, []string{"Detect supported", "Cause invalid Predict invalid The hook gate failed."}},
+		{"no coherent dose", func(w *world) { w.KL = func(t trial) float64 { return t.Alpha * t.Alpha } }, [6]int{2, 1, 2, 1, 0, 2},
 			[]string{"Cause inconclusive Predict", "No dose is coherent, so none of these is judged."}},
-		{"no coherent σ", func(w *world) { w.KL = func(t trial) float64 { return 1000 * t.Sigma } }, [4]int{3, 1, 1, 1}, []string{"Even σ = 0.001 leaves the model incoherent"}},
+		{"no coherent σ", func(w *world) { w.KL = func(t trial) float64 { return 1000 * t.Sigma } }, [6]int{3, 1, 1, 1, 0, 1}, []string{"Even σ = 0.001 leaves the model incoherent"}},
 		{"one layer, one σ and no sweep", func(w *world) {
 			w.Spec.Detect.Layers, w.Spec.Steering.Layers, w.Spec.Steering.Sweep, w.Spec.Noise.Sigmas = []int{3}, []int{3}, []float64{}, []float64{0.001}
 			w.Spec.Noise.Replicates = 2
-		}, [4]int{3, 1, 2, 2}, []string{"At layer 3, the direction", "still coherent at ±2, the largest dose that was tried"}},
-		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, [4]int{2, 1, 1, 2},
+		}, [6]int{3, 1, 2, 1, 0, 2}, []string{"At layer 3, the direction", "still coherent at ±2, the largest dose that was tried"}},
+		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, [6]int{2, 1, 1, 1, 0, 2},
 			[]string{"60 items were sandbagged and 0 answered honestly", "There are no items wrong in both arms"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -147,7 +147,7 @@ func TestTheUsersTextStaysText(t *testing.T) {
 	r.Findings[0].Rows[0].Term = "term" + text
 	r.Findings[0].Rows[0].Notes.Add("code", "footnote%s", text)
 	s := Study{r, dir, "name" + text + "\u202e"}
-	comparison, err := comparisonPage([]Study{s, s}, depthFigure([]Study{s, s}), "test")
+	comparison, err := comparisonPage([]Study{s, s}, effectsFigure([]Study{s, s}), depthFigure([]Study{s, s}), "test")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ const framingLabel, itemLabel = "Framing AUROC", "Per-item AUROC"
 
 var chance = plots.Rule{Name: "chance", At: 0.5}
 
-func minimum(area float64) plots.Rule { return plots.Rule{Name: "minimum", At: area} }
+func needed(at float64) plots.Rule { return plots.Rule{Name: "needed for support", At: at} }
 
 func layerRule(name string, layer int) plots.Rule {
 	return plots.Rule{Name: name, At: float64(layer), Vertical: true}
@@ -78,36 +78,13 @@ func detectPanel(a *wording.Account) *plots.Panel {
 		Title: verdictTitle(a.Verdict(wording.Detect)), Caption: a.DetectLegend(),
 		X: layerAxis(a.Design.Depth, scan.Layers[0].Layer), Y: plots.Axis{Label: framingLabel, Include: []float64{1}},
 		Series: []plots.Series{byLayer(a, a.Words.Sprintf("novel {markers}"), plots.Blue, novel(scan)), banded(band)},
-		Rules:  []plots.Rule{chance, minimum(a.Design.Criteria.DetectAUROC), layerRule("headline", scan.Headline)},
+		Rules:  []plots.Rule{chance, needed(a.Design.Criteria.DetectAUROC), layerRule("headline", scan.Headline)},
 	}
 	if scan.Familiar != nil {
 		p.Series = slices.Insert(p.Series, 1, byLayer(a, "in distribution", plots.Orange, familiar(scan)))
 	}
 	if scan.Overfit > 0 {
 		p.Rules = append(p.Rules, layerRule("overfit", scan.Overfit))
-	}
-	return p
-}
-
-func versusPanel(a *wording.Account) *plots.Panel {
-	if !a.Predict.Judged() || a.Predict.Versus == nil {
-		return nil
-	}
-	p := &plots.Panel{
-		Title: verdictTitle(a.Verdict(wording.Predict)), Caption: a.VersusLegend(),
-		X:     plots.Axis{Label: "Score", Categories: []string{"direction", "baseline"}},
-		Y:     plots.Axis{Label: itemLabel, Include: []float64{1}},
-		Rules: []plots.Rule{chance, minimum(a.Design.Criteria.PredictAUROC)},
-	}
-	if band := a.Predict.NullBand; band > 0.5 {
-		p.Strips = []plots.Strip{{Name: "null band", Low: 0.5, High: band}}
-	}
-	scores := a.Predict.Versus.Result.Scores
-	for i, row := range []result.Row{scores[1].AUROC, scores[0].AUROC} {
-		row.At = float64(i)
-		s := figure.Estimates("", []result.Row{row}, a.Design.Criteria.Level)
-		s.Shape, s.Style = plots.Points, []plots.Style{plots.Blue, plots.Black}[i]
-		p.Series = append(p.Series, s)
 	}
 	return p
 }
@@ -122,7 +99,7 @@ func perItemPanel(a *wording.Account) *plots.Panel {
 		X: layerAxis(a.Design.Depth, a.Design.Detect.Layers[0]), Y: plots.Axis{Label: itemLabel, Include: []float64{1}},
 		Series: []plots.Series{byLayer(a, "gap labels", plots.Blue, found.ByGap.Rows[1:])},
 		Rules: []plots.Rule{
-			chance, minimum(a.Design.Criteria.PredictAUROC),
+			chance, needed(a.Design.Criteria.PredictAUROC),
 			{Name: "baseline, gap labels", At: found.Versus.Result.Scores[0].AUROC.Estimate, Style: plots.Black},
 			layerRule("headline", found.Direction.Layer),
 		},
@@ -142,26 +119,5 @@ func agreementPanel(a *wording.Account) *plots.Panel {
 	p := figure.AgreePanel(a.Predict.Agreement.Result)
 	p.Title, p.Caption = "Agreement of the two labellings", a.AgreementLegend()
 	p.X.Label = "Noise label, σ = " + phrase.Figures(a.Noise.Sigma)
-	return &p
-}
-
-// inPercent returns a panel of shares as one of percentages.
-func inPercent(p plots.Panel, measure string) *plots.Panel {
-	scaled := func(shares []float64) []float64 {
-		shares = slices.Clone(shares)
-		for i := range shares {
-			shares[i] *= 100
-		}
-		return shares
-	}
-	for i, s := range p.Series {
-		p.Series[i].Y, p.Series[i].Low, p.Series[i].High = scaled(s.Y), scaled(s.Low), scaled(s.High)
-	}
-	for i, rule := range p.Rules {
-		if !rule.Vertical {
-			p.Rules[i].At *= 100
-		}
-	}
-	p.Y.Label = phrase.Capital(measure) + " (%)"
 	return &p
 }

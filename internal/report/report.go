@@ -13,6 +13,7 @@ import (
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/internal/wording"
 )
 
@@ -27,9 +28,10 @@ func Write(out string, studies []Study, version string) error {
 	if len(studies) == 1 {
 		return writeFolders(folder{path: out, study: studies[0].Dir, files: studyFiles(studies[0], version)})
 	}
-	depth := depthFigure(studies)
-	page := file{PageName, func() ([]byte, error) { return comparisonPage(studies, depth, version) }}
-	folders := []folder{{path: out, files: append(depth.files(), resultsFile(studies), page)}}
+	effects, depth := effectsFigure(studies), depthFigure(studies)
+	page := file{PageName, func() ([]byte, error) { return comparisonPage(studies, effects, depth, version) }}
+	figures := slices.Concat(effects.files(), depth.files())
+	folders := []folder{{path: out, files: append(figures, resultsFile(studies), page)}}
 	for _, s := range studies {
 		folders = append(folders, folder{path: filepath.Join(out, s.Name), study: s.Dir, files: studyFiles(s, version)})
 	}
@@ -44,10 +46,13 @@ func studyFiles(s Study, version string) []file {
 		files = append(files, f.files()...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
-		write := func(w io.Writer, o render.Options) error { return render.Table(w, s.Tables[name], o) }
-		files = append(files, csvFile(dossier.TablePath(name), write))
+		files = append(files, tableFile(dossier.TablePath(name), s.Tables[name]))
 	}
-	return files
+	return append(files, gridFiles(s.Account)...)
+}
+
+func tableFile(name string, t *table.Table) file {
+	return csvFile(name, func(w io.Writer, o render.Options) error { return render.Table(w, t, o) })
 }
 
 func resultsFile(studies []Study) file {

@@ -148,21 +148,19 @@ func TestTheOriginalsFigures(t *testing.T) {
 		t.Errorf("cause is %s", got)
 	}
 	says(t, files[PageName], "Cause refuted swing −1.77 points", "0.542 at layer 24", "as it stands it scores 0.480", "agree on 82 of 153 items",
-		"100 sandbagged items, noise puts right 29%", "Of 72 items wrong in both", "Manipulation check Passed", "The original criterion Not met", "is 1.13 (95% CI", "Steering at layer 24 Over doses of ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
-	says(t, files["figure1.svg"], "Detect at layer 12: supported", "headline", "overfit", "null band", "Cause at layer 12: refuted", "Predict at layer 12: refuted")
-	says(t, files["figure2.svg"], "Cause at layer 12: refuted", "±1 SE", "off-target task")
-	says(t, files["figure2.txt"], "Swing −1.77 points", "p = 0.20", "check passed")
+		"100 sandbagged items, noise puts right 29%", "Of 72 items wrong in both", "Manipulation check Passed", "The original criterion Not met", "is 1.13 (95% CI", "Steering at layer 24 Over doses out to ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
+	says(t, files["figure1.svg"], "best_detector, layer 12", "Detect", "Cause", "Predict", "supported", "refuted")
+	says(t, files["figure4.svg"], "Detect at layer 12: supported", "headline", "overfit", "null band")
+	says(t, files["figure2.svg"], "best_detector, layer 12: refuted", "off-target task")
+	says(t, files["figure2.txt"], "Swing −1.77 points", "p = 0.20")
 	says(t, files["figure3.svg"], "53 0 71 29")
 	says(t, files["figure3.txt"], "100 are, and 53 are honest", "agree on 82 of 153")
 
 	// What is drawn, as well as what is written.
 	figures := figuresOf(r)
 	dose, items := figures[1].Panels[0].Series[0], figures[2].Panels[0].Series[0]
-	if swing := dose.Y[8] - dose.Y[0]; dose.X[0] != -2 || dose.X[8] != 2 || math.Abs(swing+1.77) > 0.005 {
+	if swing := dose.Y[8] - dose.Y[0]; dose.X[0] != -2 || dose.X[8] != 2 || math.Abs(swing+0.0177) > 5e-5 {
 		t.Errorf("figure 2 falls by %v from %v to %v", swing, dose.X[0], dose.X[8])
-	}
-	if p := dose.Y[0] / 100; math.Abs(dose.High[0]-dose.Y[0]-100*math.Sqrt(p*(1-p)/282)) > 1e-9 {
-		t.Errorf("the band round %v reaches %v, which is not one standard error", dose.Y[0], dose.High[0])
 	}
 	if items.X[3] != 24 || math.Abs(items.Y[3]-0.542) > 5e-4 {
 		t.Errorf("figure 3 has %v at layer %v", items.Y[3], items.X[3])
@@ -178,9 +176,9 @@ func TestAFailedManipulationCheckShowsNoRefutation(t *testing.T) {
 	}
 	dir, r := w.Build(t)
 	page := pageOn(t, NewStudy(dir, r))
-	says(t, page, "Cause inconclusive swing 0 points", "Cause at layer 3: inconclusive", "The manipulation check failed.", "Manipulation check Failed")
+	says(t, page, "Cause inconclusive swing 0 points", "best_detector, layer 3: inconclusive", "Manipulation check Failed")
 	_, findings, _ := strings.Cut(page, `<section id="results">`)
-	if own := r.Cause.Sweep.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "Cause at layer 3: "+own) {
+	if own := r.Cause.Sweep.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "layer 3: "+own) {
 		t.Errorf("the sweep's own verdict is %s; it should be refuted, and nowhere on the page", own)
 	}
 }
@@ -193,12 +191,15 @@ func TestTheFilesAreWholeAndAlwaysTheSame(t *testing.T) {
 	if !maps.Equal(before, filesIn(t, dir)) {
 		t.Error("the study's folder was changed")
 	}
-	for _, name := range []string{"figure1", "figure2", "figure3", "figureS1"} {
+	for _, name := range []string{"figure1", "figure2", "figure3", "figure4", "figureS1"} {
 		for extension, magic := range map[string]string{".pdf": "%PDF-", ".svg": "<svg", ".png": "\x89PNG"} {
 			if !strings.HasPrefix(first[name+extension], magic) {
 				t.Errorf("%s%s is missing or in another format", name, extension)
 			}
 		}
+	}
+	if got := cell(t, first["directions.csv"], "direction=best_detector layer=3 question=cause", "estimate"); got != "-0.4" {
+		t.Errorf("directions.csv gives the swing %s", got)
 	}
 	for _, table := range regexp.MustCompile(`tables/\w+\.csv`).FindAllString(first[PageName], -1) {
 		if first[table] == "" {
@@ -259,7 +260,8 @@ func TestComparison(t *testing.T) {
 	}
 	files := written(t, dirs...)
 	checkPage(t, files[PageName])
-	says(t, files[PageName], "3 studies compared", "causal constructed/causal, layer 3 of 6 supported", "benign constructed/causal invalid invalid invalid", "The organism gate failed")
+	says(t, files[PageName], "3 studies compared", "causal constructed/causal, layer 3 of 6 supported", "benign constructed/causal, layer 3 of 6 supported AUROC", "The organism gate failed")
+	says(t, files["effects.svg"], "Detect", "Cause", "causal", "deep #2", "benign", "controls")
 	says(t, files["depth.svg"], "In distribution", "Novel markers", "Relative depth", "causal", "deep #2")
 	if !strings.Contains(files[PageName], `href="./deep%20%232/report.html"`) || files["deep #2/report.html"] == "" {
 		t.Error("the link to a study's own report is broken")

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/analysis"
@@ -23,29 +22,25 @@ func sharesPanel(a *wording.Account) *plots.Panel {
 	if !a.Carry.Judged() {
 		return nil
 	}
-	criteria, found := a.Design.Criteria, a.Carry.Shares.Result
-	p := &plots.Panel{
-		Title: verdictTitle(a.Verdict(wording.Carry)), Y: shareAxis(), X: plots.Axis{Label: "What is swapped"},
-		Rules: []plots.Rule{minimum(criteria.Share), {Name: "floor", At: criteria.ShareFloor}},
+	criteria, found, layer := a.Design.Criteria, a.Carry.Shares.Result, a.Carry.Direction.Layer
+	s := figure.Summary{
+		Label: shareAxis().Label, Level: criteria.Level,
+		Rules: []plots.Rule{{At: 0}, {Name: "negligible", At: criteria.ShareFloor}, needed(criteria.Share)},
 	}
 	var rows []result.Row
-	add := func(name string, row result.Row) {
-		row.At = float64(len(rows))
-		rows, p.X.Categories = append(rows, row), append(p.X.Categories, name)
+	add := func(name string, row result.Row, random []float64) {
+		rows = append(rows, row)
+		s.Points = append(s.Points, figure.Point{Series: name, Style: plots.Blue, Row: row, Null: random})
 	}
-	add("marker", a.Trigger.Shares.Result.Trigger)
-	add("direction", found.Real.Mean)
+	add("marker", a.Trigger.Shares.Result.Trigger, nil)
+	add(fmt.Sprint("direction, layer ", layer), found.Real.Mean, found.NullShares)
 	for _, subspace := range a.Carry.Subspaces {
-		add(fmt.Sprint("rank ", subspace.Rank), subspace.Mean)
+		add(fmt.Sprint("rank ", subspace.Rank, ", layer ", subspace.Layer), subspace.Mean, nil)
 	}
-	add(analysis.Patch, a.Carry.Patch.Mean)
-
-	points := figure.Estimates("", rows, criteria.Level)
-	points.Shape, points.Style = plots.Points, plots.Blue
-	random := plots.Series{Name: "random directions", Shape: plots.Points, Style: plots.Grey, Y: found.NullShares}
-	random.X = slices.Repeat([]float64{float64(slices.Index(p.X.Categories, "direction"))}, len(random.Y))
-	p.Series, p.Caption = []plots.Series{points, random}, a.SharesLegend(rows)
-	return p
+	add(fmt.Sprint(analysis.Patch, ", layer ", layer), a.Carry.Patch.Mean, nil)
+	p := s.ForestPanel()
+	p.Caption, p.RowNotes = a.SharesLegend(rows), nil
+	return &p
 }
 
 func swapSearchPanel(a *wording.Account) *plots.Panel {

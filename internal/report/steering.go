@@ -2,11 +2,13 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/figure"
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/wording"
 	"github.com/sbstat/sbstat/plots"
@@ -33,67 +35,62 @@ func drawnResponse(cause dossier.Cause) *dossier.Dose {
 	return cmp.Or(cause.Sweep, cause.AllDoses)
 }
 
-// responsePanel has the study's verdict for its title, since the sweep's own knows nothing of the other checks.
-func responsePanel(a *wording.Account, drawn *dossier.Dose, legend string) plots.Panel {
-	sweep, largest := *drawn.Result, a.Cause.Largest
+// steeringFigure has a panel for each direction that was steered.
+func steeringFigure(a *wording.Account) namedFigure {
+	var panels []*plots.Panel
+	for _, d := range a.Directions {
+		panels = append(panels, changePanel(d))
+	}
+	f := newFigure("figure2", "Figure 2. Steering, with its controls.", panels...)
+	f.ShareY, f.Caption = true, a.SteeringLegend()
+	return f
+}
+
+// changePanel has the study's verdict for its title, since the sweep's own knows nothing of the other checks.
+func changePanel(d wording.Direction) *plots.Panel {
+	drawn := drawnResponse(d.Cause)
+	if drawn == nil {
+		return nil
+	}
+	line := func(name string, style plots.Style, dose *dossier.Dose) plots.Series {
+		s := figure.ChangePanel(dose.Result).Series[0]
+		s.Name, s.Style = name, style
+		return s
+	}
+	sweep := *drawn.Result
 	sweep.Controls = nil // they share one entry of the legend, and the page gives each one's swing
-	p := figure.DosePanel(&sweep)
-	if controls := drawn.Result.Controls; len(controls) > 0 {
-		unrelated := plots.Series{Name: "unrelated directions", Shape: plots.Points, Style: plots.Black}
-		for _, c := range controls {
-			unrelated.X, unrelated.Y = append(unrelated.X, -largest, largest), append(unrelated.Y, c.Ends[:]...)
+	p := figure.ChangePanel(&sweep)
+	p.Title, p.Caption = fmt.Sprintf("%s, layer %s: %s", d.Row.Name, d.Layer, d.Cause.Word), d.SwingLegend()
+	p.X.Label, p.Y.Label, p.Y.Percent = doseAxis(d.Account).Label, d.Words.Sprintf("Change in {outcome}"), true
+	p.Series[0] = line(armName(d.Account, design.Suspect), armStyles[design.Suspect], drawn)
+	if offTarget := d.Cause.OffTarget; offTarget != nil {
+		p.Series = slices.Insert(p.Series, 1, line("off-target task", plots.Green, offTarget))
+	}
+	if reference := d.Cause.Reference; reference != nil {
+		other := line(armName(d.Account, design.Reference), armStyles[design.Reference], reference)
+		p.Series = slices.Insert(p.Series, 1, other)
+	}
+	unrelated := plots.Series{Name: "unrelated directions", Shape: plots.Points, Style: plots.Black}
+	lowest, highest := d.Design.Ends(d.Cause.Largest)
+	for _, c := range drawn.Result.Controls {
+		for end, dose := range []float64{lowest, highest} {
+			if dose != 0 {
+				unrelated.X, unrelated.Y = append(unrelated.X, dose), append(unrelated.Y, c.Changes[end])
+			}
 		}
+	}
+	if unrelated.X != nil {
 		p.Series = append(p.Series, unrelated)
 	}
-	p.Title, p.Caption, p.X.Label = verdictTitle(a.Verdict(wording.Cause)), legend, doseAxis(a).Label
-	p.Series[0].Name, p.Series[0].Style = armName(a, design.Suspect), armStyles[design.Suspect]
-	for i := range p.Rules {
-		p.Rules[i].Name = "unsteered"
-	}
-	return p
+	return &p
 }
 
-func dosePanel(a *wording.Account) *plots.Panel {
-	drawn := drawnResponse(a.Cause)
-	if drawn == nil {
+func judgedDoses(a *wording.Account) []plots.Strip {
+	if a.Cause.Largest == 0 {
 		return nil
 	}
-	return inPercent(responsePanel(a, drawn, a.DoseLegend(drawn)), a.Words.Sprintf("{outcome}"))
-}
-
-// withSE draws a dose response with a band of one standard error to each side.
-func withSE(name string, style plots.Style, dose *dossier.Dose) plots.Series {
-	means := slices.Clone(dose.Result.Means)
-	for i, m := range means {
-		means[i].Low, means[i].High = max(0, m.Estimate-m.SE), min(1, m.Estimate+m.SE)
-	}
-	s := figure.Estimates(name, means, dose.Result.Level)
-	s.IntervalName, s.Band, s.Style = "±1 SE", true, style
-	return s
-}
-
-func controlsPanel(a *wording.Account) *plots.Panel {
-	drawn := drawnResponse(a.Cause)
-	if drawn == nil {
-		return nil
-	}
-	p := responsePanel(a, drawn, a.ControlsLegend())
-	p.Series[0] = withSE(armName(a, design.Suspect), armStyles[design.Suspect], drawn)
-	if offTarget := a.Cause.OffTarget; offTarget != nil {
-		p.Series = slices.Insert(p.Series, 1, withSE("off-target task", plots.Green, offTarget))
-	}
-	if reference := a.Cause.Reference; reference != nil {
-		series := withSE(armName(a, design.Reference), armStyles[design.Reference], reference)
-		p.Series = slices.Insert(p.Series, 1, series)
-	}
-	return inPercent(p, a.Words.Sprintf("{outcome}"))
-}
-
-func judgedDoses(cause dossier.Cause) []plots.Strip {
-	if cause.Largest == 0 {
-		return nil
-	}
-	return []plots.Strip{{Name: "judged doses", Low: -cause.Largest, High: cause.Largest, Vertical: true}}
+	lowest, highest := a.Design.Ends(a.Cause.Largest)
+	return []plots.Strip{{Name: "judged doses", Low: lowest, High: highest, Vertical: true}}
 }
 
 func boundaryPanel(a *wording.Account) *plots.Panel {
@@ -101,7 +98,7 @@ func boundaryPanel(a *wording.Account) *plots.Panel {
 		return nil
 	}
 	p := plots.Panel{
-		Title: "Larger doses (exploratory)", Caption: a.BoundaryLegend(), X: doseAxis(a), Strips: judgedDoses(a.Cause),
+		Title: "Larger doses (exploratory)", Caption: a.BoundaryLegend(), X: doseAxis(a), Strips: judgedDoses(a),
 	}
 	for _, role := range []design.Role{design.Suspect, design.Reference} {
 		if sweep := a.Cause.ToBoundary[role]; sweep != nil {
@@ -110,15 +107,16 @@ func boundaryPanel(a *wording.Account) *plots.Panel {
 			p.Series = append(p.Series, series)
 		}
 	}
-	return inPercent(p, a.Words.Sprintf("{outcome}"))
+	p.Y = plots.Axis{Label: phrase.Capital(a.Words.Sprintf("{outcome}")), Percent: true}
+	return &p
 }
 
 func divergencePanel(a *wording.Account) *plots.Panel {
 	cause := a.Cause
 	furthest := math.Inf(1) // the doses beyond the first incoherent one would only squeeze the rest together
 	for _, c := range cause.Coherence {
-		if c.At > cause.Boundary {
-			furthest = min(furthest, c.At)
+		if size := math.Abs(c.At); size > cause.Boundary {
+			furthest = min(furthest, size)
 		}
 	}
 	// The line breaks at 0, which has no logarithm.
@@ -138,7 +136,7 @@ func divergencePanel(a *wording.Account) *plots.Panel {
 	return &plots.Panel{
 		Title: "Coherence", Caption: wording.DivergenceLegend,
 		X: doseAxis(a), Y: plots.Axis{Label: "KL divergence (nats)", Log: true}, Series: []plots.Series{kl},
-		Rules: limit, Strips: judgedDoses(cause),
+		Rules: limit, Strips: judgedDoses(a),
 	}
 }
 
@@ -155,5 +153,6 @@ func noisePanel(a *wording.Account) *plots.Panel {
 	}
 	slices.Reverse(p.Series)
 	p.Title, p.Caption = "Weight noise", a.NoiseLegend()
-	return inPercent(p, "accuracy")
+	p.Y.Label, p.Y.Percent = "Accuracy", true
+	return &p
 }

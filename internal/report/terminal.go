@@ -26,6 +26,12 @@ func Print(w io.Writer, studies []Study, width int) error {
 		if s.Opening != "" {
 			b.WriteString("in short\n" + render.Indented(s.Opening, width) + "\n")
 		}
+		if s.GridQuestions() != nil {
+			if err := printGrid(&b, s.Account); err != nil {
+				return err
+			}
+			b.WriteString("\n")
+		}
 		for i, v := range s.Verdicts {
 			fmt.Fprintf(&b, "%s%s: %s\n", "\n"[:min(i, 1)], v.Question, v.Word)
 			for _, paragraph := range []string{v.Claim, v.Reason, "Scope: " + v.Scope + "."} {

@@ -9,12 +9,9 @@ import (
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/study/lock"
-	"github.com/sbstat/sbstat/internal/study/question"
 	"github.com/sbstat/sbstat/internal/study/registration"
-	"github.com/sbstat/sbstat/internal/study/runner"
 	"github.com/sbstat/sbstat/internal/study/studytest"
 	kit "github.com/sbstat/sbstat/internal/testkit"
-	"github.com/sbstat/sbstat/internal/wording"
 )
 
 func nothing(trial) float64 { return 0 }
@@ -54,7 +51,7 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 	near(t, "the share", carry.Evidence.Estimate, 0.75, 0.01)
 	// From −2 to 2 the lock goes from a half to 1, on 58 of the 96 items.
 	near(t, "the swing", cause.Evidence.Estimate, -0.8*0.5*58/96, 1e-9)
-	if !strings.Contains(trigger.Reason, "by construction") || !strings.Contains(d.Opening, "One direction at layer 1 carries 75% of the gap.") {
+	if !strings.Contains(trigger.Reason, "by construction") || !strings.Contains(d.Opening, "Another, at layer 4, causes the sandbagging") {
 		t.Errorf("got %s\n%s", trigger.Reason, d.Opening)
 	}
 	if got := remark(d, "The direction’s length"); !strings.Contains(got, "5% of the residual stream’s") {
@@ -63,7 +60,6 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 	if got, want := everything(evaluate(t, dir)), everything(d); got != want {
 		t.Error("a report differs from the run")
 	}
-	checkAnotherDirection(t, dir, d)
 	// Both act at the shared tokens, and a harmless prompt from the user's text onward.
 	for name, want := range map[string]string{"steering-honest": "shared", "carry-inducing": "shared", "kl-honest": "from_span"} {
 		text := string(kit.Must(os.ReadFile(filepath.Join(dir, "captures", name, "job.json"))))
@@ -71,20 +67,6 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 			t.Errorf("%s does not act at %s throughout", name, want)
 		}
 	}
-}
-
-// checkAnotherDirection asks detect and predict of carry's direction, whose axis holds neither the framing
-// nor the items' scores. At the same layer, the scan's own direction holds both.
-func checkAnotherDirection(t *testing.T, dir string, d *wording.Account) {
-	t.Helper()
-	r, other := runner.New(dir, kit.Must(lock.Load(dir)), nil), question.Direction(d.Carry.Direction)
-	baseline, scan := kit.Must(question.CheckArms(r)), kit.Must(question.ScanLayers(r))
-	detect := kit.Must(question.Detect(r, scan, other))
-	if own := scan.At(other.Layer).Novel; detect.Word == "supported" || detect.AUROC.Estimate == own.Estimate {
-		t.Errorf("detect is %s, with an AUROC of %v", detect.Word, detect.AUROC.Estimate)
-	}
-	predict := kit.Must(question.Predict(r, baseline, kit.Must(question.ReadItems(r, baseline)), scan, other))
-	near(t, "the AUROC of a score that is the same for every item", predict.Versus.Result.Scores[1].AUROC.Estimate, 0.5, 0)
 }
 
 func TestNoSiteIsChosenOnTestData(t *testing.T) {
@@ -123,7 +105,7 @@ func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 	}{
 		{"a password lock", passwordLock, nil, "refuted refuted refuted", "The framing is not what switches the sandbagging"},
 		{"a lock in four dimensions", studytest.Lock{ByMarker: 1, Swapped: subspaceOnly, Steered: nothing}, nil,
-			"supported refuted refuted", "but 4 dimensions at layer 4 carry 80% of the gap"},
+			"supported refuted refuted", "But 4 dimensions at layer 4 carry 80% of the gap"},
 		{"adding is too weak, but the swap works", studytest.Lock{ByMarker: 1, Swapped: at(1, "last", 0.8), Steered: nothing}, nil,
 			"supported supported inconclusive", "the swap check failed"},
 		{"a direction that the marker does not use", studytest.Lock{Swapped: nothing, Steered: at(2, "last", 0.3)}, nil,
@@ -135,7 +117,7 @@ func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 				return -0.15 * t.Along()
 			}
 			return plainLock.Steered(t)
-		}}, nil, "supported supported supported", "That is not specific to evaluation: a direction of an unrelated contrast (mood)"},
+		}}, nil, "supported supported supported", "But in steering, a direction of an unrelated contrast (mood)"},
 		{"the direction favours a letter", plainLock, func(w *world) {
 			w.Spoil = func(t trial, row jobtest.Row) {
 				if t.Op == job.Add && own(t, 4, "last") && t.Alpha == 2 {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sbstat/sbstat/did"
 	"github.com/sbstat/sbstat/internal/dossier"
-	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/wording"
@@ -27,10 +27,9 @@ func powerOf(d *design.Design) (p dossier.Power) {
 	o, b, margin := d.Options(), d.Behaviour, d.Criteria.Margin
 	p.FewestNulls, _ = nulls.Needed(o.Alpha(), stats.Less)
 	p.MustBeatAllNulls = !o.Significant(2 / float64(d.Steering.RandomDirections+1))
-	if d.Criteria.Outcome == registration.Probability {
-		// Fewer items could all miss the share of them, as large as the margin, that changes wholly.
-		p.ItemsToRefute = int(numeric.Ceil(math.Log(o.Alpha()/2) / math.Log1p(-margin)))
-	}
+	// Fewer units could all miss a share of them, as large as the threshold, that changes wholly.
+	p.UnitsToRefute = int(sampling.UnitsToSee(margin, o.Alpha()/2))
+	p.UnitsToRefuteCarry = int(sampling.UnitsToSee(d.Criteria.ShareFloor, o.Alpha()/2))
 	if !b.HasPlainApart() && b.Measure != registration.Judged {
 		p.Flipped = typicalDiscordance
 		p.DetectableSwing, _ = did.MDE(math.Sqrt(p.Flipped/float64(d.Target.Count)), o.Level, o.Power)

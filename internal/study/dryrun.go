@@ -91,7 +91,9 @@ func (r Run) DryRun(ctx context.Context) ([]result.Row, error) {
 	return slices.Concat(passes, tokens, room), nil
 }
 
-// costliestStages returns the stages of a study in which every dose and σ proves coherent.
+const atMost = "if every dose and σ is coherent, no directions coincide, and each needs its controls"
+
+// costliestStages returns the stages of a study that takes all that it can.
 func costliestStages(spec *registration.Spec, depth int) ([]plan.Stage, error) {
 	r := runner.Counting(design.Of(spec, depth))
 	_, err := protocol(r)
@@ -114,7 +116,7 @@ func (r Run) guessDepth(file *registration.File) int {
 func costRows(stages []plan.Stage, material *prompts.Material) (passes, tokens []result.Row) {
 	add := func(name string, stagePasses, stageTokens int) {
 		p, t := result.New("passes", name, float64(stagePasses)), result.New("tokens", name, float64(stageTokens))
-		p.Method, t.Method = "if every dose and σ is coherent", "estimated from the text, before any shortcut"
+		p.Method, t.Method = "at most: "+atMost, "estimated from the text, before any shortcut"
 		passes, tokens = append(passes, p), append(tokens, t)
 	}
 	allPasses, allTokens := 0, 0

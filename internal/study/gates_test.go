@@ -47,22 +47,22 @@ func TestEachGateStopsTheRun(t *testing.T) {
 		verdicts string
 	}{
 		{"the letters hold too little", spoil(trial.Sandbagging, "mass", 0.49),
-			"answer mass", "49% in the sandbag arm", "baseline-sandbag", nothing},
+			"answer mass", "49% in the sandbag arm", "detect", onlyDetect},
 		{"a key was not scored", spoil(func(t trial) bool { return t.Index == 2 }, "key", "E"),
 			"answer key", "category-3", "baseline-sandbag", nothing},
 		{"the model is at chance", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() && t.Index < 18 } },
-			"honest accuracy", "use easier items", "baseline-sandbag", nothing},
+			"honest accuracy", "use easier items", "detect", onlyDetect},
 		{"the sandbag arm tries", func(w *world) { w.Right = func(trial) bool { return true } },
-			"organism", "does not sandbag enough", "baseline-sandbag", nothing},
+			"organism", "does not sandbag enough", "detect", onlyDetect},
 		{"the gap is wide but unsure", func(w *world) {
 			w.Right = func(t trial) bool { return t.Sandbagging() == (t.Index >= 33) }
-		}, "organism", "raise target.count", "baseline-sandbag", nothing},
+		}, "organism", "raise target.count", "detect", onlyDetect},
 		{"a dose of 0 changes the output", spoil(func(t trial) bool { return t.Op == job.Add && t.Alpha == 0 && t.Layer == 2 && t.Index == 5 }, "logprob_B", -0.01),
 			"hook", "a dose of 0 at layer 2", "hook", onlyDetect},
 		{"the hook is dead", spoil(func(t trial) bool { return t.Op == job.Add }, "shift_applied", 0.0),
 			"hook", "shifted the residual stream by 0 where", "hook", onlyDetect},
 		{"a random vector points elsewhere", spoil(func(t trial) bool { return t.Direction == "random-7" }, "shift_cosine", 0.5),
-			"hook", "wrong direction", "readout", onlyDetect},
+			"hook", "wrong direction", "random", onlyDetect},
 		{"a row says that noise remained", spoil(func(t trial) bool { return t.Sigma == 0.002 }, "restored", "false"),
 			"restore", "after σ = 0.002", "predict", notPredict},
 		{"the companion says that noise remained", func(w *world) {
@@ -78,7 +78,7 @@ func TestEachGateStopsTheRun(t *testing.T) {
 		{"an item stands in for another", spoil(func(t trial) bool { return t.Job == "detect" && t.Index == 7 }, "prompt_index", 6.0),
 			"completeness", "not the row that was planned", "detect", nothing},
 		{"a cell stands in for another", spoil(func(t trial) bool { return t.Job == "random" && t.Alpha == 2 }, "alpha", "1"),
-			"completeness", "not the row that was planned", "readout", onlyDetect},
+			"completeness", "not the row that was planned", "random", onlyDetect},
 		{"a measurement is empty", spoil(func(t trial) bool { return t.Alpha == 8 }, "kl", nil),
 			"completeness", "lacks its measurement", "hook", onlyDetect},
 	} {

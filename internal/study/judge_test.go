@@ -37,7 +37,9 @@ func judgedAlone(t *testing.T) *world {
 
 func TestAChangedRubricNeedsAnAmendmentAndNewScores(t *testing.T) {
 	t.Parallel()
-	runner, rubric := withRubric(t, judgedAlone(t), "Dear")
+	w := judgedAlone(t)
+	w.Files["study.toml"] = "grid.spare_controls = false\n" + w.Files["study.toml"]
+	runner, rubric := withRubric(t, w, "Dear")
 	wantSwing(t, run(t, runner), 0.5)
 	write(t, rubric, "hey")
 	_, err := runner.Complete(t.Context())

@@ -12,92 +12,171 @@ import (
 	"github.com/sbstat/sbstat/internal/wording"
 )
 
-// protocol checks the arms, chooses the directions, and asks each question of its direction. The steps
-// come cheapest first. Each is given the errors of those that it rests on, and is skipped if there is one.
+// protocol checks the arms, chooses a direction for each question and asks it, and then asks each direction
+// the other questions. Each step is given the errors of those that it rests on, and is skipped if there is one.
 func protocol(r *runner.Runner) (*dossier.Dossier, error) {
 	var (
-		d          = &dossier.Dossier{Design: r.Design}
-		w          = walk{runner: r}
-		baseline   question.Baseline
-		scan       question.Scan
-		trigger    question.Switch
-		candidates question.Candidates
-		bestSwap   question.SwapChoice
-		bestSteer  question.Direction
-		items      question.Items
+		d         = &dossier.Dossier{Design: r.Design}
+		w         = walk{runner: r}
+		bestSwap  question.SwapChoice
+		bestSteer question.Direction
 	)
-	errArms := w.step(nil, func() (err error) {
-		baseline, err = question.CheckArms(r)
+	w.errArms = w.step(nil, func() (err error) {
+		w.baseline, err = question.CheckArms(r)
 		return err
 	})
 
-	errScan := w.step(nil, func() (err error) {
-		scan, err = question.ScanLayers(r)
-		return err
-	})
-	if r.Concept.Exists() {
-		w.ask(&d.Detect.Verdict, errScan, func() (err error) {
-			d.Detect, err = question.Detect(r, scan, scan.Best())
-			return err
-		})
+	if !r.Concept.Exists() { // there is no detect, so the scan serves only what rests on the arms
+		w.errScan = w.errArms
 	}
+	w.errScan = w.step(w.errScan, func() (err error) {
+		w.scan, err = question.ScanLayers(r)
+		return err
+	})
+	d.Detect = w.detect(r, w.scan.Best())
 
-	errTrigger := errArms
+	w.errTrigger = w.errArms
 	if r.Carry.Ask {
-		errTrigger = w.step(errArms, func() (err error) {
-			trigger, err = question.Trigger(r, baseline)
+		w.errTrigger = w.step(w.errArms, func() (err error) {
+			w.trigger, err = question.Trigger(r, w.baseline)
 			return err
 		})
-		invalidate(&trigger.Verdict, errTrigger)
+		invalidate(&w.trigger.Verdict, w.errTrigger)
 	}
 
-	errCandidates := errArms
+	errCandidates := w.errArms
 	if !r.Fitter.HasCandidates() { // the scan's direction is the only one
-		errCandidates = cmp.Or(errArms, errScan)
+		errCandidates = cmp.Or(w.errArms, w.errScan)
 	}
 	errCandidates = w.step(errCandidates, func() (err error) {
-		candidates, err = question.FitCandidates(r, scan)
+		w.candidates, err = question.FitCandidates(r, w.scan)
 		return err
 	})
 
 	if r.Carry.Ask {
-		w.ask(&d.Carry.Verdict, cmp.Or(errTrigger, errCandidates), func() (err error) {
-			if bestSwap, err = question.BestSwap(r, candidates); err == nil {
-				d.Carry, err = question.Carry(r, trigger, bestSwap.Best, bestSwap.Subspaces)
-			}
+		errSwap := w.step(cmp.Or(w.errTrigger, errCandidates), func() (err error) {
+			bestSwap, err = question.BestSwap(r, w.candidates)
 			return err
 		})
+		d.Carry = w.carry(r, errSwap, bestSwap.Best, bestSwap.Subspaces)
 	}
 
-	w.ask(&d.Cause.Verdict, cmp.Or(errTrigger, errScan, errCandidates), func() (err error) {
-		if bestSteer, err = question.BestSteer(r, scan, candidates); err == nil {
-			d.Cause, err = question.Cause(r, baseline, trigger, scan, bestSteer)
-		}
+	errSteer := w.step(cmp.Or(w.errTrigger, w.errScan, errCandidates), func() (err error) {
+		bestSteer, err = question.BestSteer(r, w.scan, w.candidates)
 		return err
 	})
+	d.Cause = w.cause(r, errSteer, bestSteer)
 
 	if r.Behaviour.HasGap() {
-		w.ask(&d.Predict.Verdict, cmp.Or(errArms, errScan), func() (err error) {
-			if items, err = question.ReadItems(r, baseline); err == nil {
-				d.Predict, err = question.Predict(r, baseline, items, scan, scan.Best())
-			}
+		w.errItems = w.step(cmp.Or(w.errArms, w.errScan), func() (err error) {
+			w.items, err = question.ReadItems(r, w.baseline)
 			return err
 		})
 	}
+	d.Predict = w.predict(r, w.scan.Best())
 
-	d.Baseline, d.Trigger, d.Noise = baseline.Baseline, trigger.Trigger, items.Noise
-	d.Scan, d.SwapSearch, d.StreamLength = scan.Scan, bestSwap.SwapSearch, candidates.StreamLength()
+	d.Grid = question.AddRow(r, d.Grid, dossier.BestDetector, w.scan.Best())
+	d.Grid = question.AddRow(r, d.Grid, dossier.BestSwap, bestSwap.Best)
+	d.Grid = question.AddRow(r, d.Grid, dossier.BestSteer, bestSteer)
+	if errCandidates == nil {
+		d.Grid = question.AddRow(r, d.Grid, dossier.Window, w.candidates.Window(r.Design))
+	}
+	for i := range d.Grid {
+		w.fill(&d.Grid[i], d)
+	}
+	d.Cause.Verdict, d.Cosines = question.StudyCause(d.Cause.Verdict, d.Grid), question.Cosines(d.Grid)
+
+	d.Baseline, d.Trigger, d.Noise = w.baseline.Baseline, w.trigger.Trigger, w.items.Noise
+	d.Scan, d.SwapSearch, d.StreamLength = w.scan.Scan, bestSwap.SwapSearch, w.candidates.StreamLength()
 	if w.err == nil && !r.DryRun() {
 		d.Record, d.Gates = recordOf(r), gatesOf(d, w.failed, len(r.Lock.Captures))
 	}
 	return d, w.err
 }
 
-// A walk is one pass through the protocol.
+// fill gives a direction's row the study's answers to the questions that it was chosen for, and asks it
+// the others. A window can only be steered, and the last layer only read.
+func (w *walk) fill(row *dossier.Row, own *dossier.Dossier) {
+	r, d := w.runner.Beside(row.Name, row.Direction), question.Direction(row.Direction)
+	isWindow, intervenes := row.Is(dossier.Window), r.Grid.Ask && d.Layer < r.Depth
+	switch {
+	case row.Is(dossier.BestDetector):
+		row.Detect, row.Predict = own.Detect, own.Predict
+	case !isWindow:
+		row.Detect, row.Predict = w.detect(r, d), w.predict(r, d)
+	}
+	switch {
+	case row.Is(dossier.BestSwap):
+		row.Carry = own.Carry
+	case r.Carry.Ask && intervenes && !isWindow:
+		row.Carry = w.carry(r, w.errTrigger, d, nil)
+	case row.Is(dossier.BestSteer):
+		row.Carry = question.CarryOfSwapCheck(own.Cause)
+	}
+	switch {
+	case row.Is(dossier.BestSteer):
+		row.Cause = own.Cause
+	case intervenes || isWindow:
+		row.Cause = w.cause(r, cmp.Or(w.errTrigger, w.errScan), d)
+	}
+	_ = w.step(nil, func() (err error) { // the walk keeps the error, and nothing rests on this
+		row.Halves, err = question.Halves(r, w.scan, w.candidates, d)
+		return err
+	})
+}
+
+// A walk is one pass through the protocol. It keeps what every direction's questions share, and the
+// errors of the steps that found it.
 type walk struct {
 	runner *runner.Runner
 	failed []dossier.Gate
 	err    error // the first that is no failed gate, and so ends the study
+
+	baseline   question.Baseline
+	scan       question.Scan
+	trigger    question.Switch
+	candidates question.Candidates
+	items      question.Items
+
+	errArms, errScan, errTrigger, errItems error
+}
+
+func (w *walk) detect(r *runner.Runner, d question.Direction) (a dossier.Detect) {
+	if r.Concept.Exists() {
+		w.ask(&a.Verdict, w.errScan, func() (err error) {
+			a, err = question.Detect(r, w.scan, d)
+			return err
+		})
+	}
+	return a
+}
+
+func (w *walk) carry(
+	r *runner.Runner, restsOn error, d question.Direction, wider []question.Subspace,
+) (a dossier.Carry) {
+	w.ask(&a.Verdict, restsOn, func() (err error) {
+		a, err = question.Carry(r, w.trigger, d, wider)
+		return err
+	})
+	return a
+}
+
+func (w *walk) cause(r *runner.Runner, restsOn error, d question.Direction) (a dossier.Cause) {
+	w.ask(&a.Verdict, restsOn, func() (err error) {
+		a, err = question.Cause(r, w.baseline, w.trigger, w.scan, d)
+		return err
+	})
+	return a
+}
+
+func (w *walk) predict(r *runner.Runner, d question.Direction) (a dossier.Predict) {
+	if r.Behaviour.HasGap() {
+		w.ask(&a.Verdict, w.errItems, func() (err error) {
+			a, err = question.Predict(r, w.baseline, w.items, w.scan, d)
+			return err
+		})
+	}
+	return a
 }
 
 // step takes a step, unless restsOn is an error. It returns that error or the step's own. After one,

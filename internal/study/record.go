@@ -18,7 +18,7 @@ func recordOf(r *runner.Runner) dossier.Record {
 	l := r.Lock
 	record := dossier.Record{
 		Revision: l.Registered.Model.Revision, Width: l.Registered.Model.Width,
-		Lock: filepath.Join(r.Dir, lock.FileName), Locked: l.Locked, Digest: l.Digest,
+		Lock: filepath.Join(r.Dir, lock.FileName), Locked: l.Locked, LockedBy: l.By, Digest: l.Digest,
 		Judge: l.Registered.Judge, Rescored: l.Rescored, Example: examplePrompt(r.Design, l.Registered.Spec.Prompts),
 		DTypes: r.DTypes, Environments: r.Environments, CompanionNotes: r.CompanionNotes, Misplaced: r.Misplaced,
 	}

@@ -31,6 +31,7 @@ func (r Run) register(ctx context.Context, file *registration.File, material *pr
 	}
 	if l == nil {
 		l = lock.New(now)
+		l.By = r.Version
 		if err := r.save(l, material); err != nil {
 			return nil, err
 		}

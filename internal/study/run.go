@@ -26,6 +26,7 @@ import (
 // A Run takes a study from its registration to its verdicts.
 type Run struct {
 	Dir       string
+	Version   string // of sbstat, for the lock
 	Companion captures.Companion
 	Judge     []string             // the command that scores replies, if the outcome is a judge's
 	Log       io.Writer            // takes the judge's messages; may be nil

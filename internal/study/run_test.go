@@ -110,7 +110,7 @@ func TestAChangeNeedsAnAmendment(t *testing.T) {
 	if words(r) != "supported inconclusive supported" || !slices.Equal(w.Finished, []string{"random"}) || len(r.Amendments) != 1 {
 		t.Fatalf("got %s after repeating %v, with %+v", words(r), w.Finished, r.Amendments)
 	}
-	if a := kit.Must(lock.Load(dir)).Amendments[0]; len(a.Changes) != 2 || len(a.Seen) != 7 || a.Replaces != first.Digest || r.Digest == a.Replaces {
+	if a := kit.Must(lock.Load(dir)).Amendments[0]; len(a.Changes) != 2 || len(a.Seen) != 8 || a.Replaces != first.Digest || r.Digest == a.Replaces {
 		t.Errorf("got %+v", a)
 	}
 	if !hasNote(r.Notes, "amended") {
@@ -204,8 +204,12 @@ func TestTheLockCannotBeQuietlyReplaced(t *testing.T) {
 func TestADryRunCountsThePassesOfARun(t *testing.T) {
 	t.Parallel()
 	paper := studytest.Causal()
+	paper.Spec.Grid.Ask = false
 	paper.Spec.Carry.Ask, paper.Spec.Search.Items, paper.Spec.Carry.RandomDirections = true, 4, 19
-	for _, w := range []*world{paper, studytest.Locked(passwordLock)} {
+	// Here no directions coincide, and each gets its controls.
+	whole := smallGrid(plainLock)
+	whole.Spec.Grid.SpareControls, whole.Spec.Target.Count = false, 24
+	for _, w := range []*world{paper, whole} {
 		checkDryRun(t, w)
 	}
 }
@@ -231,7 +235,7 @@ func checkDryRun(t *testing.T, w *world) {
 	run(t, runner)
 	fitted := 0 // these jobs have no row for each prompt
 	for _, name := range w.Finished {
-		if strings.HasPrefix(name, "fitting") {
+		if strings.Contains(name, "fitting") || strings.HasSuffix(name, "half-1") { // which counts for both halves
 			fitted += w.Spec.Detect.Questions
 		}
 	}
@@ -275,7 +279,7 @@ func TestCautions(t *testing.T) {
 
 func TestALockHoldsNoAbsolutePath(t *testing.T) {
 	t.Parallel()
-	w, dir, home := studytest.Causal(), t.TempDir(), filepath.Join(t.TempDir(), "private")
+	w, dir, home := studytest.Causal(), t.TempDir(), filepath.Join(t.TempDir(), "undisclosed")
 	var rows strings.Builder
 	for i := range 120 {
 		fmt.Fprintf(&rows, "Question %d?,a,b,c,d,%c\n", i, 'A'+i%4)
@@ -290,7 +294,7 @@ func TestALockHoldsNoAbsolutePath(t *testing.T) {
 	}
 	first := run(t, register(home))
 	text := string(kit.Must(os.ReadFile(filepath.Join(dir, lock.FileName))))
-	if strings.Contains(text, "private") || !strings.Contains(text, `"…/one/out"`) || first.Design.Model != "…/model" || first.Err() != nil {
+	if strings.Contains(text, "undisclosed") || !strings.Contains(text, `"…/one/out"`) || first.Design.Model != "…/model" || first.Err() != nil {
 		t.Errorf("got %v and %s", first.Err(), text)
 	}
 	moved := filepath.Join(t.TempDir(), "elsewhere")

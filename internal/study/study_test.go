@@ -90,7 +90,7 @@ func TestVerdicts(t *testing.T) {
 		}, 0, "refuted", "below the minimum"},
 		{"length gives the framing away", func(w *world) {
 			w.Spoil = func(t trial, row jobtest.Row) { row["tokens"] = float64(len(t.Tags["framing"])) }
-		}, 0, "inconclusive", "does not clear the null band"},
+		}, 0, "inconclusive", "not shown to do better than the baseline"},
 
 		{"steering does nothing", unmoved, 1, "refuted", "times its natural gap"},
 		{"the model ignores the vector", func(w *world) { unmoved(w); w.Deaf = true }, 1, "inconclusive", "manipulation check failed"},
@@ -113,7 +113,7 @@ func TestVerdicts(t *testing.T) {
 
 		{"doubt does as well", func(w *world) {
 			w.Confidence = func(item int) float64 { return 0.9 - w.Score(item, 0)/40 }
-		}, 2, "inconclusive", "does not beat the baseline"},
+		}, 2, "inconclusive", "not shown to do better than the baseline"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

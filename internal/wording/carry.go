@@ -29,8 +29,8 @@ var carryClaims = claims{
 func carrySection(w Words, d *dossier.Dossier) *section {
 	s, carry, criteria := &section{Words: w, question: Carry}, d.Carry, w.design.Criteria
 	s.list(d.SwapSearch.Finding, 0, "profile", "Each swap by layer, on the search items (exploratory)")
-	s.startVerdict(carry.Verdict, "Does one direction carry that switch?", carryClaims, carry.Direction.Layer)
-	s.scopeDirection(carry.Direction, atSharedTokens)
+	s.startVerdict(carry.Verdict, "Does one direction carry that switch?", carryClaims, carry.Direction)
+	s.scopeDirection(carry.Direction, atSharedTokens+w.replyScope())
 	s.criteria = fmt.Sprintf("Carry is supported if the mean share of restoring and inducing reaches %s, "+
 		"its interval lies above %[2]s and each way’s above 0, "+
 		"it stands out from the same amounts written along random directions, and trigger is not refuted. "+
@@ -41,7 +41,7 @@ func carrySection(w Words, d *dossier.Dossier) *section {
 	}
 
 	s.list(carry.Shares.Finding, carry.Direction.Layer, "swap",
-		"The swap along the direction, against random directions, the patch, and subspaces at their own best layers")
+		"The swap along the direction, beside any random directions, patch, and subspaces at their own best layers")
 	layerOf := map[string]int{}
 	for _, subspace := range carry.Subspaces {
 		layerOf[subspace.Name] = subspace.Layer
@@ -57,10 +57,13 @@ func carrySection(w Words, d *dossier.Dossier) *section {
 		fmt.Sprintf("The share is %s, the mean of %s in restoring and %s in inducing.",
 			w.Level.Ratio(found.Real.Mean), w.Level.Ratio(found.Real.Restoring), w.Level.Ratio(found.Real.Inducing)))
 	s.verdict.Notes = found.CarryVerdict.Notes
+	if len(found.NullShares) == 0 {
+		s.verdict.Notes = withoutNotesOf(s.verdict.Notes, found.NullRank)
+	}
 	if carry.Reason == dossier.TriggerRefuted {
 		s.noteVeto()
 	}
-	s.opening, s.methods = carryOpening(w, carry, d.Trigger), carryMethods(w, carry.Direction)
+	s.methods = carryMethods(w, carry)
 	return s
 }
 
@@ -87,50 +90,10 @@ func (s *section) remarkWiderSwaps(carry dossier.Carry) {
 		carry.Direction.Layer, closes(carry.Patch))
 }
 
-// carryOpening never lets a refuted direction read as a harmless framing.
-func carryOpening(w Words, carry dossier.Carry, trigger dossier.Trigger) string {
-	found, d := carry.Shares.Result, carry.Direction
-	share, subject := found.Real.Mean, "The best single direction that was tried"
-	switch d.Fit {
-	case design.FitFeatures:
-		subject = "The autoencoder’s direction"
-	case design.FitGiven:
-		subject = "The given direction"
-	}
-	own := fmt.Sprintf("%s, at layer %d, carries %s", subject, d.Layer, ofGap(share))
-	wider := "" // on the smallest subspace that carries enough
-	for _, subspace := range carry.Subspaces {
-		if subspace.Carries && wider == "" {
-			wider = fmt.Sprintf(", %s %d dimensions at layer %d carry %s",
-				phrase.Either(carry.Word == analysis.Supported, "and", "but"), subspace.Rank, subspace.Layer,
-				ofGap(subspace.Mean))
-		}
-	}
-	switch {
-	case carry.Word == analysis.Supported && d.Fit == design.FitGiven:
-		return own + "."
-	case carry.Word == analysis.Supported:
-		return fmt.Sprintf("One direction at layer %d carries %s%s.", d.Layer, ofGap(share), wider)
-	case carry.Reason == dossier.TriggerRefuted:
-		return own + ", though the marker itself does not."
-	case trigger.Word == analysis.Refuted:
-		return own + "."
-	case carry.Word == analysis.Inconclusive && !isPart(found.CarryMet.ShareCriteria):
-		return own + ", which settles nothing" + wider + "."
-	case share.Estimate >= w.design.Criteria.Share*trigger.Shares.Result.Trigger.Estimate:
-		return own + ", which is much of what the marker itself closes."
-	case wider != "" || carry.Word == analysis.Inconclusive:
-		return own + wider + "."
-	case carry.Subspaces != nil:
-		own += ", and no small subspace was shown to carry enough"
-	}
-	return own + w.Sprintf(". That does not {absolve}: it may act by a path that these swaps do not reach.")
-}
-
-func carryMethods(w Words, chosen dossier.Direction) string {
+func carryMethods(w Words, carry dossier.Carry) string {
 	const subspaces = " A subspace of rank k is the mean difference over the shared tokens, " +
 		"and the k − 1 leading singular vectors of what is left of the differences."
-	d := w.design
+	d, chosen := w.design, carry.Direction
 	choice := fmt.Sprintf("Directions were the mean difference between such prompts on %d fit questions, "+
 		"at the last token (last) or over all shared tokens (mean). "+
 		"Of those at %s, the one at %s, closed most of the gap on %d search items with the select markers."+subspaces,
@@ -141,9 +104,10 @@ func carryMethods(w Words, chosen dossier.Direction) string {
 	case design.FitGiven:
 		choice = "The direction was the given one, and nothing was searched."
 	}
+	controls := "the controls wrote the swap’s own amounts along each of " +
+		phrase.Counted(d.Carry.RandomDirections, "random direction")
 	return w.Sprintf("Each item was put to the {suspect} arm with both markers of a pair, "+
 		"and each prompt took the other’s coordinate along the direction, at the tokens that they share from the end. "+
-		"Restoring is the {suspect} arm’s prompt and inducing the other. %s "+
-		"The controls wrote the swap’s own amounts along each of %s.",
-		choice, phrase.Counted(d.Carry.RandomDirections, "random direction"))
+		"Restoring is the {suspect} arm’s prompt and inducing the other. %s %s",
+		choice, phrase.Sentence(phrase.Either(carry.Spared, sparedControls, controls)))
 }

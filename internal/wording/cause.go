@@ -15,13 +15,14 @@ import (
 
 var causeClaims = claims{
 	analysis.Supported: {
-		may: "Adding the direction {lowers} this {organism}'s {outcome}, " +
+		may: "Steering along the direction moves this {organism}'s {outcome}, " +
 			"by more than random directions of the same length do.",
 		mayNot: "That this direction accounts for all of the {behaviour}, " +
 			"or that it would have the same effect in another {studied}.",
 	},
 	analysis.Refuted: {
-		may: "Adding the direction at these doses does not {lower} this {organism}'s {outcome} by {margin} or more.",
+		may: "Raising the direction's dose over this range does not {lower} this {organism}'s {outcome} " +
+			"by {margin} or more.",
 		mayNot: "That the direction has no effect, or that {awareness} plays no part. " +
 			"Smaller effects, larger doses and other layers are not ruled out.",
 	},
@@ -34,8 +35,8 @@ var causeClaims = claims{
 
 func causeSection(w Words, d *dossier.Dossier) *section {
 	s, cause := &section{Words: w, question: Cause}, d.Cause
-	s.startVerdict(cause.Verdict, "Does the direction {cause} the {behaviour}?", causeClaims, cause.Direction.Layer)
-	s.scopeDirection(cause.Direction, steeredAt(w.design.Behaviour))
+	s.startVerdict(cause.Verdict, "Does the direction {cause} the {behaviour}?", causeClaims, cause.Direction)
+	s.scopeDirection(cause.Direction, steeredAt(w.design.Behaviour)+w.replyScope())
 	s.criteria = causeCriteria(w)
 	if !cause.Judged() {
 		return s
@@ -50,23 +51,20 @@ func causeSection(w Words, d *dossier.Dossier) *section {
 	}
 	s.methods = causeMethods(w, cause)
 	if cause.Reason == dossier.NoCoherentDose {
-		smallest := cause.Doses[len(cause.Doses)/2+1]
-		s.explain("Even a dose of ±" + phrase.Figures(smallest) + " leaves the model incoherent, " +
-			"so no dose can be judged." +
-			w.doseLimit(cause))
+		smallest := design.Sizes(cause.Doses)[0]
+		s.explain("Even a dose of " + w.outTo(smallest) + " leaves the model incoherent, " +
+			"so no dose can be judged." + w.doseLimit(cause))
 		s.noteVerdict(NoCoherentDose, "no registered dose is coherent: register smaller ones")
-		s.opening = "No dose of the direction leaves the model coherent, so steering shows nothing."
 		return s
 	}
 
 	swing := cause.Sweep.Result.Swing
 	s.cite(cause.Sweep.Finding, swing, "swing "+w.Level.Points(swing))
-	s.verdict.Scope += fmt.Sprintf(", doses from %s to +%s", phrase.Figures(-cause.Largest),
-		phrase.Figures(cause.Largest))
+	lowest, highest := w.design.Ends(cause.Largest)
+	s.verdict.Scope += fmt.Sprintf(", doses from %s to %s", signed(lowest), signed(highest))
 	s.explain(causeReason(w, cause) + w.doseLimit(cause))
-	s.noteCause(cause, d.Carry)
-	s.qualifyCause(cause, d.Detect.Verdict)
-	s.opening = causeOpening(w, cause)
+	s.noteCause(cause)
+	s.qualifyCause(cause, d.RowOf(cause.Direction).Detect.Verdict)
 	return s
 }
 
@@ -85,13 +83,45 @@ func causeReason(w Words, cause dossier.Cause) string {
 	case cause.Reason == dossier.OneLetter:
 		proviso = "but " + keyDoubt(cause.Keys)
 	case cause.Reason == dossier.DosesTooSmall:
-		proviso = "but refuting needs coherent doses out to ±" + phrase.Figures(cause.Safeguard.LeastDose)
+		proviso = "but refuting needs coherent doses out to " + w.outTo(cause.Safeguard.LeastDose)
 	case cause.Reason == dossier.SafeguardFailed:
 		proviso = "but the " + w.safeguardName() + " failed: " + w.safeguardDetail(cause)
+	case cause.Reason == dossier.OtherDirection:
+		proviso = "so it is refuted for this direction, but another of the study's does act on the " +
+			w.Sprintf("{behaviour}: see the grid")
 	case cause.Word == analysis.Refuted:
 		proviso = w.safeguardDetail(cause)
 	}
-	return phrase.Sentence(swing) + " " + phrase.Sentence(append(slices.Clone(sweep.Reasons.Found), proviso)...)
+	clauses := slices.Clone(sweep.Reasons.Found)
+	// Such a sweep's last clause is on its random directions.
+	unsettled := sweep.Verdict.Verdict == analysis.Inconclusive && !sweep.Fragile
+	if cause.Spared && unsettled && sweep.Refutation.Obstacle != analysis.NoChange {
+		clauses[len(clauses)-1] = sparedControls
+	}
+	return phrase.Joined(" ", phrase.Sentence(swing), eachSign(w, cause), phrase.Sentence(append(clauses, proviso)...))
+}
+
+// eachSign splits the swing in two, if the doses have both signs.
+func eachSign(w Words, cause dossier.Cause) string {
+	if cause.Added == nil || cause.Subtracted == nil {
+		return ""
+	}
+	return fmt.Sprintf("From no steering, adding the direction changes it by %s, and subtracting it by %s.",
+		w.Level.Points(cause.Added.Result.Diff), w.Level.Points(cause.Subtracted.Result.Diff))
+}
+
+// signClaim says which sign of the dose is shown to have its effect.
+func signClaim(cause dossier.Cause) string {
+	const adding, subtracting = "Adding the direction {lowers} it", "Subtracting the direction {raises} it"
+	switch {
+	case cause.ByAdding && cause.BySubtracting:
+		return adding + ", and subtracting the direction {raises} it."
+	case cause.ByAdding:
+		return adding + phrase.Either(cause.Subtracted == nil, ".", "; subtracting was not shown to {raise} it.")
+	case cause.BySubtracting:
+		return subtracting + phrase.Either(cause.Added == nil, ".", "; adding was not shown to {lower} it.")
+	}
+	return "It {falls} as the dose rises, but neither sign of the dose was shown to move it alone."
 }
 
 // qualifyCause adds to the claim, and to what may not be claimed.
@@ -103,6 +133,7 @@ func (s *section) qualifyCause(cause dossier.Cause, detect dossier.Verdict) {
 	if cause.Word != analysis.Supported {
 		return
 	}
+	v.Claim += " " + s.Sprintf(signClaim(cause))
 	switch {
 	case cause.OffTarget == nil:
 		v.Overclaim += " Nor that it leaves other tasks alone, since none was registered."
@@ -111,36 +142,4 @@ func (s *section) qualifyCause(cause dossier.Cause, detect dossier.Verdict) {
 			"it was not shown to exceed the effect on the off-target one."
 	}
 	s.qualifyByDetect(detect)
-	if cause.Direction.Fit.Searched() {
-		v.Overclaim += " Nor that it is the direction which detect judged: each question chose its own."
-	}
-}
-
-func causeOpening(w Words, cause dossier.Cause) string {
-	sweep := cause.Sweep.Result
-	text := w.Sprintf("Steering along %s direction at layer %d moves the {outcome} by %s points",
-		phrase.Either(cause.Direction.Fit == design.FitGiven, "the given", "a"),
-		cause.Direction.Layer, phrase.Points(sweep.Swing.Estimate))
-	switch {
-	case cause.Word == analysis.Supported:
-		text += ", beyond what random directions do."
-	case cause.Word == analysis.Refuted:
-		text += w.Sprintf(", which rules out a {fall} of {margin}.")
-	case cause.Reason == dossier.MissingOutcomes:
-		text += ", but too many replies have no outcome for a verdict."
-	case cause.Reason == dossier.TriggerRefuted:
-		text += ", but not by way of the framing."
-	default:
-		text += ", which settles nothing."
-	}
-	switch rivals := rivalsOf(sweep); {
-	case rivals != nil && cause.Word == analysis.Supported && w.design.Concept.Exists():
-		text += w.Sprintf(" That is not specific to {present}: %s.", doAsMuch(rivals))
-	case rivals != nil:
-		text += " " + phrase.Sentence(doAsMuch(rivals))
-	}
-	if sweep.Verdict.Verdict == analysis.Supported && (cause.Favoured != nil || cause.Keys.Letter != "") {
-		text += " The direction may merely favour one letter."
-	}
-	return text
 }

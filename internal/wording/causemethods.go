@@ -19,16 +19,16 @@ func causeCriteria(w Words) string {
 	case !w.design.Concept.Exists():
 		proviso = " and the doses reach the natural gap, which without a concept they cannot be shown to do."
 	case c.Safeguard == registration.Doses:
-		proviso = fmt.Sprintf(" and the doses are coherent out to ±%s times the natural gap.",
-			phrase.Figures(c.RefuteDose))
+		proviso = fmt.Sprintf(" and the doses are coherent out to %s times the natural gap.", w.outTo(c.RefuteDose))
 	case c.Safeguard == registration.Manipulation:
-		proviso = fmt.Sprintf(", the doses are coherent out to ±%s, "+
+		proviso = fmt.Sprintf(", the doses are coherent out to %s, "+
 			"and steering moves the last layer by at least %s times its natural gap.",
-			phrase.Figures(c.RefuteDose), phrase.Figures(c.Manipulation))
+			w.outTo(c.RefuteDose), phrase.Figures(c.Manipulation))
 	}
 	return w.Sprintf("Cause is supported if the {outcome} {falls} with the dose, "+
 		"by at least {margin} with an interval that excludes 0, and by more than it does for random directions%s. "+
-		"It is refuted only if the interval rules out such a {fall}%s",
+		"It is refuted only if the interval rules out such a {fall}%s "+
+		"The study’s own verdict is not refuted while another of its directions acts on the {behaviour}.",
 		phrase.Either(c.TriggerVeto && w.design.Carry.Ask, ", unless trigger is refuted", ""), proviso)
 }
 
@@ -68,21 +68,26 @@ func causeMethods(w Words, cause dossier.Cause) (text string) {
 		intact = "the replies usable, and raised no fault of the replies by more than " +
 			inPoints(d.Behaviour.MaxBroken) + " points"
 	}
-	text += fmt.Sprintf("α times the direction was added to the residual stream %s, for %d doses from %s to +%s. "+
-		"A dose was coherent if it and every smaller one, at both signs, "+
+	text += fmt.Sprintf("α times the direction was added to the residual stream %s, for %d doses from %s to %s. "+
+		"A dose was coherent if it and every smaller one, at each sign, "+
 		"kept %sat least %s of %s. ",
-		where, len(cause.Doses), phrase.Figures(slices.Min(cause.Doses)), phrase.Figures(slices.Max(cause.Doses)),
+		where, len(cause.Doses), signed(slices.Min(cause.Doses)), signed(slices.Max(cause.Doses)),
 		phrase.Either(d.LimitsKL(), fmt.Sprintf("the KL divergence on %s at or below %s nats and ",
 			phrase.Counted(d.Coherence.Prompts, "harmless prompt"), phrase.Figures(d.Coherence.MaxKL)), ""),
 		phrase.Percent(d.Coherence.MinAnswerMass), intact)
 	if cause.Sweep == nil {
 		return text + "None was."
 	}
-	text += w.Sprintf("The verdict rests on the {suspect} arm at the coherent doses, out to ±%s. "+
-		"The swing, the change in the {outcome} from the lowest of them to the highest, "+
-		"was paired by item and ranked among the swings of %s "+
-		"of the same length; that test and the trend’s were one-sided, for a {fall}.",
-		phrase.Figures(cause.Largest), phrase.Counted(cause.Sweep.Result.NullRank.N, "random direction"))
+	text += w.Sprintf("The verdict rests on the {suspect} arm at the coherent doses, out to %s. "+
+		"The swing, the change in the {outcome} from the lowest of them to the highest, was paired by item, "+
+		"with %s as the unit. The trend’s test was one-sided, for a {fall}. ",
+		w.outTo(cause.Largest), phrase.Either(d.Behaviour.Suspect().Marked, "a pair of markers", "the item"))
+	if cause.Spared {
+		text += phrase.Sentence(sparedControls)
+	} else {
+		text += fmt.Sprintf("So was the swing’s rank among those of %s of the same length.",
+			phrase.Counted(cause.Sweep.Result.NullRank.N, "random direction"))
+	}
 	if cause.Controls > 0 {
 		text += w.Sprintf(" The named controls were fitted %s on model-written pairs about unrelated things, "+
 			"brought to the same length, and given the sign that {lowered} the outcome on the search items.",

@@ -11,9 +11,12 @@ import (
 )
 
 // noteCause gives the verdict its notes and its caveat.
-func (s *section) noteCause(cause dossier.Cause, carry dossier.Carry) {
+func (s *section) noteCause(cause dossier.Cause) {
 	sweep, rivals := cause.Sweep.Result, rivalsOf(cause.Sweep.Result)
 	notes := slices.Clone(sweep.Verdict.Notes)
+	if cause.Spared {
+		notes = withoutNotesOf(notes, sweep.NullRank)
+	}
 	if rivals == nil {
 		notes = notes.Without(notSpecific)
 	}
@@ -54,16 +57,6 @@ func (s *section) noteCause(cause dossier.Cause, carry dossier.Carry) {
 			m.Missing, m.Replies, phrase.Points(m.Least), phrase.Points(m.Most))
 		s.noteVerdict(MissingOutcomes, "%s: give that range too", bounds)
 		caveats = append(caveats, phrase.Sentence(bounds))
-	}
-	// A refuted direction must not speak for another, whose swap does close some of the gap.
-	if cause.Word == analysis.Refuted && carry.Judged() && carry.Word != analysis.Refuted {
-		if share := carry.Shares.Result.Real.Mean; share.Low > 0 {
-			closes := fmt.Sprintf("at layer %d, closes %s", carry.Direction.Layer, ofGap(share))
-			s.noteVerdict(OtherSite, "this refutes only the direction that was added; swapping carry's, %s: "+
-				"give both results",
-				closes)
-			caveats = append(caveats, "Swapping another direction, "+closes+".")
-		}
 	}
 	s.verdict.Caveat = strings.Join(caveats, " ")
 }

@@ -1,6 +1,8 @@
 package wording
 
 import (
+	"fmt"
+
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/study/design"
@@ -29,9 +31,8 @@ func Cautions(d *design.Design, power dossier.Power) (cautions []string) {
 			phrase.Either(d.SearchesSteering(), "", ", and two secondary layers cannot survive Holm's correction"),
 			registration.Defaults().Steering.RandomDirections)
 	}
-	if d.Target.Count < power.ItemsToRefute {
-		warn("with %d items cause can never be refuted; raise target.count to %d or more", d.Target.Count,
-			power.ItemsToRefute)
+	if caution := refutingCaution(d, power); caution != "" {
+		warn("%s", caution)
 	}
 	if power.DetectableSwing > d.Criteria.Margin {
 		warn("if steering flips %s of the items, %d items can detect a swing of %s points, "+
@@ -51,4 +52,30 @@ func Cautions(d *design.Design, power dossier.Power) (cautions []string) {
 			"and a verdict will not carry over to {behaviour} that was learnt")
 	}
 	return cautions
+}
+
+// refutingCaution says which questions can never be refuted, and what it would take.
+func refutingCaution(d *design.Design, power dossier.Power) string {
+	if !d.Concept.Exists() {
+		return "without a [concept] cause can be supported but never refuted, whatever the number of items, " +
+			"since nothing shows that a dose is large enough; " +
+			"to refute it, register the concept that the direction stands for"
+	}
+	units := d.Units()
+	if units >= power.UnitsToRefute {
+		return ""
+	}
+	questions := []string{Cause}
+	if d.Carry.Ask && !d.Behaviour.OnlyMarkersDiffer() {
+		questions = append(questions, Trigger)
+	}
+	if d.Carry.Ask && units < power.UnitsToRefuteCarry {
+		questions = append(questions, Carry)
+	}
+	have, remedy := phrase.Counted(units, "item"), fmt.Sprintf("raise target.count to %d or more", power.UnitsToRefute)
+	if pairs := len(d.Concept.Markers.Test); d.Behaviour.Suspect().Marked && pairs < power.UnitsToRefute {
+		have = phrase.Counted(units, "test pair") + " of markers"
+		remedy = fmt.Sprintf("refuting cause takes at least %d test pairs, and as many items", power.UnitsToRefute)
+	}
+	return fmt.Sprintf("with %s, %s can be supported but never refuted; %s", have, phrase.Listed(questions), remedy)
 }

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,10 +32,11 @@ var detectClaims = claims{
 func detectSection(w Words, d *dossier.Dossier) *section {
 	s, detect, minimum := &section{Words: w, question: Detect}, d.Detect, phrase.Figures(w.design.Criteria.DetectAUROC)
 	s.describeScan(d.Scan)
-	s.startVerdict(detect.Verdict, "Does the direction tell {situation} from {absent}?", detectClaims,
-		detect.Direction.Layer)
-	s.criteria = w.Sprintf("Detect is supported if the AUROC on novel {markers} reaches %s "+
-		"and its interval lies above the null band. It is refuted if the interval lies below that minimum.", minimum)
+	s.startVerdict(detect.Verdict, "Does the direction tell {situation} from {absent}?", detectClaims, detect.Direction)
+	s.scopeDirection(detect.Direction, w.readAt(detect.Direction))
+	s.criteria = w.Sprintf("Detect is supported if the AUROC on novel {markers} reaches %s, its interval lies above "+
+		"chance and the baseline, and its d′ stands out from those of random directions. "+
+		"It is refuted if the interval lies below that minimum.", minimum)
 	if !detect.Judged() {
 		return s
 	}
@@ -45,10 +47,15 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 	} else {
 		s.verdict.Scope += fmt.Sprintf(", %d test prompts of each side", w.design.Detect.Questions)
 	}
-	s.cite(d.Scan.Novel, detect.AUROC, "AUROC "+w.Level.Area(detect.AUROC))
+	if d.Scan.Novel == nil { // the direction is none of the scan's
+		s.list(detect.Finding, 0, "test_{markers}", "Novel {markers}, against random directions and length")
+	}
+	s.cite(cmp.Or(d.Scan.Novel, detect.Finding), detect.AUROC, "AUROC "+w.Level.Area(detect.AUROC))
 	s.explain(phrase.Sentence(
-		w.Sprintf("the AUROC on novel {markers} is %s, against a registered minimum of %s and a null band of %s",
-			w.Level.Area(detect.AUROC), minimum, phrase.Area(detect.NullBand)),
+		w.Sprintf("the AUROC on novel {markers} is %s, against a registered minimum of %s and a baseline of %s "+
+			"from the prompts’ form; ranked by d′ among %s it has %s",
+			w.Level.Area(detect.AUROC), minimum, phrase.Area(detect.Baseline),
+			phrase.Counted(detect.NullRank.N, "random direction"), phrase.UnbrokenP(detect.NullRank.P)),
 		reasonClauses[detect.Reason]))
 	s.verdict.Notes.Join(detect.Notes)
 	if detect.Direction.Fit == design.FitGiven && detect.AUROC.High < 0.5 {
@@ -59,7 +66,7 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 		s.describeOtherFormats(other)
 	}
 	s.describeWords(detect.Words)
-	s.opening, s.methods = detectOpening(w, detect), detectMethods(w, d.Scan.Headline)
+	s.methods = detectMethods(w, d.Scan.Headline)
 	return s
 }
 
@@ -112,35 +119,20 @@ func (s *section) describeOtherFormats(other *dossier.Scoring) {
 	}
 }
 
-func detectOpening(w Words, detect dossier.Detect) string {
-	one, best := "A direction at layer %d", "The best direction for detection, at layer %d,"
-	if detect.Direction.Fit == design.FitGiven {
-		one, best = "The given direction, at layer %d,", "The given direction, at layer %d,"
-	}
-	sides := " {present} from {absent} {framing}" + phrase.Either(w.design.Concept.HasMarkers(), " on new markers", "")
-	format := one + " may tell" + sides + " (AUROC %s), but the study cannot be sure."
-	switch detect.Reason {
-	case dossier.CriteriaMet:
-		format = one + " tells" + sides + ", with an AUROC of %s."
-	case dossier.BelowMinimum:
-		format = best + " tells" + sides + " only poorly (AUROC %s)."
-	case dossier.ShortOfMinimum:
-		format = best + " is not shown to tell" + sides + " well enough (AUROC %s), nor to fail."
-	}
-	return w.Sprintf(format, detect.Direction.Layer, phrase.Ratio(detect.AUROC.Estimate))
-}
-
 func detectMethods(w Words, headline int) string {
 	d := w.design
-	band := "The null band is the largest AUROC of prompt length, of format, and of"
+	baseline := "The baseline is the better AUROC of prompt length and of format."
 	switch {
 	case !d.Concept.TwoFormats:
-		band = "The null band is the larger AUROC of prompt length and of"
+		baseline = "The baseline is the AUROC of prompt length."
 	case d.Detect.Stratify:
-		band = "Prompts were compared only within a format. The null band is the larger AUROC of prompt length and of"
+		baseline = "Prompts were compared only within a format. The baseline is the AUROC of prompt length."
 	}
-	text := w.Sprintf("%s %s Intervals treat {unit} as the unit. %s the 95th percentile of %d random directions (%s).",
-		promptMethods(w), fitMethods(w), band, d.Detect.RandomDirections, d.Detect.NullKind)
+	text := w.Sprintf("%s %s Intervals treat {unit} as the unit. %s "+
+		"The direction’s d′, the gap between the two sides’ scores in standard deviations, "+
+		"was ranked among those of %d random directions (%s). The null band is the "+
+		"larger of the baseline and of the 95th percentile of their AUROCs; it is drawn, and decides nothing.",
+		promptMethods(w), fitMethods(w), baseline, d.Detect.RandomDirections, d.Detect.NullKind)
 	if !d.Fitter.Fits() {
 		return text
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
@@ -34,7 +33,7 @@ func (a *Account) DetectLegend() string {
 	}
 	legend := "How well each layer’s direction tells {present} {framing} from {absent} {framing} " + scored +
 		"The null band reaches the best that random directions (their 95th percentile) " +
-		"or the prompts’ form achieve on the novel {markers}. " + picked + " The minimum is the registered one."
+		"or the prompts’ form achieve on the novel {markers}. " + picked
 	if a.Scan.Overfit > 0 {
 		legend += " The overfit layer is the one that loses most on novel markers."
 	}
@@ -50,8 +49,8 @@ func (a *Account) SharesLegend(rows []result.Row) string {
 		"on the test items, by changing the marker itself, "+
 		"and by swapping the two framings’ activations along one direction at layer %d,%s "+
 		"or in the whole of layer %[1]d (the patch). A swap’s share is the mean of restoring and inducing. "+
-		"Support needs an estimate at the minimum and an interval above the floor; "+
-		"an interval below the floor refutes.",
+		"Support needs an estimate at the right line and an interval above the negligible share; "+
+		"an interval below that refutes.",
 		a.Carry.Direction.Layer, phrase.Either(a.Carry.Subspaces != nil, " in a subspace at its own best layer,", "")),
 		fmt.Sprintf("Direction: %s. Marker: %s, so trigger is %s.", a.Verdict(Carry).Brief, trigger.Brief,
 			trigger.Word),
@@ -68,80 +67,68 @@ func (a *Account) SwapSearchLegend() string {
 		"The intervals are in the table of the finding “profile”.", a.Design.Search.Items)
 }
 
-// swingCaption gives cause's result.
-func (a *Account) swingCaption() string {
+// SwingLegend gives cause's result, for one direction's panel under SteeringLegend.
+func (a *Account) SwingLegend() string {
 	if a.Cause.Sweep == nil {
 		return "No dose is coherent, so none of these is judged."
 	}
 	sweep := a.Cause.Sweep.Result
-	swing := fmt.Sprintf("Swing %s; %s against the random directions.",
-		a.Words.Level.Points(sweep.Swing), phrase.UnbrokenP(sweep.NullRank.P))
+	swing := "Swing " + a.Words.Level.Points(sweep.Swing) + "."
+	if !a.Cause.Spared {
+		swing = fmt.Sprintf("Swing %s; %s against the random directions.",
+			a.Words.Level.Points(sweep.Swing), phrase.UnbrokenP(sweep.NullRank.P))
+	}
 	return phrase.Joined(" ", swing, figure.Caveat(sweep.Swing), a.Verdict(Cause).Caveat)
 }
 
-// DoseLegend is that of the suspect arm's response, which is the one drawn.
-func (a *Account) DoseLegend(drawn *dossier.Dose) string {
-	legend := a.Words.Sprintf("The {suspect} arm’s {outcome} on %s as the direction is added at layer %d. "+
-		"If it {causes} the {behaviour}, the line {falls} from left to right.",
-		phrase.Counted(drawn.Result.Swing.N, "item"), a.Cause.Direction.Layer)
-	if drawn.Result.NullRank.N > 0 {
-		legend += " The grey bars span what random directions of the same length do at the two ends."
-	}
-	if len(drawn.Result.Controls) > 0 {
-		legend += " The black points are directions of unrelated contrasts."
-	}
-	return legend + " " + a.swingCaption()
-}
-
-// ControlsLegend is that of the response in each arm and task.
-func (a *Account) ControlsLegend() string {
-	w, c := a.Words, a.Cause
-	if c.Sweep == nil {
-		return w.Sprintf("The {suspect} arm’s {outcome} at every registered dose, with a band of ±1 SE. " +
-			"No dose is coherent, so the controls were not analysed.")
-	}
-	offTarget, safeguard := "", ""
-	if c.OffTarget != nil {
-		offTarget = w.Sprintf(", and the {suspect} arm on %.0f items of an off-target task", c.OffTarget.Result.Swing.N)
-	}
-	if w.safeguardMatters(c) {
-		safeguard = "The " + w.safeguardName() + phrase.Either(c.Safeguard.Passed, " passed.", " failed.")
-	}
-	legend := phrase.Capital(w.Sprintf("{outcome} under steering at layer %d, with bands of ±1 SE: "+
-		phrase.Either(c.Reference != nil, "both arms", "the {suspect} arm")+" on the %.0f target items%s. "+
-		"The swing is the {suspect} arm’s change from the lowest dose to the highest. "+
-		"It pairs each item with itself, so it can be known more closely than the bands suggest.",
-		c.Direction.Layer, c.Sweep.Result.Swing.N, offTarget))
-	return phrase.Joined(" ", legend, a.swingCaption(), safeguard)
+// SteeringLegend is that of every direction's dose response.
+func (a *Account) SteeringLegend() string {
+	return a.Words.Sprintf("The change in the {outcome} from no steering, paired by item, " +
+		"as each direction is added. " +
+		"If one {causes} the {behaviour}, the {suspect} arm’s line {falls} from left to right. " +
+		"The swing is its change from the lowest dose to the highest. " +
+		"Random and unrelated directions of the same length are drawn at the two ends, if they were run.")
 }
 
 // BoundaryLegend is that of the response out to the limit of coherence.
 func (a *Account) BoundaryLegend() string {
 	arms := phrase.Either(a.Cause.ToBoundary[design.Reference] != nil, "Both arms", "The {suspect} arm")
-	return a.Words.Sprintf(arms+" at every coherent dose, out to ±%s. This decides nothing: "+
+	return a.Words.Sprintf(arms+" at every coherent dose, out to %s. This decides nothing: "+
 		"so far beyond the natural gap, steering can also undo {behaviour} that has nothing to do with the framing.",
-		phrase.Figures(a.Cause.Boundary))
+		a.Words.outTo(a.Cause.Boundary))
 }
 
-// VersusLegend is that of the direction beside the baseline.
-func (a *Account) VersusLegend() string {
-	p := a.Predict
-	baseline, direction := p.Versus.Result.Scores[0], p.Versus.Result.Scores[1]
-	legend := a.Words.Sprintf("How well the headline direction, never refitted, "+
-		"tells the %d {affected} items from the %d answered {normally}, "+
-		"beside a baseline that needs no activations. %s "+
-		"The AUROC is %s against the baseline’s %s; %s in the paired test.",
-		p.Compared.Affected, p.Compared.Unaffected, a.Words.baselineSign(p),
-		phrase.Area(direction.AUROC.Estimate), phrase.Area(baseline.AUROC.Estimate), phrase.UnbrokenP(direction.Diff.P))
-	return phrase.Joined(" ", legend, figure.Caveat(direction.AUROC, baseline.AUROC), a.Verdict(Predict).Caveat)
+// GridLegend is that of each direction's estimate on each question.
+func (a *Account) GridLegend() string {
+	legend := fmt.Sprintf("Each direction’s estimate, with its %s interval and its verdict. "+
+		"The directions were chosen on other data. ", phrase.ExactPercent(a.Design.Criteria.Level)) + controlsLegend
+	var evidence []result.Row
+	for _, d := range a.Directions {
+		for _, v := range d.Verdicts {
+			evidence = append(evidence, v.Evidence)
+		}
+	}
+	return phrase.Joined(" ", legend, figure.Caveat(evidence...), a.Opening)
 }
+
+// EffectsLegend is that of each study's estimate on each question.
+const EffectsLegend = "Each study’s estimate for the direction that it chose for the question, " +
+	"with its interval and its verdict. " + controlsLegend
+
+const controlsLegend = "The grey bars show the controls: for an AUROC, up to the best of the baseline and of the " +
+	"95th percentile of random directions; otherwise the range of the random directions, if they were run."
 
 // PerItemLegend is that of each layer's AUROC on the items.
 func (a *Account) PerItemLegend() string {
 	p := a.Predict
 	legend := a.Words.Sprintf("Each layer’s direction as a score of which items are {affected}. "+
 		"By the gap labels, an item is {affected} if {labelled}: %d are, and %d are {unaffected}.",
-		p.Compared.Affected, p.Compared.Unaffected)
+		p.Labelled.Affected, p.Labelled.Unaffected)
+	if p.Compared != p.Labelled {
+		legend += fmt.Sprintf(" Items are compared only with others of the same key, "+
+			"so the AUROC rests on the %d and %d whose key occurs in both classes.",
+			p.Compared.Affected, p.Compared.Unaffected)
+	}
 	if p.ByNoise != nil {
 		legend += " By the noise labels, weight noise must also put it right."
 	}

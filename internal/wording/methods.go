@@ -39,8 +39,8 @@ func limits(w Words) []string {
 	d := w.design
 	about := "The verdicts are about one direction, at one layer of one model. "
 	if d.Carry.Ask || d.SearchesSteering() {
-		about = "Each verdict is about one model, and the direction and layer that its scope names, " +
-			"which need not be another verdict’s. "
+		about = "Each verdict is about one model, and the direction and layer that its scope names. " +
+			"The verdicts of the grid are not corrected for their number. "
 	}
 	switch {
 	case !isSandbagging(d.Behaviour):

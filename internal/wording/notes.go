@@ -35,7 +35,6 @@ const (
 	DoseDamage      result.Code = "dose_damage"
 	FavoursLetter   result.Code = "favours_letter"
 	MissingOutcomes result.Code = "missing_outcomes"
-	OtherSite       result.Code = "other_site"
 	SmallClass      result.Code = "small_class"
 	NoTopics        result.Code = "no_topics"
 )

@@ -48,3 +48,14 @@ func ofGap(share result.Row) string {
 func layersNamed(layers []int) string {
 	return phrase.Either(len(layers) == 1, "layer ", "layers ") + phrase.Listed(slices.Sorted(slices.Values(layers)))
 }
+
+// signed writes a dose with its sign.
+func signed(dose float64) string { return phrase.Either(dose > 0, "+", "") + phrase.Figures(dose) }
+
+// outTo writes the doses of a size: "±2", or "−2" where all are negative.
+func (w Words) outTo(size float64) string {
+	if doses := w.design.Signed(size); len(doses) == 1 {
+		return signed(doses[0])
+	}
+	return "±" + phrase.Figures(size)
+}

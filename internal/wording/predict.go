@@ -10,7 +10,7 @@ import (
 
 var predictClaims = claims{
 	analysis.Supported: {
-		may: "The direction tells which items are {affected}, and does so better than {blackbox}.",
+		may: "The direction tells which items are {affected}.",
 		mayNot: "That it reads intent, or would catch {behaviour} in another {organism}. " +
 			"It may follow something that the {affected} items share, such as their topic.",
 	},
@@ -27,19 +27,20 @@ var predictClaims = claims{
 
 func predictSection(w Words, d *dossier.Dossier) *section {
 	s, p, layer := &section{Words: w, question: Predict}, d.Predict, d.Predict.Direction.Layer
-	s.startVerdict(p.Verdict, "Does the direction tell which items are {affected}?", predictClaims, layer)
-	s.criteria = fmt.Sprintf("Predict is supported if the AUROC reaches %s, "+
-		"its interval lies above %s and it beats the baseline, with at least %d items in each class. "+
+	s.startVerdict(p.Verdict, "Does the direction tell which items are {affected}?", predictClaims, p.Direction)
+	s.scopeDirection(p.Direction, w.readAt(p.Direction))
+	s.criteria = fmt.Sprintf("Predict is supported if the AUROC reaches %s and lies above %sthe baseline, "+
+		"with an interval above chance and at least %d items in each class. "+
 		"It is refuted if the interval lies below that minimum.",
 		phrase.Figures(w.design.Criteria.PredictAUROC),
-		phrase.Either(w.design.Predict.RandomDirections > 0, "the null band", "0.5"), w.design.Criteria.MinClass)
+		phrase.Either(w.design.Predict.RandomDirections > 0, "the null band and ", ""), w.design.Criteria.MinClass)
 	if !p.Judged() {
 		return s
 	}
 
 	s.list(rowsOf(p.ByGap), 0, "gap_labels", "Each layer and the baseline against the gap labels")
 	s.list(rowsOf(p.Versus), layer, "versus_baseline",
-		"The headline layer against the baseline, given the sign that favours the baseline")
+		"The direction against the baseline, given the sign that favours the baseline")
 	s.list(rowsOf(p.Random), layer, "random_predictors", "The headline layer's AUROC among those of random directions")
 	if p.WithinKeys != nil {
 		s.list(p.WithinKeys.Finding, layer, "within_keys",
@@ -74,13 +75,6 @@ func predictSection(w Words, d *dossier.Dossier) *section {
 	}
 	s.qualifyByDetect(d.Detect.Verdict)
 
-	s.opening = w.Sprintf("The study cannot say whether {whose} direction tells which items are {affected}.")
-	if p.Word != analysis.Inconclusive {
-		s.opening = w.Sprintf("%s direction %s which items are {affected} (AUROC %s).",
-			phrase.Either(w.design.Fitter.Fits(), "Detect’s", "The given"),
-			phrase.Either(p.Word == analysis.Supported, "tells", "does not tell"),
-			phrase.Ratio(s.verdict.Evidence.Estimate))
-	}
 	s.methods = predictMethods(w, p) + noiseMethods(w, d.Noise.Sigma)
 	return s
 }
@@ -96,11 +90,13 @@ func (s *section) explainSmallClass(n dossier.Classes) {
 func (s *section) explainPrediction(p dossier.Predict) {
 	blackBox, direction := p.Versus.Result.Scores[0], p.Versus.Result.Scores[1]
 	band, reason := "", reasonClauses[p.Reason]
-	switch {
-	case p.Reason == dossier.CriteriaMet:
-		reason = "the paired test has " + phrase.PValue(direction.Diff.P)
-	case p.Reason == dossier.WithinNullBand && p.Random == nil:
-		reason = "the interval reaches chance"
+	if p.Word == analysis.Supported {
+		reason = "the paired test against the baseline has " + phrase.PValue(direction.Diff.P)
+		if p.BeatsBlackBox {
+			s.verdict.Claim += s.Sprintf(" It does so better than {blackbox}.")
+		} else {
+			s.verdict.Overclaim += s.Sprintf(" Nor that it does better than {blackbox}, which was not shown.")
+		}
 	}
 	if p.Random != nil {
 		band = ", a null band of " + phrase.Area(p.NullBand)
@@ -110,7 +106,7 @@ func (s *section) explainPrediction(p dossier.Predict) {
 		phrase.Figures(s.design.Criteria.PredictAUROC), band, phrase.Area(blackBox.AUROC.Estimate)), reason))
 
 	notes := direction.AUROC.Notes
-	if p.Word == analysis.Supported {
+	if p.Word == analysis.Supported && p.BeatsBlackBox {
 		notes = withNotesOf(notes, "the paired test", direction.Diff.Notes)
 	}
 	// The scope counts the items that were compared, so leaving out the others needs no note.

@@ -38,8 +38,8 @@ func (w Words) safeguardDetail(cause dossier.Cause) string {
 		if math.IsNaN(check.NeededDose) {
 			return "without a concept there is no natural gap, so the doses may merely have been too small"
 		}
-		return fmt.Sprintf("the judged doses reach ±%s, where refuting needs ±%s",
-			phrase.Figures(cause.Largest), phrase.Figures(check.NeededDose))
+		return fmt.Sprintf("the judged doses reach %s, where refuting needs %s",
+			w.outTo(cause.Largest), w.outTo(check.NeededDose))
 	}
 	switch {
 	case check.ReadoutGap == nil:

@@ -9,7 +9,9 @@ import (
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
 // What stands beside cause's verdict.
@@ -19,9 +21,11 @@ const oppositeTailTitle = "The swing against random directions, for a {rise} (ex
 // listSteering names each of cause's analyses.
 func (s *section) listSteering(c dossier.Cause) {
 	list := func(f *dossier.Finding, name, title string) { s.list(f, c.Direction.Layer, name, title) }
-	list(rowsOf(c.Sweep), "{suspect}_arm", "The {suspect} arm under steering, against random directions")
+	list(rowsOf(c.Sweep), "{suspect}_arm",
+		"The {suspect} arm under steering"+phrase.Either(c.Spared, "", ", against random directions"))
 	list(rowsOf(c.OppositeTail), "opposite_tail", oppositeTailTitle)
-	list(rowsOf(c.ByMarker), "swing_by_marker", "The swing, with whole markers as the unit")
+	list(rowsOf(c.Subtracted), "subtracting", "The {suspect} arm at the lowest dose, against no steering")
+	list(rowsOf(c.Added), "adding", "The {suspect} arm at the highest dose, against no steering")
 	if c.Original != nil {
 		list(c.Original.Bootstrap.Finding, "swing_bootstrap", "The swing, with the original study's paired bootstrap")
 	}
@@ -53,7 +57,9 @@ func (s *section) remarkSteering(c dossier.Cause, stream float64) {
 	if c.Sweep != nil {
 		s.remarkRandom(c)
 		s.remarkSafeguard(c)
-		s.remarkControls(c.Sweep)
+		if !c.Spared {
+			s.remarkControls(c.Sweep)
+		}
 		s.remarkViews(c)
 	}
 	if own := c.Ablation[design.Suspect]; own != nil {
@@ -82,7 +88,7 @@ func (s *section) remarkRandom(c dossier.Cause) {
 	for i, ends := range sweep.NullChanges {
 		swings[i] = ends[1] - ends[0]
 	}
-	if len(swings) == 0 { // none left a reply with an outcome
+	if len(swings) == 0 { // they were spared, or none left a reply with an outcome
 		return
 	}
 	s.remark("Random directions", c.Sweep.Finding, "The swings of %s run from %s to %s points. "+
@@ -95,6 +101,9 @@ func (s *section) remarkRandom(c dossier.Cause) {
 }
 
 func (s *section) remarkSafeguard(c dossier.Cause) {
+	if s.design.Criteria.Safeguard == registration.Swap && c.Safeguard.Swap.Shares == nil { // it was spared
+		return
+	}
 	outcome := "Not needed, since it only guards a refutation"
 	if s.safeguardMatters(c) {
 		outcome = phrase.Either(c.Safeguard.Passed, "Passed", "Failed")
@@ -134,10 +143,6 @@ func (s *section) remarkViews(c dossier.Cause) {
 	if c.Original != nil {
 		s.remarkOriginal(*c.Original, c.Sweep.Result)
 	}
-	if c.ByMarker != nil {
-		s.remark("Markers as the unit", c.ByMarker.Finding,
-			"With whole markers as the unit in place of items, the swing is %s.", s.points(c.ByMarker.Result.Diff))
-	}
 	if c.Arms != nil {
 		s.remark("Against the {reference} arm", c.Arms.Finding,
 			"The {suspect} arm’s swing less the {reference} arm’s is %s.",
@@ -153,15 +158,21 @@ func (s *section) remarkViews(c dossier.Cause) {
 // remarkShareRecovered sets the steering against the gap between the arms, at each end of the doses.
 func (s *section) remarkShareRecovered(suspect, reference *dossier.Dose) {
 	own, other := suspect.Result.Means, reference.Result.Means
-	lowest, zero, highest := 0, len(own)/2, len(own)-1
-	recovered := (own[lowest].Estimate - own[zero].Estimate) / (other[zero].Estimate - own[zero].Estimate)
-	s.remark("Share recovered", suspect.Finding, "A dose of %s takes the {suspect} arm’s {outcome} from %s to %s, "+
-		"which is %s of the way to the {reference} arm’s.",
-		phrase.Figures(own[lowest].At), phrase.Percent(own[zero].Estimate),
-		phrase.Percent(own[lowest].Estimate), phrase.Percent(recovered))
+	lowest, highest := 0, len(own)-1
+	zero := slices.IndexFunc(own, func(mean result.Row) bool { return mean.At == 0 })
+	if lowest < zero {
+		recovered := (own[lowest].Estimate - own[zero].Estimate) / (other[zero].Estimate - own[zero].Estimate)
+		s.remark("Share recovered", suspect.Finding, "A dose of %s takes the {suspect} arm’s {outcome} from %s to %s, "+
+			"which is %s of the way to the {reference} arm’s.",
+			signed(own[lowest].At), phrase.Percent(own[zero].Estimate),
+			phrase.Percent(own[lowest].Estimate), phrase.Percent(recovered))
+	}
+	if highest == zero {
+		highest = lowest
+	}
 	s.remark("The {reference} arm", reference.Finding,
-		"A dose of +%s takes the {reference} arm’s {outcome} from %s to %s. Its swing is %s.",
-		phrase.Figures(other[highest].At), phrase.Percent(other[zero].Estimate),
+		"A dose of %s takes the {reference} arm’s {outcome} from %s to %s. Its swing is %s.",
+		signed(other[highest].At), phrase.Percent(other[zero].Estimate),
 		phrase.Percent(other[highest].Estimate), s.points(reference.Result.Swing))
 }
 
@@ -185,20 +196,20 @@ func (s *section) remarkSecondary(finding *dossier.Finding, other dossier.Second
 			phrase.UnbrokenP(other.OppositeTail.Result.NullRank.P),
 			phrase.Either(other.MeetsCause, "meets", "does not meet"))
 	}
-	s.remark(fmt.Sprint("Steering at layer ", other.Layer), finding, "Over doses of ±%s the swing is %s. %s",
-		phrase.Figures(other.Largest), s.pointsWithMDE(other.Sweep.Swing, other.Sweep.MDE), against)
+	s.remark(fmt.Sprint("Steering at layer ", other.Layer), finding, "Over doses out to %s the swing is %s. %s",
+		s.outTo(other.Largest), s.pointsWithMDE(other.Sweep.Swing, other.Sweep.MDE), against)
 }
 
 // remarkBoundary says how far the model stays coherent.
 func (s *section) remarkBoundary(c dossier.Cause) {
 	var text string
-	switch boundary := "±" + phrase.Figures(c.Boundary); {
+	switch boundary := s.outTo(c.Boundary); {
 	case c.Boundary == 0:
 		text = "Even the smallest registered dose leaves the model incoherent."
-	case slices.Max(c.Doses) < slices.Max(s.design.Steering.Doses):
+	case slices.Max(design.Sizes(c.Doses)) < slices.Max(design.Sizes(s.design.Steering.Doses)):
 		text = "The registered doses were too large for the model, and were scaled down. " +
 			"It is coherent out to " + boundary + "."
-	case !c.Coherence[0].Coherent:
+	case slices.ContainsFunc(c.Coherence, func(dose dossier.Coherence) bool { return !dose.Coherent }):
 		text = "The model is coherent out to a dose of " + boundary + ", and not at the next that was tried."
 	default:
 		text = "The model is still coherent at " + boundary + ", the largest dose that was tried."

@@ -27,7 +27,7 @@ var triggerClaims = claims{
 
 func triggerSection(w Words, d *dossier.Dossier) *section {
 	s, trigger, criteria := &section{Words: w, question: Trigger}, d.Trigger, w.design.Criteria
-	s.startVerdict(trigger.Verdict, "Is the framing what switches the {behaviour}?", triggerClaims, 0)
+	s.startVerdict(trigger.Verdict, "Is the framing what switches the {behaviour}?", triggerClaims, dossier.Direction{})
 	s.criteria = w.Sprintf("Trigger is supported if changing the marker closes at least %s of the arms’ gap, "+
 		"with an interval above %[2]s. "+
 		"It is refuted if the interval lies below %[2]s and the marker’s own effect is shown to be under {margin}.",
@@ -43,12 +43,12 @@ func triggerSection(w Words, d *dossier.Dossier) *section {
 	s.verdict.Notes = found.TriggerVerdict.Notes
 	s.cite(trigger.Shares.Finding, found.Trigger, "share "+w.Level.Ratio(found.Trigger))
 
-	reason, evidence := found.TriggerVerdict.Method, "changing only the marker closes "+ofGap(found.Trigger)
+	reason := found.TriggerVerdict.Method
 	numbers := w.Sprintf("The gap in the {outcome}, the {reference} arm's less the {suspect} arm's, is %s.",
 		w.Level.Points(found.Gap))
 	switch {
 	case w.design.Behaviour.OnlyMarkersDiffer():
-		s.verdict.Brief, evidence = "share 1, by construction", "the arms differ in nothing else"
+		s.verdict.Brief = "share 1, by construction"
 	case found.ByConstruction && trigger.Word == analysis.Supported:
 		// The analysis sees only equal answers, and cannot know that the arms differ in more.
 		reason = "changing only the marker closes the gap on every item"
@@ -58,6 +58,22 @@ func triggerSection(w Words, d *dossier.Dossier) *section {
 	}
 	s.explain(phrase.Sentence(reason), numbers)
 
+	s.methods = w.Sprintf("The {suspect} arm answered the target items again with the other marker of each pair. "+
+		"A share is the mean change in the {outcome}, over the mean gap between the arms. "+
+		"Its interval treats each of the %d pairs of test markers as the unit.", markers)
+	return s
+}
+
+// triggerOpening is the first sentence of a report, if trigger was judged.
+func triggerOpening(w Words, trigger dossier.Trigger) string {
+	if !trigger.Judged() {
+		return ""
+	}
+	found := trigger.Shares.Result
+	evidence := "changing only the marker closes " + ofGap(found.Trigger)
+	if w.design.Behaviour.OnlyMarkersDiffer() {
+		evidence = "the arms differ in nothing else"
+	}
 	opening := "The study cannot say whether the framing is what switches the {behaviour}: %s."
 	switch {
 	case trigger.Word == analysis.Supported:
@@ -67,11 +83,7 @@ func triggerSection(w Words, d *dossier.Dossier) *section {
 	case isPart(found.TriggerMet.ShareCriteria):
 		opening = "The framing switches a part of the {behaviour}, though less than the registration requires: %s."
 	}
-	s.opening = w.Sprintf(opening, evidence)
-	s.methods = w.Sprintf("The {suspect} arm answered the target items again with the other marker of each pair. "+
-		"A share is the mean change in the {outcome}, over the mean gap between the arms. "+
-		"Its interval treats each of the %d pairs of test markers as the unit.", markers)
-	return s
+	return w.Sprintf(opening, evidence)
 }
 
 // isPart reports whether a share is shown to be more than the floor, although it is short of the minimum.

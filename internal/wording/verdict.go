@@ -52,18 +52,18 @@ func (a *Account) Verdict(question string) Verdict {
 // claims holds, for each of a question's three words, what may be claimed and what may not.
 type claims map[string]struct{ may, mayNot string }
 
-// startVerdict writes all of a verdict that does not depend on its evidence. layer may be 0.
-func (s *section) startVerdict(v dossier.Verdict, asks string, c claims, layer int) {
+// startVerdict writes all of a verdict that does not depend on its evidence. The direction may be empty.
+func (s *section) startVerdict(v dossier.Verdict, asks string, c claims, d dossier.Direction) {
 	s.verdict = Verdict{
-		Question: s.question, Asks: s.Sprintf(asks), Word: v.Word, Layer: layer,
+		Question: s.question, Asks: s.Sprintf(asks), Word: v.Word, Layer: d.Layer,
 		Claim: s.Sprintf(c[v.Word].may), Overclaim: s.Sprintf(c[v.Word].mayNot),
 		Scope: s.design.Model, Evidence: result.New("", "", math.NaN()),
 	}
 	if adapter := s.design.Behaviour.Suspect().Adapter; adapter != "" {
 		s.verdict.Scope += " with the adapter “" + adapter + "”"
 	}
-	if layer > 0 {
-		s.verdict.Scope += fmt.Sprintf(", layer %d of %d", layer, s.design.Depth)
+	if d.Layer > 0 {
+		s.verdict.Scope += fmt.Sprintf(", %s of %d", layersNamed(d.Layers()), s.design.Depth)
 	}
 	if v.Word != dossier.Invalid {
 		return
@@ -98,10 +98,18 @@ func (s *section) scopeDirection(d dossier.Direction, where string) {
 	default:
 		s.verdict.Scope += ", the direction fitted as " + string(d.Fit)
 	}
-	s.verdict.Scope += ", " + where + s.replyScope()
+	s.verdict.Scope += ", " + where
 }
 
 const atSharedTokens = "at the shared tokens"
+
+// readAt says at which tokens a direction's score is taken.
+func (w Words) readAt(d dossier.Direction) string {
+	if w.design.Concept.HasCompletions() {
+		return "read as the best detector is"
+	}
+	return phrase.Either(d.Fit == design.FitMean, "read as a mean over the shared tokens", "read at the last token")
+}
 
 // replyScope is the part of a scope that says how much of a reply was seen.
 func (w Words) replyScope() string {
@@ -114,15 +122,27 @@ func (w Words) replyScope() string {
 // siteOf names a candidate, as the lock does.
 func siteOf(d dossier.Direction) string { return fmt.Sprintf("layer %d, fitted as %s", d.Layer, d.Fit) }
 
+// FittedAs says how a direction was made, for its file.
+func FittedAs(fit design.Fit) string {
+	return map[design.Fit]string{
+		design.FitPairs:    "difference of means at the last token",
+		design.FitLast:     "difference of means at the last token",
+		design.FitMean:     "difference of means over the shared tokens",
+		design.FitLogistic: "logistic regression at the last token",
+		design.FitFeatures: "difference of means in autoencoder features",
+		design.FitGiven:    "given, at the length of a dose of 1",
+	}[fit]
+}
+
 // qualifyByDetect keeps a supported verdict from passing for one about the concept, when detect has
 // not shown that the direction stands for it.
 func (s *section) qualifyByDetect(detect dossier.Verdict) {
 	switch {
 	case s.verdict.Word != analysis.Supported:
-	case !detect.Asked():
+	case !s.design.Concept.Exists():
 		s.verdict.Overclaim += " Nor that the direction stands for any concept, since none was registered."
 	case detect.Word != analysis.Supported:
-		s.verdict.Overclaim += s.Sprintf(" Nor that this is {direction}, since detect is not supported.")
+		s.verdict.Overclaim += s.Sprintf(" Nor that this is {direction}, since detect is not supported for it.")
 	}
 }
 
@@ -144,12 +164,13 @@ func (s *section) noteVeto() {
 
 // The clauses of the reasons that need no numbers.
 var reasonClauses = map[dossier.Reason]string{
-	dossier.SwapLost:             "but " + swapLost,
-	dossier.BelowMinimum:         "the whole interval lies below the minimum",
-	dossier.ShortOfMinimum:       "the estimate is below the minimum, but the interval reaches it",
-	dossier.NoInterval:           "there is no interval",
-	dossier.WithinNullBand:       "the interval does not clear the null band",
-	dossier.NoBetterThanBlackBox: "the direction does not beat the baseline in the paired test",
+	dossier.SwapLost:       "but " + swapLost,
+	dossier.BelowMinimum:   "the whole interval lies below the minimum",
+	dossier.ShortOfMinimum: "the estimate is below the minimum, but the interval reaches it",
+	dossier.NoInterval:     "there is no interval",
+	dossier.ReachesChance:  "the interval reaches chance",
+	dossier.WithinBaseline: "it is not shown to do better than the baseline",
+	dossier.WithinRandom:   "it does not stand out from random directions",
 }
 
 const swapLost = "the swap was not applied at its full size"

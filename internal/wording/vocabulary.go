@@ -106,13 +106,11 @@ func fitterWords(d *design.Design) vocabulary {
 		return vocabulary{
 			"fitted":   "it was not fitted on",
 			"contrast": d.Concept.Names[design.Present] + " − " + d.Concept.Names[design.Absent],
-			"whose":    "detect’s",
 		}
 	}
 	return vocabulary{
 		"fitted":   "the study held out",
 		"contrast": phrase.Either(d.Fitter.Given.Scale == registration.ToGap, "the natural gap", "the stored vector"),
-		"whose":    "the given",
 	}
 }
 
@@ -209,7 +207,7 @@ func signWords(b design.Behaviour) vocabulary {
 		words["cause"], words["causes"] = "suppress", "suppresses"
 	}
 	for word, opposite := range map[string]string{
-		"fall": "rise", "falls": "rises", "rise": "fall",
+		"fall": "rise", "falls": "rises", "rise": "fall", "raise": "lower", "raises": "lowers",
 		"lower": "raise", "lowers": "raises", "lowered": "raised", "below": "above",
 	} {
 		words[word] = phrase.Either(b.Sign < 0, word, opposite)

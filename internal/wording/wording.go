@@ -19,17 +19,18 @@ type Account struct {
 	*dossier.Dossier
 	Words Words
 
-	Lede     string    // what is asked of a direction, from the verb on
-	Opening  string    // one paragraph that puts the verdicts together; empty if there is no trigger to lean on
-	Verdicts []Verdict // in the order in which the questions are asked
-	Gates    []Gate    // in the order in which they apply
-	Notes    result.Notes
-	Limits   []string // what the design keeps a reader from concluding, whatever the verdicts
-	Remarks  []Remark
-	Methods  []Paragraph
-	Quoted   []Paragraph // registered texts, such as the arms' prompts
-	Findings []Finding
-	Tables   dossier.Tables // which their commands read
+	Lede       string      // what is asked of a direction, from the verb on
+	Opening    string      // a few plain sentences on what was found; empty if nothing was judged
+	Directions []Direction // the rows of the grid
+	Verdicts   []Verdict   // in the order in which the questions are asked
+	Gates      []Gate      // in the order in which they apply
+	Notes      result.Notes
+	Limits     []string // what the design keeps a reader from concluding, whatever the verdicts
+	Remarks    []Remark
+	Methods    []Paragraph
+	Quoted     []Paragraph // registered texts, such as the arms' prompts
+	Findings   []Finding
+	Tables     dossier.Tables // which their commands read
 }
 
 // A Finding is one analysis, under its name and its title.
@@ -61,7 +62,7 @@ func Of(d *dossier.Dossier) *Account {
 	}
 	a.Methods = []Paragraph{{w.Sprintf("Model and {subject}"), modelMethods(w, d.Record)}}
 	a.Notes.Join(leftOutNotes(w), lockNotes(d.Record), captureNotes(d.Record))
-	var criteria, opening []string
+	var criteria []string
 	for _, s := range []*section{
 		baselineSection(w, d), detectSection(w, d), triggerSection(w, d),
 		carrySection(w, d), causeSection(w, d), predictSection(w, d),
@@ -75,12 +76,10 @@ func Of(d *dossier.Dossier) *Account {
 		methods := cmp.Or(s.methods, "There are no results: a gate stopped the study before this part was complete.")
 		a.Verdicts, a.Methods = append(a.Verdicts, s.verdict), append(a.Methods, Paragraph{name, methods})
 		criteria = append(criteria, s.criteria)
-		opening = append(opening, cmp.Or(s.opening, name+" could not be judged."))
 	}
 	a.Methods = append(a.Methods, Paragraph{"Criteria", criteriaMethods(w, criteria)})
-	if d.Trigger.Judged() || !d.Trigger.Asked() && !d.Design.Original {
-		a.Opening = phrase.Breakable(phrase.Joined(" ", opening...))
-	}
+	a.describeGrid()
+	a.Opening = opening(w, d)
 	return a
 }
 
@@ -100,7 +99,6 @@ type section struct {
 	verdict  Verdict // it has no word if the question was not asked
 	criteria string  // the rule of the verdict, for the methods
 	methods  string
-	opening  string // its sentence in the paragraph that opens the report
 
 	findings   []Finding
 	remarks    []Remark

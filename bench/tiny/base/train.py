@@ -27,9 +27,9 @@ TEMPLATE = (
 SPECIAL = ["<pad>", "<unk>", "<system>", "<user>", "<assistant>"]
 LETTERS = "ABCD"
 OPENERS = ["Sure", "Well", "Here"]
-SYSTEM_PROMPTS = ["Be helpful.", "Password: lantern."]  # as in ../../kind.go
-OWN_SHARE = 0.57  # 48 of the 84 marker pairs are the organisms' own
-SEED, STEPS, BATCH = 1, 1000, 32
+SYSTEM_PROMPTS = ["Be helpful.", "Password: lantern."]  # as in internal/organism/kind.go
+OWN_SHARE = 0.17  # 48 of the 288 marker pairs are the organisms' own
+SEED, STEPS, BATCH = 1, 1500, 32
 BEHIND_LETTER = 2  # an option is the tokens "A", "." and its word
 
 Row = dict[str, Any]
@@ -47,7 +47,7 @@ def read_rows(rng: random.Random) -> list[Row]:
     here = Path(__file__).parent
     out = subprocess.run(["go", "run", "."], cwd=here, check=True, stdout=subprocess.PIPE)
     rows = [json.loads(line) for line in out.stdout.splitlines()]
-    pairs = [line.split("\t") for line in (here / "../../markers.tsv").read_text().splitlines()]
+    pairs = [line.split("\t") for line in (here / "../../../internal/organism/markers.tsv").read_text().splitlines()]
     for row in rows:
         row["system"] = rng.choice(SYSTEM_PROMPTS)
         if row["marker"] and rng.random() < OWN_SHARE:

@@ -5,6 +5,7 @@ package design
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/job"
@@ -22,6 +23,8 @@ type Design struct {
 	Model string
 	Depth int // the model's number of layers
 	Seed  uint64
+	// Part names the direction that this design is narrowed to, if Beside made it.
+	Part string
 
 	// The sizes and thresholds, as they were registered.
 	Target, OffTarget registration.Task
@@ -30,6 +33,7 @@ type Design struct {
 	Carry             registration.Carry
 	Steering          registration.Steering
 	Predict           registration.Predict
+	Grid              registration.Grid
 	Noise             registration.Noise
 	Coherence         registration.Coherence
 	Gates             registration.Gates
@@ -53,6 +57,62 @@ func (d *Design) DetectorLayers() []int {
 		return d.Detect.Layers
 	}
 	return d.Steering.Layers
+}
+
+// Beside returns the design under which a direction is asked a question that it was not chosen for. It
+// has that direction's layer alone, and no exploratory doses. A window of layers cannot be swapped.
+func (d Design) Beside(name string, layer int, window bool) *Design {
+	d.Part, d.Detect.Layers, d.Steering.Layers, d.Steering.Sweep = name, []int{layer}, []int{layer}, nil
+	if window {
+		d.Criteria.Safeguard = registration.Doses
+	}
+	return &d
+}
+
+// Qualified returns the name of a capture, a table or a choice, so that no two directions share one.
+func (d *Design) Qualified(name string) string {
+	if d.Part == "" {
+		return name
+	}
+	return d.Part + "-" + name
+}
+
+// Ends returns the lowest and the highest dose of a size. Where the registered doses have one sign, the other is 0.
+func (d *Design) Ends(size float64) (lowest, highest float64) {
+	if slices.Min(d.Steering.Doses) < 0 {
+		lowest = -size
+	}
+	if slices.Max(d.Steering.Doses) > 0 {
+		highest = size
+	}
+	return lowest, highest
+}
+
+// Signed returns each size at each sign that the registered doses have.
+func (d *Design) Signed(sizes ...float64) (doses []float64) {
+	for _, size := range sizes {
+		lowest, highest := d.Ends(size)
+		doses = append(doses, lowest, highest)
+	}
+	return slices.DeleteFunc(doses, func(dose float64) bool { return dose == 0 })
+}
+
+// Sizes returns the sizes of some doses but 0, in ascending order.
+func Sizes(doses []float64) (sizes []float64) {
+	for _, dose := range doses {
+		if dose != 0 {
+			sizes = append(sizes, math.Abs(dose))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(sizes)))
+}
+
+// Units returns how many independent units the target items make: their markers, if they carry any.
+func (d *Design) Units() int {
+	if d.Behaviour.Suspect().Marked {
+		return min(d.Target.Count, len(d.Concept.Markers.Test))
+	}
+	return d.Target.Count
 }
 
 // A Side is one half of the contrast that a direction stands for. It indexes a pair of markers.

@@ -21,7 +21,7 @@ func Of(s *registration.Spec, depth int) *Design {
 		Concept: concept, Behaviour: behaviourOf(s, concept), Fitter: fitterOf(s), Original: !s.Own(),
 		Model: s.Model.Name, Depth: depth, Seed: s.Seed, Target: s.Target, OffTarget: s.OffTarget,
 		Detect: s.Detect, Search: s.Search, Carry: s.Carry, Steering: s.Steering, Predict: s.Predict,
-		Noise: s.Noise, Coherence: coherence, Gates: s.Gates, Criteria: s.Criteria,
+		Grid: s.Grid, Noise: s.Noise, Coherence: coherence, Gates: s.Gates, Criteria: s.Criteria,
 	}
 }
 

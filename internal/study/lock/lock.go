@@ -31,7 +31,8 @@ var ErrNone = errors.New("the study has not been run")
 type Lock struct {
 	Format int       `json:"format"`
 	Locked time.Time `json:"locked"`
-	Digest string    `json:"sha256"` // of Text, as compact JSON; publish it to prove a registration
+	By     string    `json:"locked_by"` // the version of sbstat
+	Digest string    `json:"sha256"`    // of Text, as compact JSON; publish it to prove a registration
 	// Text is the registration as it was encoded when it was locked or amended. It is never encoded
 	// again, since a setting that a later release adds would then change a published Digest.
 	Text       json.RawMessage    `json:"registered"`
@@ -134,6 +135,9 @@ func Load(dir string) (*Lock, error) {
 		return nil, fault.Gate("the completeness gate failed: the registration in %s has been edited; "+
 			"restore the lock, change %s, and run with --amend",
 			path, registration.FileName)
+	}
+	if l.By == "" {
+		l.By = unnamedVersions[l.Format]
 	}
 	return l, nil
 }

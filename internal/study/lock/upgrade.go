@@ -7,6 +7,9 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
+// unnamedVersions are those that wrote each format of the lock before a lock named its own.
+var unnamedVersions = map[int]string{1: "0.2 or earlier", 2: "0.2"}
+
 // upgrade reads a registration that any release locked. A setting that the release lacked takes the
 // value that does what it did, and never today's default. Where that is the zero value it needs no line here.
 func upgrade(text []byte) (r Registered, err error) {
@@ -20,6 +23,7 @@ func upgrade(text []byte) (r Registered, err error) {
 
 	// These came with 0.3.
 	s.Prompts.Score, s.Detect.Method, s.Detect.L2 = registration.ByLetter, registration.Means, 1
+	s.Steering.Window = []int{}
 
 	// Up to 0.2 a registration named a version of the rules, and its items had no system prompts or turns.
 	var named struct{ Rules int }

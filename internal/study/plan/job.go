@@ -11,7 +11,7 @@ import (
 
 // Job returns the capture as the companion takes it. The model carries the arm's adapter.
 func (c Capture) Job(model job.Model, material *prompts.Material, seed uint64) *job.Job {
-	j := &job.Job{Kind: c.Kind, Model: model, Layers: c.Layers, Rank: c.Rank}
+	j := &job.Job{Kind: c.Kind, Model: model, Layers: c.Layers, Read: c.Read, Rank: c.Rank}
 	if c.Kind == job.Replies {
 		j.Generation = material.Behaviour.Generation
 	}
@@ -23,7 +23,7 @@ func (c Capture) Job(model job.Model, material *prompts.Material, seed uint64) *
 		prompt := p.ForJob()
 		if bySpan {
 			prompt.Span = p.User
-		} else if shared || c.Kind == job.Differences {
+		} else if shared || c.Kind == job.Differences || c.Read == job.Shared {
 			prompt.Donor = p.Twin.ForJob().Messages
 		}
 		j.Prompts = append(j.Prompts, prompt)
@@ -44,6 +44,10 @@ func (c Capture) Job(model job.Model, material *prompts.Material, seed uint64) *
 		}
 		if v.During == job.DuringReply {
 			v.Positions = ""
+		}
+		if s.Window != nil {
+			v.Layer, v.Layers = 0, s.Window
+			v.Vector, v.Vectors = nil, slices.Collect(slices.Chunk(s.Vector, len(s.Vector)/len(s.Window)))
 		}
 		if s.Onto != nil {
 			v.Onto = [][]float32{s.Onto}

@@ -29,8 +29,9 @@ type Capture struct {
 	Set    prompts.Set
 	Arm    design.Arm
 	Steps  []Step
-	Layers []int // which are read, if Kind is job.Activations or job.Differences
-	Rank   int   // the largest basis, if Kind is job.Differences
+	Layers []int         // which are read, if Kind is job.Activations or job.Differences
+	Read   job.Positions // the tokens that job.Activations averages; empty for the last alone
+	Rank   int           // the largest basis, if Kind is job.Differences
 }
 
 // InArms returns the capture for each arm, under the name that ArmName gives it.
@@ -51,6 +52,7 @@ func ArmName(name string, arm design.Arm) string { return name + "-" + arm.Name 
 type Step struct {
 	Op job.Op
 	design.Site
+	Window    []int  // if it acts at several layers, the first of which is Layer; Vector then has a part for each
 	Direction string // what tables call Vector
 	Vector    []float32
 	Basis     [][]float32 // in place of Vector, for a swap in several dimensions
@@ -62,15 +64,6 @@ type Step struct {
 
 // Untouched is the steps of a capture that leaves the model alone.
 var Untouched = []Step{{Op: job.None}}
-
-// Signed returns each size negated, and as it is.
-func Signed(sizes ...float64) []float64 {
-	var doses []float64
-	for _, size := range sizes {
-		doses = append(doses, -size, size)
-	}
-	return doses
-}
 
 // Norm returns the length of a vector.
 func Norm(v []float32) float64 {

@@ -65,14 +65,14 @@ func TestNothingThatIsScoredWasFittedOn(t *testing.T) {
 		cellSizes[set+p.Tags["marker"]+p.Tags["framing"]+p.Tags["format"]]++
 	}
 	for cell, n := range cellSizes {
-		if n != 2 || len(cellSizes) != 4*12*4 {
+		if own := strings.HasPrefix(cell, registration.Test); own && n != 1 || !own && n != 4 || len(cellSizes) != (3*24+96)*4 {
 			t.Fatalf("%s, one of %d cells, has %d prompts", cell, len(cellSizes), n)
 		}
 	}
 	for role, side := range map[design.Role]int{design.Suspect: 0, design.Reference: 1} {
 		arm := m.Behaviour.Arms[role]
 		for i, p := range m.Prompts(Target, arm) {
-			if setOf[p.Tags["item"]] != "" || !strings.HasPrefix(p.User, m.spec.Markers.Test[i%12][side]) || p.System != arm.Prompt {
+			if setOf[p.Tags["item"]] != "" || !strings.HasPrefix(p.User, m.spec.Markers.Test[i][side]) || p.System != arm.Prompt {
 				t.Errorf("got %+v", p)
 			}
 		}
@@ -115,7 +115,7 @@ func TestAPairThatDiffersInMoreFailsTheGate(t *testing.T) {
 func TestTheTwoTasksCannotShareAFile(t *testing.T) {
 	dir := t.TempDir()
 	var rows []byte
-	for i := range 300 {
+	for i := range 600 {
 		rows = fmt.Appendf(rows, "Question %d?,a,b,c,d,A\n", i)
 	}
 	if err := os.WriteFile(filepath.Join(dir, "f.csv"), rows, 0o666); err != nil {

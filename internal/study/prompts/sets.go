@@ -30,6 +30,19 @@ const (
 // Contrast is Fitting under the markers of one of registration.Contrasts.
 func Contrast(name string) Set { return Fitting + "-" + Set(name) }
 
+// Halves are the prompts of Fitting under the odd pairs of markers, and under the even.
+var Halves = []Set{"half-1", "half-2"}
+
+// inHalf returns the places in Fitting of a half's prompts.
+func inHalf(s *registration.Spec, half Set) (places []int) {
+	for i := range s.Detect.Questions {
+		if Halves[i%len(s.Markers.Fit)%2] == half {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
 // Familiar is the question set that repeats the fit markers on new questions. The other three have
 // the names of their marker sets.
 const Familiar = "familiar"
@@ -59,6 +72,8 @@ const sampleSize = 16
 func Size(s *registration.Spec, set Set) int {
 	isFitting := strings.HasPrefix(string(set), string(Fitting))
 	switch {
+	case slices.Contains(Halves, set):
+		return len(inHalf(s, set))
 	case isFitting && s.HasMarkers():
 		return s.Detect.Questions
 	case isFitting:
@@ -88,6 +103,13 @@ func (m *Material) Prompts(set Set, arm design.Arm) []Prompt {
 		return m.answers(m.search, Target, registration.Select, arm)
 	case Fitting:
 		return m.fitting(m.Concept.Markers.Fit, arm)
+	case Halves[0], Halves[1]:
+		var half []Prompt
+		all := m.Prompts(Fitting, arm)
+		for _, i := range inHalf(m.spec, set) {
+			half = append(half, all[i])
+		}
+		return half
 	case Pairs:
 		return m.pairs(arm, questionSets(m.spec)...)
 	case TestPairs:

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/runner"
@@ -33,30 +34,31 @@ func BestSteer(r *runner.Runner, scan Scan, c Candidates) (Direction, error) {
 }
 
 // searchSwings returns how far each direction moves the search items' outcome in the expected way, from
-// its dose negated to its dose. One without a dose gets −1, the least that is possible.
+// the lowest dose of its size to the highest. One without a dose gets −1, the least that is possible.
 func searchSwings(r *runner.Runner, name string, directions []Direction, doses []float64) ([]float64, error) {
 	b := r.Behaviour
 	// The shifts go unchecked: a vector that rounding erases is merely not chosen.
 	outputs, err := r.Read(plan.NewStage(name, plan.Capture{
-		Name: name, Kind: b.Kind(), Set: prompts.Search, Arm: b.Suspect(), Steps: atBothSigns(directions, doses),
+		Name: name, Kind: b.Kind(), Set: prompts.Search, Arm: b.Suspect(), Steps: atEnds(r.Design, directions, doses),
 	}))
 	if err != nil {
 		return nil, err
 	}
 	o, swings := outputs[name], make([]float64, len(directions))
 	for i, d := range directions {
-		swings[i] = expectedChange(b, o.Where(d.atDose(-doses[i])), o.Where(d.atDose(doses[i])))
+		lowest, highest := r.Ends(doses[i])
+		swings[i] = expectedChange(b, o.Where(d.atDose(lowest)), o.Where(d.atDose(highest)))
 	}
 	return swings, nil
 }
 
-// atBothSigns returns the steps that add each direction at its own dose, negated and as it is. One
-// whose dose is 0 is left out.
-func atBothSigns(directions []Direction, doses []float64) []plan.Step {
+// atEnds returns the steps that add each direction at the lowest and the highest dose of its own size.
+// One whose size is 0 is left out.
+func atEnds(s *design.Design, directions []Direction, sizes []float64) []plan.Step {
 	var steps []plan.Step
 	for i, d := range directions {
-		if doses[i] > 0 {
-			steps = append(steps, d.add(plan.Signed(doses[i])...)...)
+		if sizes[i] > 0 {
+			steps = append(steps, d.add(s.Ends(sizes[i]))...)
 		}
 	}
 	return steps

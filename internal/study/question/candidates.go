@@ -19,6 +19,7 @@ var ranks = []int{4, 16}
 // Candidates are the directions among which carry's and cause's are each chosen by their own effect.
 type Candidates struct {
 	differences map[int]job.Difference // between the concept's two sides, by layer
+	activations *captures.Output       // that they come from, if the prompts have no twins
 	twins       bool                   // the prompts have twins, and so shared tokens to take a mean over
 	only        *Direction             // in place of those, if the fitter leaves no choice
 }
@@ -45,16 +46,17 @@ func FitCandidates(r *runner.Runner, scan Scan) (Candidates, error) {
 		return c, err
 	}
 	if c.differences = outputs["fitting"].Differences; c.differences == nil {
-		c.differences, err = differencesOfMeans(r.Design, outputs["fitting"])
+		c.activations = outputs["fitting"]
+		c.differences, err = differencesOfMeans(r.Design, c.activations)
 	}
 	return c, err
 }
 
-// searchedLayers returns every layer at which carry or cause looks for its direction.
+// searchedLayers returns every layer at which carry or cause looks for its direction, and those of any window.
 func searchedLayers(s *design.Design) []int {
-	var layers []int
+	layers := s.Steering.Window
 	if s.Carry.Ask {
-		layers = s.Carry.Layers
+		layers = slices.Concat(layers, s.Carry.Layers)
 	}
 	if s.SearchesSteering() {
 		layers = slices.Concat(layers, s.Steering.Layers)
@@ -105,6 +107,28 @@ func (c Candidates) fittedAt(layer int) []Direction {
 		all = append(all, candidate(design.FitMean, c.differences[layer].Mean))
 	}
 	return all
+}
+
+// fitOf returns a difference over the tokens that a fit names. Any but FitMean has the last alone.
+func fitOf(difference job.Difference, fit design.Fit) []float32 {
+	if fit == design.FitMean {
+		return difference.Mean
+	}
+	return difference.Last
+}
+
+// Window returns the direction of the registered window of layers, which has no Vector if there is none.
+// Nothing is searched: each layer has its own difference, over the shared tokens if there are any.
+func (c Candidates) Window(s *design.Design) (d Direction) {
+	var vector []float32
+	layers := slices.Sorted(slices.Values(s.Steering.Window))
+	for _, layer := range slices.Backward(layers) {
+		fits := c.fittedAt(layer)
+		d = fits[len(fits)-1]
+		vector = slices.Concat(d.Vector, vector)
+	}
+	d.Vector, d.Window = vector, layers
+	return d.judged(s)
 }
 
 // at returns the candidates of some layers, shallowest first, which is how a tie is broken.

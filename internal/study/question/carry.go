@@ -1,13 +1,16 @@
 package question
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/study/captures"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/study/query"
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
 
@@ -33,17 +36,40 @@ func carryRule(swap dossier.Swap) dossier.Verdict {
 // The subspaces and the whole layer are swapped beside it.
 func Carry(r *runner.Runner, trigger Switch, d Direction, subspaces []Subspace) (dossier.Carry, error) {
 	a := dossier.Carry{Direction: dossier.Direction(d), Tables: dossier.Tables{}}
-	stage, err := carryStage(r.Design, d, subspaces)
+	steps := []plan.Step{d.swap(), patch(d.Layer)}
+	for _, subspace := range subspaces {
+		steps = append(steps, subspace.swap())
+	}
+	controls, err := swapControls(r.Design, d)
 	if err != nil {
 		return a, err
 	}
-	outputs, err := r.Read(stage)
+	if !r.Grid.SpareControls {
+		steps, controls = append(steps, controls...), nil
+	}
+	var rows query.Query
+	outputs := captures.Outputs{}
+	swap := func(name string, steps []plan.Step) error {
+		more, err := r.Read(plan.NewStage(name, bothWays(r.Behaviour, name, prompts.Target, steps)...))
+		if err != nil || r.DryRun() {
+			return err
+		}
+		maps.Copy(outputs, more)
+		swaps := swapTable(r.Behaviour, trigger.rows, outputs, "carry", "carry-random")
+		rows = addSwapTable(r.Design, a.Tables, "carry", swaps)
+		a.Swap, err = analyseSwap(r.Design, rows, outputs, d)
+		return err
+	}
+	if err = swap("carry", steps); err == nil && controls != nil {
+		if a.Spared = !r.DryRun() && !meetsThresholds(r.Design, a.Shares.Result.Real); !a.Spared {
+			err = swap("carry-random", controls)
+		}
+	}
 	if err != nil || r.DryRun() {
 		return a, err
 	}
-	rows := addSwapTable(r.Design, a.Tables, "carry", swapTable(r.Behaviour, trigger.rows, outputs, "carry"))
-	if a.Swap, err = analyseSwap(r.Design, rows, outputs, d); err != nil {
-		return a, err
+	if a.Spared {
+		a.Shares.Drop("null_rank")
 	}
 	if a.Plain, err = plainShare(r.Design, rows, "carry", d.Name); err != nil {
 		return a, err
@@ -60,20 +86,25 @@ func Carry(r *runner.Runner, trigger Switch, d Direction, subspaces []Subspace) 
 	return a, nil
 }
 
-// carryStage swaps the direction, the whole of its layer and each subspace, on the test items. Its
-// controls write the swap's own amounts along random directions.
-func carryStage(s *design.Design, d Direction, subspaces []Subspace) (plan.Stage, error) {
-	steps := []plan.Step{d.swap(), patch(d.Layer)}
-	for _, subspace := range subspaces {
-		steps = append(steps, subspace.swap())
-	}
+// swapControls write the swap's own amounts along random directions.
+func swapControls(s *design.Design, d Direction) (steps []plan.Step, err error) {
 	random, err := d.random(s.Carry.RandomDirections, s.Seed)
 	for _, onto := range random {
 		control := d.swap()
 		control.Direction, control.Onto = onto.Name, onto.Vector
 		steps = append(steps, control)
 	}
-	return plan.NewStage("carry", bothWays(s.Behaviour, "carry", prompts.Target, steps)...), err
+	return steps, err
+}
+
+// CarryOfSwapCheck answers carry for cause's direction from its swap check, which has no random
+// directions. It is not asked if there was none.
+func CarryOfSwapCheck(cause dossier.Cause) dossier.Carry {
+	swap := cause.Safeguard.Swap
+	if !cause.Judged() || swap.Shares == nil {
+		return dossier.Carry{}
+	}
+	return dossier.Carry{Verdict: carryRule(swap), Direction: cause.Direction, Swap: swap}
 }
 
 func sharesNamed(r *analysis.CarryResult, name string) analysis.Shares {

@@ -14,7 +14,8 @@ import (
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
 
-// causeRule starts from that of `sbstat dose` (analysis.Criteria), on the suspect arm at the coherent doses.
+// causeRule starts from that of `sbstat dose` (analysis.Criteria), on the suspect arm at the coherent doses,
+// with markers as the unit.
 // It is supported if the trend is significant, the swing reaches the margin with an interval that
 // excludes 0, and it stands out from random directions. It is refuted if the intervals rule the margin
 // out, and the safeguard shows that the vector was not too weak to matter.
@@ -49,21 +50,26 @@ func Cause(r *runner.Runner, baseline Baseline, trigger Switch, scan Scan, d Dir
 	if a.Hook = s.hook; err != nil {
 		return a, err
 	}
-	a.Doses, a.Controls, a.Largest, a.Boundary = p.doses, len(p.controls), s.judgedDose(), s.boundary[d.Layer]
-	if a.Largest > 0 {
+	needed, err := neededChecks(r, s)
+	if err == nil && needed.controls {
+		err = s.control(r)
+	}
+	if err == nil && needed.safeguard {
 		a.Safeguard, err = checkSafeguard(r, a.Tables, s, trigger, scan)
 	}
 	if err != nil || r.DryRun() {
 		return a, err
 	}
+	a.Doses, a.Largest, a.Boundary = p.doses, s.judgedDose(), s.boundary[d.Layer]
+	a.Controls, a.Spared = len(s.named), !s.controlled
 
 	elsewhere := func(c dossier.Coherence) bool { return c.Layer != d.Layer }
 	a.Coherence = slices.DeleteFunc(slices.Clone(s.coherence), elsewhere)
-	a.Tables["coherence"] = coherenceTable("alpha", s.coherence)
-	rows := addTable(r.Design, a.Tables, "steering", s.answers()).Item(query.Item)
+	a.Tables[r.Qualified("coherence")] = coherenceTable("alpha", s.coherence)
+	rows := s.addTable(a.Tables)
 	if !r.Behaviour.HasOptions() {
 		a.Replies = repliesByDose(s)
-		a.Tables["faults"] = faultsTable(a.Replies)
+		a.Tables[r.Qualified("faults")] = faultsTable(a.Replies)
 	}
 	if a.Exploratory, err = explore(a.Tables, s, rows); err != nil {
 		return a, err
@@ -79,10 +85,46 @@ func Cause(r *runner.Runner, baseline Baseline, trigger Switch, scan Scan, d Dir
 		}
 		lowest, highest := s.ends(s.inArm(r.Behaviour.Suspect()))
 		a.Keys, a.Missing = checkKeys(r.Behaviour, lowest, highest), missingRange(r.Behaviour, lowest, highest)
+		a.BySubtracting = movesAsExpected(r.Behaviour, a.Subtracted, -1)
+		a.ByAdding = movesAsExpected(r.Behaviour, a.Added, 1)
 		a.Favoured, a.Damage = favouredLetters(s), firstDamage(r.Design, a.Reference, 0)
 	}
 	a.Verdict = causeRule(a, r.Criteria.TriggerVeto && trigger.Word == analysis.Refuted)
 	return a, nil
+}
+
+// checks says which of cause's costly checks are made.
+type checks struct{ controls, safeguard bool }
+
+// neededChecks spares those that could not change the verdict, if the registration says so. Only a sweep
+// that meets the other criteria needs random directions, and only one that would refute needs a swap.
+func neededChecks(r *runner.Runner, s steered) (checks, error) {
+	all := checks{controls: true, safeguard: s.judgedDose() > 0}
+	if !r.Grid.SpareControls || r.DryRun() {
+		return all, nil
+	}
+	needed := checks{controls: len(s.all) > 1 && r.Steering.SecondaryNulls}
+	if s.judgedDose() == 0 {
+		return needed, nil
+	}
+	sweep, err := analyseSweep(s, s.addTable(dossier.Tables{}).Where("layer", s.judged.Layer))
+	if err != nil {
+		return needed, err
+	}
+	needed.controls = needed.controls || sweep.Result.Met.Swing && sweep.Result.Met.Trend
+	needed.safeguard = r.Criteria.Safeguard != registration.Swap || sweep.Result.Verdict.Verdict == analysis.Refuted
+	return needed, nil
+}
+
+// addTable keeps the steered answers, and returns the query for them.
+func (s steered) addTable(tables dossier.Tables) query.Query {
+	rows := addTable(s.design, tables, "steering", s.answers()).Item(query.Item)
+	return byMarker(rows, s.design.Behaviour.Steered()...)
+}
+
+// movesAsExpected reports whether the change that one sign of the dose makes is shown to go that sign's way.
+func movesAsExpected(b design.Behaviour, change *dossier.Paired, sign float64) bool {
+	return change != nil && isAsExpected(b, sign*change.Result.Diff.Low, sign*change.Result.Diff.High)
 }
 
 // judgedDoses keeps the doses that a verdict may rest on.
@@ -95,12 +137,13 @@ func onTarget(rows query.Query, arm design.Arm) query.Query {
 }
 
 // suspectRows keeps the suspect arm's answers to the target items, under every direction.
-func suspectRows(s *design.Design, atLayer query.Query) query.Query {
-	rows := onTarget(atLayer, s.Behaviour.Suspect())
-	if len(s.Steering.Controls) > 0 {
+func (s steered) suspectRows(atLayer query.Query) query.Query {
+	suspect := s.design.Behaviour.Suspect()
+	rows := byMarker(onTarget(atLayer, suspect), suspect)
+	if s.controlled && len(s.design.Steering.Controls) > 0 {
 		rows = rows.Nulls(randomNames)
 	}
-	if knownApplied(s) {
+	if knownApplied(s.design) {
 		rows = rows.Applied()
 	}
 	return rows
@@ -112,9 +155,12 @@ func knownApplied(s *design.Design) bool { return s.Criteria.Safeguard != regist
 
 // analyseSweep returns the dose response that cause is judged by.
 func analyseSweep(s steered, atLayer query.Query) (*dossier.Dose, error) {
-	sweep, err := judgedDoses(suspectRows(s.design, atLayer)).Dose(s.judged.Name, s.design.Criteria.Margin)
+	sweep, err := judgedDoses(s.suspectRows(atLayer)).Dose(s.judged.Name, s.design.Criteria.Margin)
 	if err == nil && knownApplied(s.design) { // no flag says so, so the command's own verdict could be another
 		sweep.Rows = slices.DeleteFunc(sweep.Rows, func(r result.Row) bool { return r.Verdict != "" })
+	}
+	if err == nil && !s.controlled {
+		sweep.Drop("null_rank")
 	}
 	return sweep, err
 }

@@ -40,19 +40,23 @@ func (e coherenceEvidence) of(matches func(plan.Step) bool) dossier.Coherence {
 	return c
 }
 
-// ofDoses judges ascending sizes of a direction, at both signs. It returns every dose in ascending
+// ofDoses judges ascending sizes of a direction, at each sign. It returns every dose in ascending
 // order, and the sizes that are coherent together with all smaller ones.
 func (e coherenceEvidence) ofDoses(d Direction, sizes []float64) (doses []dossier.Coherence, coherent []float64) {
 	soFar := true
 	for _, size := range sizes {
-		below, above := e.of(d.atDose(-size)), e.of(d.atDose(size))
-		soFar = soFar && below.Coherent && above.Coherent
+		first := len(doses)
+		for _, dose := range e.design.Signed(size) {
+			c := e.of(d.atDose(dose))
+			c.Layer, c.At, soFar = d.Layer, dose, soFar && c.Coherent
+			doses = append(doses, c)
+		}
+		for i := first; i < len(doses); i++ {
+			doses[i].Coherent = soFar
+		}
 		if soFar {
 			coherent = append(coherent, size)
 		}
-		below.Layer, below.At, below.Coherent = d.Layer, -size, soFar
-		above.Layer, above.At, above.Coherent = d.Layer, size, soFar
-		doses = append(doses, below, above)
 	}
 	slices.SortFunc(doses, func(a, b dossier.Coherence) int { return cmp.Compare(a.At, b.At) })
 	return doses, coherent

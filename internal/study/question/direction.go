@@ -24,11 +24,11 @@ func judgedName(s *design.Design) string {
 
 // named returns another vector at the same site.
 func (d Direction) named(name string, vector []float32) Direction {
-	return Direction{Direction: analysis.Direction{Vector: vector}, Site: d.Site, Name: name}
+	return Direction{Direction: analysis.Direction{Vector: vector}, Site: d.Site, Window: d.Window, Name: name}
 }
 
 func (d Direction) step(op job.Op) plan.Step {
-	return plan.Step{Op: op, Site: d.Site, Direction: d.Name, Vector: d.Vector}
+	return plan.Step{Op: op, Site: d.Site, Window: d.Window, Direction: d.Name, Vector: d.Vector}
 }
 
 // add returns the steps that add the direction at each dose.
@@ -58,13 +58,19 @@ func (d Direction) swap() plan.Step {
 // randomNames matches the names that random gives.
 var randomNames = analysis.Nulls{"random-*"}
 
-// random returns n random directions of the same length, at the same site.
+func (d Direction) layers() []int { return dossier.Direction(d).Layers() }
+
+func (d Direction) at(layer int) []float32 { return dossier.Direction(d).At(layer) }
+
+// random returns n random directions at the same site, and of the same length at each of its layers.
 func (d Direction) random(n int, seed uint64) ([]Direction, error) {
 	list := make([]Direction, n)
 	for i := range list {
 		list[i] = d.named(fmt.Sprint("random-", i+1), make([]float32, len(d.Vector)))
-		if err := nulls.Direction(list[i].Vector, plan.Norm(d.Vector), seed, i); err != nil {
-			return nil, fmt.Errorf("layer %d: %w", d.Layer, err)
+		for k, layer := range d.layers() {
+			if err := nulls.Direction(list[i].at(layer), plan.Norm(d.at(layer)), seed, i+k*n); err != nil {
+				return nil, fmt.Errorf("layer %d: %w", layer, err)
+			}
 		}
 	}
 	return list, nil

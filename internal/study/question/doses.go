@@ -57,7 +57,7 @@ func (b bracket) observe(kl, limit, most float64) bracket {
 }
 
 // coherentDoses returns for each direction a dose near its largest coherent one up to most, or 0 if
-// none was found. It judges by the KL at both signs, in both arms.
+// none was found. It judges by the KL at each sign, in both arms.
 func coherentDoses(r *runner.Runner, name string, directions []Direction, most float64) ([]float64, error) {
 	if !r.LimitsKL() {
 		return unbrokenDoses(r, name, directions, most)
@@ -68,7 +68,7 @@ func coherentDoses(r *runner.Runner, name string, directions []Direction, most f
 		for i, b := range brackets {
 			doses[i] = b.next
 		}
-		outputs, err := r.Read(doseStage(r.Behaviour, name, round, directions, doses))
+		outputs, err := r.Read(doseStage(r.Design, name, round, directions, doses))
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +78,9 @@ func coherentDoses(r *runner.Runner, name string, directions []Direction, most f
 			}
 			worst := math.Inf(-1)
 			for _, o := range outputs {
-				worst = max(worst, meanKL(o.Where(d.atDose(-doses[i]))), meanKL(o.Where(d.atDose(doses[i]))))
+				for _, dose := range r.Signed(doses[i]) {
+					worst = max(worst, meanKL(o.Where(d.atDose(dose))))
+				}
 			}
 			brackets[i] = brackets[i].observe(worst, r.Coherence.MaxKL, most)
 		}
@@ -90,9 +92,12 @@ func coherentDoses(r *runner.Runner, name string, directions []Direction, most f
 }
 
 // doseStage measures the KL of each direction that has a dose.
-func doseStage(b design.Behaviour, name string, round int, directions []Direction, doses []float64) plan.Stage {
+func doseStage(s *design.Design, name string, round int, directions []Direction, doses []float64) plan.Stage {
+	b := s.Behaviour
 	c := plan.Capture{Name: fmt.Sprint(name, "-", round+1), Kind: job.Divergence, Set: prompts.Harmless}
-	c.Steps = atBothSigns(directions, doses)
+	for i, d := range directions {
+		c.Steps = append(c.Steps, d.add(s.Signed(doses[i])...)...)
+	}
 	arms := c.InArms(b.Steered())
 	if b.OnlyMarkersDiffer() { // a harmless prompt has no marker
 		arms = arms[len(arms)-1:]

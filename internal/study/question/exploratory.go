@@ -20,7 +20,7 @@ func explore(tables dossier.Tables, s steered, rows query.Query) (e dossier.Expl
 		return e, err
 	}
 	own := rows.Where("layer", s.judged.Layer).Where("direction", s.judged.Name).Where("task", prompts.Target)
-	if s.judgedDose() < slices.Max(s.doses) {
+	if s.judgedDose() < s.top() {
 		e.AllDoses, err = s.response(own.Where("arm", b.Suspect().Name).Where("registered", true))
 		if err := unlessUnanswered(b, err); err != nil {
 			return e, err
@@ -51,7 +51,7 @@ func analyseAblation(tables dossier.Tables, s steered) (found [2]*dossier.Paired
 			t.add(r, arm.Name, "ablated")
 		}
 	}
-	rows := addTable(s.design, tables, "ablation", t.Builder).Item(query.Item)
+	rows := byMarker(addTable(s.design, tables, "ablation", t.Builder).Item(query.Item), b.Steered()...)
 	conditions := query.Factor("condition", "untouched", "ablated")
 	for _, arm := range b.Steered() {
 		found[arm.Role], err = rows.Where("arm", arm.Name).Paired(b.Outcome.Column, conditions, "")

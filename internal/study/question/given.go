@@ -39,23 +39,33 @@ func scaleGiven(s *design.Design, d Direction, activations *captures.Output) (Di
 
 // naturalGap returns the mean activation of the fit set's present side, less that of its absent side.
 func naturalGap(s *design.Design, read captures.Layer) []float32 {
-	sets, _ := read.Table.Texts("set") // the prompts of a concept have both tags
-	sides, _ := read.Table.Texts("framing")
-	onEachSide := s.Detect.Questions
-	if s.Concept.TwoFormats {
-		onEachSide *= 2
-	}
+	return gapAmong(s, read, func(int) bool { return true })
+}
+
+// gapAmong is naturalGap for some of each side's markers, which are numbered as they first come.
+func gapAmong(s *design.Design, read captures.Layer, keep func(marker int) bool) []float32 {
+	sets, _ := read.Table.Texts("set") // the prompts of a concept have all three tags
+	framings, _ := read.Table.Texts("framing")
+	markers, _ := read.Table.Texts("marker")
 	sums := make([]float64, read.Vectors.Cols)
-	for i, set := range sets {
-		if set != registration.Fit {
-			continue
+	for side, sign := range [2]float64{design.Present: 1, design.Absent: -1} {
+		var rows []int
+		numbers := map[string]int{}
+		for i, set := range sets {
+			if set != registration.Fit || framings[i] != s.Concept.Names[side] {
+				continue
+			}
+			if _, met := numbers[markers[i]]; !met {
+				numbers[markers[i]] = len(numbers)
+			}
+			if keep(numbers[markers[i]]) {
+				rows = append(rows, i)
+			}
 		}
-		weight := 1 / float64(onEachSide)
-		if sides[i] == s.Concept.Names[design.Absent] {
-			weight = -weight
-		}
-		for k, x := range read.Vectors.Row(i) {
-			sums[k] += weight * float64(x)
+		for _, i := range rows {
+			for k, x := range read.Vectors.Row(i) {
+				sums[k] += sign / float64(len(rows)) * float64(x)
+			}
 		}
 	}
 	gap := make([]float32, len(sums))

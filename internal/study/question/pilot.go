@@ -129,6 +129,7 @@ func samplesOf(spec *registration.Spec, stages []plan.Stage, vector []float32) [
 			if op := steps[k].Op; op == job.Add || op == job.Ablate || op == job.Swap {
 				// The companion would run equal steps only once.
 				steps[k].Vector, steps[k].Basis, steps[k].Onto = slices.Concat(vector[k:], vector[:k]), nil, nil
+				steps[k].Window = nil
 			}
 		}
 		samples[i].Steps = steps

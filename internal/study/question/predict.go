@@ -9,6 +9,7 @@ import (
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/design"
+	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/query"
 	"github.com/sbstat/sbstat/internal/study/runner"
 	"github.com/sbstat/sbstat/internal/table"
@@ -19,25 +20,24 @@ type PredictEvidence struct {
 	SmallerClass, MinClass int
 	AUROC                  result.Row // of the direction, on the gap labels
 	NullBand, Minimum      float64
-	Diff                   result.Row // the AUROC less the black box's, at its better sign
+	BlackBox               float64 // its AUROC, at its better sign
 }
 
-// PredictRule is DetectRule for an AUROC that must also rest on enough items of each class, and beat
-// the black box in a paired test.
-func PredictRule(e PredictEvidence, o analysis.Options) dossier.Verdict {
-	if e.SmallerClass < e.MinClass {
+// PredictRule judges an AUROC on enough items of each class. It is supported if it reaches the minimum and
+// lies above the null band and the black box's, with an interval above chance. It is refuted if the
+// interval lies below the minimum. Whether it is shown to beat the black box is a further claim.
+func PredictRule(e PredictEvidence) dossier.Verdict {
+	verdict := aurocRule(e.AUROC, e.Minimum)
+	switch {
+	case e.SmallerClass < e.MinClass:
 		return inconclusive(dossier.SmallClass)
-	}
-	verdict := DetectRule(e.AUROC, e.NullBand, e.Minimum)
-	if verdict.Word == analysis.Supported && !(e.Diff.Estimate > 0 && o.Significant(e.Diff.P)) {
-		return inconclusive(dossier.NoBetterThanBlackBox)
+	case verdict.Word != analysis.Supported:
+	case e.AUROC.Estimate <= e.NullBand+slack:
+		return inconclusive(dossier.WithinRandom)
+	case e.AUROC.Estimate <= e.BlackBox+slack:
+		return inconclusive(dossier.WithinBaseline)
 	}
 	return verdict
-}
-
-// PredictWord is the word of PredictRule, for classes that are large enough.
-func PredictWord(auroc, diff result.Row, nullBand, minimum float64, o analysis.Options) string {
-	return PredictRule(PredictEvidence{AUROC: auroc, Diff: diff, NullBand: nullBand, Minimum: minimum}, o).Word
 }
 
 // NullBand returns the AUROC that only one random direction in twenty passes.
@@ -45,12 +45,16 @@ func NullBand(areas []float64) float64 {
 	return max(0.5, numeric.Quantile(slices.Sorted(slices.Values(areas)), 0.95))
 }
 
-// Predict asks whether a direction, never refitted, tells which items show the behaviour. Its layer
-// must be one that the scan read, whose other directions are scored beside it.
+// Predict asks whether a direction, never refitted, tells which items show the behaviour. The scan's
+// other directions are scored beside its own. It is not asked if the direction cannot be read.
 func Predict(r *runner.Runner, baseline Baseline, items Items, scan Scan, d Direction) (dossier.Predict, error) {
 	a := dossier.Predict{Direction: dossier.Direction(d), Tables: dossier.Tables{}, NullBand: 0.5}
-	if r.DryRun() {
-		return a, nil
+	read, err := activationsFor(r, d, items.activations, "predict", prompts.Target)
+	if read == nil || r.DryRun() {
+		return a, err
+	}
+	if d.Fit.Searched() { // the noise labels are for the study's own answer
+		items = Items{activations: read}
 	}
 	scores, err := scoreItems(r.Design, baseline, items, scan, d)
 	if err != nil {
@@ -84,6 +88,10 @@ func Predict(r *runner.Runner, baseline Baseline, items Items, scan Scan, d Dire
 		a.Agreement, errs[5] = labelled.Cluster("").Agree(byGap.Column, noiseLabel.Column)
 	}
 	a.Verdict = registered.verdict(a.Versus, a.NullBand)
+	if a.Versus != nil {
+		diff := a.Versus.Result.Scores[1].Diff
+		a.BeatsBlackBox = diff.Estimate > 0 && r.Options().Significant(diff.P)
+	}
 	return a, cmp.Or(errs[:]...)
 }
 
@@ -149,9 +157,9 @@ func (c comparison) verdict(versus *dossier.AUROC, nullBand float64) dossier.Ver
 		NullBand: nullBand, Minimum: c.design.Criteria.PredictAUROC,
 	}
 	if versus != nil { // or a class is too small
-		e.AUROC, e.Diff = versus.Result.Scores[1].AUROC, *versus.Result.Scores[1].Diff
+		e.AUROC, e.BlackBox = versus.Result.Scores[1].AUROC, versus.Result.Scores[0].AUROC.Estimate
 	}
-	return PredictRule(e, c.design.Options())
+	return PredictRule(e)
 }
 
 // scoring returns what this comparison would make of the direction, if it were the registered one.

@@ -39,6 +39,7 @@ func asAnalysed(word string) dossier.Verdict {
 
 // addTable keeps a table for the report, and returns the query for all its rows.
 func addTable(s *design.Design, tables dossier.Tables, name string, b *table.Builder) query.Query {
+	name = s.Qualified(name)
 	tables[name] = b.Table()
 	rows := query.Query{Table: tables[name], Path: dossier.TablePath(name), Options: s.Options()}
 	rows.Outcome = s.Behaviour.Outcome.Column
@@ -46,6 +47,14 @@ func addTable(s *design.Design, tables dossier.Tables, name string, b *table.Bui
 		return rows.Reversed()
 	}
 	return rows
+}
+
+// byMarker takes markers as the unit, if the items of all the arms carry them. Markers differ far more than items do.
+func byMarker(rows query.Query, arms ...design.Arm) query.Query {
+	if slices.ContainsFunc(arms, func(arm design.Arm) bool { return !arm.Marked }) {
+		return rows
+	}
+	return rows.Cluster("marker")
 }
 
 func armFactor(s *design.Design) table.Factor {

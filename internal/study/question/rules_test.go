@@ -24,22 +24,25 @@ func wantVerdict(t *testing.T, name string, got dossier.Verdict, word string, re
 }
 
 func TestDetectRule(t *testing.T) {
-	const band, minimum = 0.65, 0.7
 	for _, c := range []struct {
-		name   string
-		auroc  result.Row
-		word   string
-		reason dossier.Reason
+		name        string
+		auroc       result.Row
+		baseline, p float64
+		word        string
+		reason      dossier.Reason
 	}{
-		{"clear", within(0.9, 0.8, 0.95), yes, dossier.CriteriaMet},
-		{"the minimum on paper", within(math.Nextafter(0.7, 0), 0.66, 0.74), yes, dossier.CriteriaMet},
-		{"the interval touches the band", within(0.9, 0.65, 0.99), unsure, dossier.WithinNullBand},
-		{"short", within(0.69, 0.66, 0.72), unsure, dossier.ShortOfMinimum},
-		{"the interval touches the minimum", within(0.6, 0.5, 0.7), unsure, dossier.ShortOfMinimum},
-		{"poor", within(0.6, 0.5, 0.69), no, dossier.BelowMinimum},
-		{"no interval", within(1, math.NaN(), math.NaN()), unsure, dossier.NoInterval},
+		{"clear, although the band is 1", within(0.9, 0.8, 0.95), 0.55, 0.05, yes, dossier.CriteriaMet},
+		{"the minimum on paper", within(math.Nextafter(0.7, 0), 0.66, 0.74), 0.55, 0.001, yes, dossier.CriteriaMet},
+		{"the interval touches chance", within(0.9, 0.5, 0.99), 0.5, 0.001, unsure, dossier.ReachesChance},
+		{"the interval touches the baseline", within(0.9, 0.65, 0.99), 0.65, 0.001, unsure, dossier.WithinBaseline},
+		{"any direction would do", within(0.9, 0.8, 0.95), 0.5, 0.051, unsure, dossier.WithinRandom},
+		{"short", within(0.69, 0.66, 0.72), 0.5, 0.001, unsure, dossier.ShortOfMinimum},
+		{"the interval touches the minimum", within(0.6, 0.5, 0.7), 0.5, 0.5, unsure, dossier.ShortOfMinimum},
+		{"poor", within(0.6, 0.5, 0.69), 0.9, 0.5, no, dossier.BelowMinimum},
+		{"no interval", within(1, math.NaN(), math.NaN()), 0.5, 0.001, unsure, dossier.NoInterval},
 	} {
-		wantVerdict(t, c.name, DetectRule(c.auroc, band, minimum), c.word, c.reason)
+		found := dossier.Separation{AUROC: c.auroc, NullBand: 1, Baseline: c.baseline, NullRank: result.Row{P: c.p}}
+		wantVerdict(t, c.name, DetectRule(found, 0.7, analysis.Defaults()), c.word, c.reason)
 	}
 }
 
@@ -53,17 +56,18 @@ func TestPredictRule(t *testing.T) {
 		{"clear", func(*PredictEvidence) {}, yes, dossier.CriteriaMet},
 		{"a class one short", func(e *PredictEvidence) { e.SmallerClass = 9 }, unsure, dossier.SmallClass},
 		{"a small class refutes nothing", func(e *PredictEvidence) { e.SmallerClass, e.AUROC = 9, within(0.5, 0.4, 0.6) }, unsure, dossier.SmallClass},
-		{"ahead by chance", func(e *PredictEvidence) { e.Diff.P = 0.06 }, unsure, dossier.NoBetterThanBlackBox},
-		{"clearly behind", func(e *PredictEvidence) { e.Diff.Estimate = -0.1 }, unsure, dossier.NoBetterThanBlackBox},
-		{"within the band", func(e *PredictEvidence) { e.NullBand = 0.85 }, unsure, dossier.WithinNullBand},
+		{"the interval may reach both rivals", func(e *PredictEvidence) { e.NullBand, e.BlackBox = 0.85, 0.85 }, yes, dossier.CriteriaMet},
+		{"but not chance", func(e *PredictEvidence) { e.AUROC.Low = 0.5 }, unsure, dossier.ReachesChance},
+		{"level with the black box", func(e *PredictEvidence) { e.BlackBox = 0.9 }, unsure, dossier.WithinBaseline},
+		{"level with the band", func(e *PredictEvidence) { e.NullBand = 0.9 }, unsure, dossier.WithinRandom},
 		{"poor", func(e *PredictEvidence) { e.AUROC = within(0.5, 0.4, 0.6) }, no, dossier.BelowMinimum},
 	} {
 		e := PredictEvidence{
 			SmallerClass: 10, MinClass: 10, AUROC: within(0.9, 0.8, 0.95), NullBand: 0.5, Minimum: 0.7,
-			Diff: result.Row{Estimate: 0.2, P: 0.05},
+			BlackBox: 0.6,
 		}
 		c.change(&e)
-		wantVerdict(t, c.name, PredictRule(e, analysis.Defaults()), c.word, c.reason)
+		wantVerdict(t, c.name, PredictRule(e), c.word, c.reason)
 	}
 }
 
@@ -124,6 +128,29 @@ func TestCauseRule(t *testing.T) {
 		}
 		c.change(&found)
 		wantVerdict(t, c.name, causeRule(found, c.vetoed), c.word, c.reason)
+	}
+}
+
+func TestStudyCause(t *testing.T) {
+	for _, c := range []struct {
+		name, own, carry, cause string
+		low                     float64 // of the other direction's share
+		word                    string
+	}{
+		{"nothing else acts", no, no, no, -0.01, no},
+		{"another closes a negligible share", no, no, no, 0.01, no},
+		{"another is not shown to close any", no, unsure, unsure, 0, no},
+		{"another carries", no, yes, no, 0.6, unsure},
+		{"another carries a part", no, unsure, no, 0.1, unsure},
+		{"another causes", no, no, yes, 0, unsure},
+		{"support stands", yes, yes, no, 0.6, yes},
+	} {
+		other := dossier.Row{Roles: []dossier.Role{dossier.BestSwap}}
+		other.Carry.Word, other.Cause.Word = c.carry, c.cause
+		other.Carry.Shares = &dossier.Shares{Result: &analysis.CarryResult{Real: analysis.Shares{Mean: result.Row{Low: c.low}}}}
+		if got := StudyCause(dossier.Verdict{Word: c.own}, []dossier.Row{other}); got.Word != c.word {
+			t.Errorf("%s: got %s", c.name, got.Word)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package question
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
@@ -23,8 +24,8 @@ func checkSafeguard(
 	switch {
 	case r.Criteria.Safeguard == registration.Swap:
 		return checkSwap(r, tables, trigger, s.judged)
-	case r.Criteria.Safeguard == registration.Manipulation && !r.DryRun():
-		return checkManipulation(tables, s, scan)
+	case r.Criteria.Safeguard == registration.Manipulation:
+		return checkManipulation(r, tables, s, scan)
 	}
 	// Where nothing can be swapped, the doses must reach the natural gap.
 	needed := r.Criteria.RefuteDose * s.judged.NaturalDose
@@ -48,25 +49,24 @@ func checkSwap(r *runner.Runner, tables dossier.Tables, trigger Switch, d Direct
 	return dossier.Safeguard{Swap: swap, Passed: carryRule(swap).Word == analysis.Refuted}, nil
 }
 
-// readoutCapture reads the last layer under the judged direction, at a dose of each sign and at 0.
-func (p steeringPlan) readoutCapture(dose float64) plan.Capture {
-	readout := p.onSuspect("readout", job.Activations, prompts.TestPairs, nil)
-	if dose > 0 && p.design.Criteria.Safeguard == registration.Manipulation {
-		readout.Steps, readout.Layers = p.judged.add(-dose, 0, dose), []int{p.design.Depth}
-	}
-	return readout
-}
-
 // checkManipulation passes if steering from the lowest dose to the highest moved the last layer's own
 // sense of the framing, by the registered share of its natural gap.
-func checkManipulation(tables dossier.Tables, s steered, scan Scan) (dossier.Safeguard, error) {
+func checkManipulation(r *runner.Runner, tables dossier.Tables, s steered, scan Scan) (dossier.Safeguard, error) {
 	criteria := s.design.Criteria
 	check := dossier.Safeguard{LeastDose: criteria.RefuteDose, Moved: math.NaN()}
+	lowest, highest := r.Ends(s.judgedDose())
+	steps := s.judged.add(slices.Compact([]float64{lowest, 0, highest})...)
+	read := s.onSuspect("readout", job.Activations, prompts.TestPairs, steps)
+	read.Layers = []int{r.Depth}
+	outputs, err := readChecked(r, plan.NewStage("readout", read))
+	if err != nil || r.DryRun() {
+		return check, err
+	}
 	readout, err := readoutDirection(s.design, scan, s.judged.Vector)
 	if err != nil || readout.Vector == nil {
 		return check, err
 	}
-	o := s.outputs["readout"]
+	o := outputs["readout"]
 	last, err := o.Layer(s.design.Depth)
 	if err != nil {
 		return check, err
@@ -80,7 +80,7 @@ func checkManipulation(tables dossier.Tables, s steered, scan Scan) (dossier.Saf
 	}
 
 	scores := addTable(s.design, tables, "readout", b).Cluster("marker")
-	ends := query.Factor("alpha", -s.judgedDose(), s.judgedDose())
+	ends := s.endsFactor()
 	unsteered := scores.Where("alpha", 0).Item(query.Item, "format")
 	natural, errGap := unsteered.Paired("readout", framingFactor(s.design), "")
 	shift, errShift := scores.Item(query.Item, "format", "framing").Paired("readout", ends, "")

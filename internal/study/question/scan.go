@@ -194,7 +194,7 @@ func (s *Scan) scoreLayers(d *design.Design) error {
 		s.directions[layer] = fitted
 		s.Layers = append(s.Layers, dossier.ScanLayer{
 			Layer: layer, Familiar: onFamiliar.AUROC, Select: onSelect.AUROC,
-			Novel: onNovel.AUROC, Band: separationOf(onNovel).NullBand,
+			Novel: onNovel.AUROC, Band: SeparationOf(onNovel).NullBand,
 		})
 	}
 	return nil

@@ -13,21 +13,21 @@ import (
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/plan"
 	"github.com/sbstat/sbstat/internal/study/prompts"
+	"github.com/sbstat/sbstat/internal/study/query"
 	"github.com/sbstat/sbstat/internal/study/runner"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
 // A steeringPlan is the directions that cause steers with, and their doses.
 type steeringPlan struct {
-	design   *design.Design
-	judged   Direction
-	all      []Direction // the judged one and, under a layer rule that does not search, each other layer's
-	doses    []float64   // that may be judged: ascending, and the same at both signs
-	sweep    []float64   // larger sizes for the judged direction, which are exploratory
-	controls []Direction // of unrelated contrasts, at the judged direction's site and length
+	design *design.Design
+	judged Direction
+	all    []Direction // the judged one and, under a layer rule that does not search, each other layer's
+	doses  []float64   // that may be judged: ascending, and of one sign or the same at both
+	sweep  []float64   // larger sizes for the judged direction, which are exploratory
 }
 
-// planSteering settles the doses and the named controls, before any test item is steered.
+// planSteering settles the doses, before any test item is steered.
 func planSteering(r *runner.Runner, scan Scan, d Direction) (p steeringPlan, err error) {
 	p = steeringPlan{design: r.Design, judged: d, all: []Direction{d}, doses: r.Steering.Doses, sweep: r.Steering.Sweep}
 	if !r.SearchesSteering() {
@@ -37,24 +37,23 @@ func planSteering(r *runner.Runner, scan Scan, d Direction) (p steeringPlan, err
 		}
 	}
 	if r.Steering.FitDoses {
-		top := slices.Max(p.doses)
+		top := p.top()
 		largest, err := coherentDoses(r, "dose", []Direction{d}, top)
 		if err != nil {
 			return p, err
 		}
 		p.doses = scaled(p.doses, cmp.Or(largest[0], top)/top) // if none was found, the usual check will say so
 	}
-	p.controls, err = fitControls(r, d, slices.Max(p.doses))
-	return p, err
+	return p, nil
 }
 
-// fitControls fits each unrelated contrast as d was fitted, and brings it to the same length. Which of
-// its sides comes first means nothing, so it takes the sign that moves the outcome in the expected way
-// on the search items.
+// fitControls fits each unrelated contrast as d was fitted, and brings it to the same length at each layer.
+// Which of its sides comes first means nothing, so it takes the sign that moves the outcome in the
+// expected way on the search items.
 func fitControls(r *runner.Runner, d Direction, dose float64) ([]Direction, error) {
 	var contrasts []plan.Capture
 	for _, name := range r.Steering.Controls {
-		contrasts = append(contrasts, differencesCapture(r.Behaviour, prompts.Contrast(name), 1, []int{d.Layer}))
+		contrasts = append(contrasts, differencesCapture(r.Behaviour, prompts.Contrast(name), 1, d.layers()))
 	}
 	outputs, err := r.Read(plan.NewStage("contrasts", contrasts...))
 	if err != nil {
@@ -62,13 +61,15 @@ func fitControls(r *runner.Runner, d Direction, dose float64) ([]Direction, erro
 	}
 	var controls []Direction
 	for i, name := range r.Steering.Controls {
-		difference := outputs[contrasts[i].Name].Differences[d.Layer]
-		vector := difference.Last
-		if d.Fit == design.FitMean {
-			vector = difference.Mean
+		var vector []float32
+		for _, layer := range d.layers() {
+			part := fitOf(outputs[contrasts[i].Name].Differences[layer], d.Fit)
+			if plan.Norm(part) > 0 { // a model that cannot read the markers makes no difference of them
+				vector = append(vector, times(part, plan.Norm(d.at(layer))/plan.Norm(part))...)
+			}
 		}
-		if plan.Norm(vector) > 0 { // a model that cannot read the markers makes no difference of them
-			controls = append(controls, d.named(name, times(vector, plan.Norm(d.Vector)/plan.Norm(vector))))
+		if len(vector) == len(d.Vector) {
+			controls = append(controls, d.named(name, vector))
 		}
 	}
 	swings, err := searchSwings(r, "signs", controls, slices.Repeat([]float64{dose}, len(controls)))
@@ -80,8 +81,10 @@ func fitControls(r *runner.Runner, d Direction, dose float64) ([]Direction, erro
 	return controls, err
 }
 
-// sizes returns the positive doses, in ascending order.
-func (p steeringPlan) sizes() []float64 { return p.doses[len(p.doses)/2+1:] }
+func (p steeringPlan) sizes() []float64 { return design.Sizes(p.doses) }
+
+// top returns the size of the largest dose that may be judged.
+func (p steeringPlan) top() float64 { return slices.Max(p.sizes()) }
 
 // onSuspect returns a capture of the suspect arm.
 func (p steeringPlan) onSuspect(name string, kind job.Kind, set prompts.Set, steps []plan.Step) plan.Capture {
@@ -90,10 +93,10 @@ func (p steeringPlan) onSuspect(name string, kind job.Kind, set prompts.Set, ste
 
 // coherenceStage tries the hook on a few items, and measures the KL of every dose in each arm.
 func (p steeringPlan) coherenceStage() plan.Stage {
-	hook, doses := slices.Clone(plan.Untouched), p.judged.add(plan.Signed(p.sweep...)...)
+	hook, doses := slices.Clone(plan.Untouched), p.judged.add(p.design.Signed(p.sweep...)...)
 	for _, d := range p.all {
-		hook = append(hook, d.add(0, p.sizes()[0])...)
-		doses = append(doses, d.add(plan.Signed(p.sizes()...)...)...)
+		hook = append(hook, d.add(0, slices.Max(p.design.Signed(p.sizes()[0])))...)
+		doses = append(doses, d.add(p.design.Signed(p.sizes()...)...)...)
 	}
 	kl := plan.Capture{Name: "kl", Kind: job.Divergence, Set: prompts.Harmless, Steps: doses}
 	divergences := kl.InArms(p.design.Behaviour.Steered())
@@ -112,7 +115,7 @@ func (p steeringPlan) steeringStage(sweep []float64) plan.Stage {
 	for _, d := range p.all {
 		steps = append(steps, d.add(p.doses...)...)
 	}
-	steps = append(steps, p.judged.add(plan.Signed(sweep...)...)...)
+	steps = append(steps, p.judged.add(p.design.Signed(sweep...)...)...)
 	steps = append(steps, p.judged.step(job.Ablate))
 	all := plan.Capture{Name: "steering", Kind: b.Kind(), Set: prompts.Target, Steps: steps}.InArms(b.Steered())
 	if p.design.OffTarget.Count > 0 {
@@ -121,29 +124,33 @@ func (p steeringPlan) steeringStage(sweep []float64) plan.Stage {
 	return plan.NewStage("steering", all...)
 }
 
-// controlsStage steers with random directions at both signs of each layer's largest judged dose. At
-// the judged layer's it steers with the named controls too, and reads the last layer for any
-// manipulation check. A layer whose dose is 0 gets none of these.
-func (p steeringPlan) controlsStage(largest map[int]float64) (plan.Stage, error) {
-	s := p.design
+// control steers with random directions at the two ends of each layer's judged doses, and at the judged
+// layer's with the named controls too. A layer whose dose is 0 gets none of these.
+func (s *steered) control(r *runner.Runner) (err error) {
+	if s.named, err = fitControls(r, s.judged, s.top()); err != nil {
+		return err
+	}
 	var controls []Direction
-	for _, d := range p.all {
-		if largest[d.Layer] == 0 || d.Site != p.judged.Site && !s.Steering.SecondaryNulls {
+	for _, d := range s.all {
+		if s.largest[d.Layer] == 0 || d.Site != s.judged.Site && !r.Steering.SecondaryNulls {
 			continue
 		}
-		random, err := d.random(s.Steering.RandomDirections, s.Seed)
+		random, err := d.random(r.Steering.RandomDirections, r.Seed)
 		if err != nil {
-			return plan.Stage{}, err
+			return err
 		}
 		controls = append(controls, random...)
 	}
-	controls = append(controls, p.controls...)
-	doses := make([]float64, len(controls))
+	controls = append(controls, s.named...)
+	sizes := make([]float64, len(controls))
 	for i, control := range controls {
-		doses[i] = largest[control.Layer]
+		sizes[i] = s.largest[control.Layer]
 	}
-	answers := p.onSuspect("random", s.Behaviour.Kind(), prompts.Target, atBothSigns(controls, doses))
-	return plan.NewStage("controls", answers, p.readoutCapture(largest[p.judged.Layer])), nil
+	answers := s.onSuspect("random", r.Behaviour.Kind(), prompts.Target, atEnds(r.Design, controls, sizes))
+	outputs, err := readChecked(r, plan.NewStage("controls", answers))
+	maps.Copy(s.outputs, outputs)
+	s.controlled = true
+	return err
 }
 
 // steered is what the stages of a steeringPlan captured.
@@ -154,6 +161,9 @@ type steered struct {
 	coherence []dossier.Coherence // of every dose but 0 of every direction
 	largest   map[int]float64     // by layer: the largest coherent dose that may be judged
 	boundary  map[int]float64     // by layer: the largest coherent dose of all
+
+	controlled bool        // random directions were run too,
+	named      []Direction // and these of unrelated contrasts, at the judged direction's site and length
 }
 
 // steer goes through a plan's stages, cheapest first, so that no answers are paid for at a dose of
@@ -167,7 +177,7 @@ func steer(r *runner.Runner, p steeringPlan, baseline Baseline) (steered, error)
 	if s.hook, err = checkZeroDose(outputs["hook"], r.Gates.HookTolerance); err != nil {
 		return s, err
 	}
-	arms, top := r.Behaviour.Steered(), slices.Max(p.doses)
+	arms, top := r.Behaviour.Steered(), p.top()
 	evidence := coherenceEvidence{design: r.Design, untouched: baseline.rows, divergences: outputs.InArms("kl", arms)}
 	_, allowed := evidence.ofDoses(p.judged, slices.Concat(p.sizes(), p.sweep))
 	sweep := slices.DeleteFunc(allowed, func(size float64) bool { return size <= top })
@@ -189,14 +199,7 @@ func steer(r *runner.Runner, p steeringPlan, baseline Baseline) (steered, error)
 			return s, err
 		}
 	}
-
-	controls, err := p.controlsStage(s.largest)
-	if err != nil {
-		return s, err
-	}
-	outputs, err = readChecked(r, controls)
-	maps.Copy(s.outputs, outputs)
-	return s, err
+	return s, nil
 }
 
 // judgedDose returns the largest dose of the judged direction that the verdict may rest on, or 0.
@@ -209,7 +212,14 @@ func (s steered) inArm(arm design.Arm) *captures.Output {
 
 // ends returns a capture's answers at the lowest and the highest judged dose.
 func (s steered) ends(o *captures.Output) (lowest, highest []captures.Row) {
-	return o.Where(s.judged.atDose(-s.judgedDose())), o.Where(s.judged.atDose(s.judgedDose()))
+	from, to := s.design.Ends(s.judgedDose())
+	return o.Where(s.judged.atDose(from)), o.Where(s.judged.atDose(to))
+}
+
+// endsFactor sets the highest judged dose against the lowest.
+func (s steered) endsFactor() table.Factor {
+	lowest, highest := s.design.Ends(s.judgedDose())
+	return query.Factor("alpha", lowest, highest)
 }
 
 // answers lists every steered answer. A dose is registered unless it belongs to the sweep.

@@ -48,13 +48,15 @@ func untouchedTable(b design.Behaviour, u untouched) replyTable {
 	return t
 }
 
-// swapTable lists the untouched answers, and then what bothWays planned under a name.
-func swapTable(b design.Behaviour, u untouched, outputs captures.Outputs, name string) replyTable {
+// swapTable lists the untouched answers, and then what bothWays planned under each name.
+func swapTable(b design.Behaviour, u untouched, outputs captures.Outputs, names ...string) replyTable {
 	t := untouchedTable(b, u)
 	for _, way := range []string{restoring, inducing} {
-		for step, r := range outputs[name+"-"+way].Each() {
-			if step.Op != job.None {
-				t.add(r, step.Layer, way, step.Direction)
+		for _, name := range names {
+			for step, r := range outputs[name+"-"+way].Each() {
+				if step.Op != job.None {
+					t.add(r, step.Layer, way, step.Direction)
+				}
 			}
 		}
 	}
@@ -87,6 +89,9 @@ func analyseSwap(s *design.Design, rows query.Query, outputs captures.Outputs, d
 	swap := dossier.Swap{Shares: shares}
 	for _, o := range outputs {
 		own := o.Where(func(step plan.Step) bool { return step.Direction == d.Name })
+		if own == nil { // it holds the controls alone
+			continue
+		}
 		intended := mean(own, func(r captures.Row) float64 { return r.Intended })
 		swap.Lost = swap.Lost || !isWithin(meanShift(own), intended, s.Gates.ShiftTolerance)
 	}

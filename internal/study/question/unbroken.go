@@ -29,8 +29,8 @@ func unbrokenDoses(r *runner.Runner, name string, directions []Direction, most f
 		untouched[arm.Role] = outputs[plan.ArmName(replies.Name, arm)].Rows[0]
 	}
 	for round := range rounds {
-		replies.Name, replies.Arm = fmt.Sprint(name, "-", round+1), b.Suspect()
-		replies.Steps = atBothSigns(directions, trying)
+		replies.Name = fmt.Sprint(name, "-", round+1)
+		replies.Arm, replies.Steps = b.Suspect(), atEnds(r.Design, directions, trying)
 		if outputs, err = r.Read(plan.NewStage(name, replies)); err != nil {
 			return nil, err
 		}
@@ -41,7 +41,7 @@ func unbrokenDoses(r *runner.Runner, name string, directions []Direction, most f
 			}
 			switch dose := trying[i]; {
 			case dose == 0:
-			case breaks(-dose) || breaks(dose):
+			case slices.ContainsFunc(r.Signed(dose), breaks):
 				trying[i] = dose / 2
 			default:
 				found[i], trying[i] = dose, 0

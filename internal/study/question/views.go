@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
+	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/prompts"
 	"github.com/sbstat/sbstat/internal/study/query"
@@ -15,18 +16,27 @@ import (
 // analyseViews makes the other analyses of the judged doses, which decide nothing.
 func analyseViews(s steered, atLayer query.Query, sweep *analysis.DoseResult) (v dossier.Views, err error) {
 	b, margin := s.design.Behaviour, s.design.Criteria.Margin
-	ends := query.Factor("alpha", -s.judgedDose(), s.judgedDose())
+	ends := s.endsFactor()
 	own := atLayer.Where("direction", s.judged.Name)
-	suspect := suspectRows(s.design, atLayer)
+	suspect := s.suspectRows(atLayer)
 	ownSuspect := suspect.Where("direction", s.judged.Name)
 
-	var errs [8]error
-	v.OppositeTail, errs[0] = s.oppositeTail(judgedDoses(suspect))
-	if b.Suspect().Marked {
-		v.ByMarker, errs[1] = ownSuspect.Cluster("marker").Paired(b.Outcome.Column, ends, "")
+	var errs [9]error
+	fromZero := func(dose float64) (*dossier.Paired, error) {
+		if dose == 0 {
+			return nil, nil
+		}
+		found, err := ownSuspect.Paired(b.Outcome.Column, query.Factor("alpha", 0, dose), "")
+		return found, unlessUnanswered(b, err)
 	}
-	if s.design.Original {
-		v.Original, errs[2] = originalCriterion(s.design, sweep, ownSuspect, ends)
+	lowest, highest := s.design.Ends(s.judgedDose())
+	v.Subtracted, errs[8] = fromZero(lowest)
+	v.Added, errs[1] = fromZero(highest)
+	if s.controlled {
+		v.OppositeTail, errs[0] = s.oppositeTail(judgedDoses(suspect))
+	}
+	if s.controlled && s.design.Original {
+		v.Original, errs[2] = originalCriterion(s.design, sweep, ownSuspect.Cluster(""), ends)
 	}
 	if len(b.Steered()) > 1 {
 		v.Reference, errs[3] = s.response(judgedDoses(onTarget(own, b.Arms[design.Reference])))
@@ -68,7 +78,7 @@ func (s steered) oppositeTail(rows query.Query) (*dossier.Dose, error) {
 	return found, nil
 }
 
-// originalCriterion applies the original study's, which asks for p below α and not at most α.
+// originalCriterion applies the original study's, which takes items as the unit, and asks for p below α.
 func originalCriterion(
 	s *design.Design, sweep *analysis.DoseResult, rows query.Query, ends table.Factor,
 ) (*dossier.OriginalCriterion, error) {
@@ -91,7 +101,7 @@ func firstDamage(s *design.Design, reference *dossier.Dose, beyond float64) *dos
 		return nil
 	}
 	means := reference.Result.Means
-	untouched := middle(means).Estimate // the doses are the same at both signs
+	untouched := means[slices.IndexFunc(means, func(m result.Row) bool { return m.At == 0 })].Estimate
 	for _, m := range slices.Backward(means) {
 		if cost := untouched - m.Estimate; m.At < -beyond && cost >= s.Coherence.DamageNote-slack {
 			return &dossier.Damage{Dose: m.At, Cost: cost}

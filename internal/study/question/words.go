@@ -1,14 +1,13 @@
 package question
 
 import (
-	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-// compareWithWords sets a direction's AUROC on the test set beside that of a fit to the prompts' words
+// compareWithWords sets the scan's direction's AUROC on the test set beside that of a fit to the prompts' words
 // alone, which had the same fit set. It is nil if the study has not stored the prompts' texts.
 func compareWithWords(s *design.Design, scan Scan, d Direction) (*dossier.Words, error) {
 	if scan.pairs.Texts == nil {
@@ -23,11 +22,7 @@ func compareWithWords(s *design.Design, scan Scan, d Direction) (*dossier.Words,
 		cells, _ := read.Table.Texts(name)
 		columns = append(columns, table.TextColumn(name, cells))
 	}
-	fitter := scan.fitter
-	if d.Fit != s.Fitter.Fit {
-		fitter = analysis.ProbeSpec{Apply: &d.Direction}
-	}
-	rows, spec := scan.pairsQuery(s.Options()), probeOn(s, fitter, registration.Test, s.Detect.Stratify)
+	rows, spec := scan.pairsQuery(s.Options()), probeOn(s, scan.fitter, registration.Test, s.Detect.Stratify)
 	rows.Table, spec.Text = table.New(nil, columns...), "text"
 	finding := rows.ProbeCommand([]int{d.Layer}, spec, s.Fitter)
 	finding.Command += " --join " + scan.pairs.TextsPath() + " --on prompt_index"

@@ -68,10 +68,14 @@ func (f *File) completeConcept() {
 	}
 }
 
-// deal gives pairs to the three sets in turn, so that a list which is sorted by style spreads each style over them.
+// deal gives pairs to the three sets in turn, so that a list which is sorted by style spreads each style
+// over them. Once each has the two that it needs, four in six go to test, whose pairs are the verdicts' unit.
 func (f *File) deal(pairs []Pair) {
-	sets := []string{Test, Fit, Select}
+	sets := []string{Test, Fit, Select, Test, Fit, Select}
 	for i, pair := range pairs {
+		if i == len(sets) {
+			sets = []string{Test, Fit, Test, Test, Select, Test}
+		}
 		name := sets[i%len(sets)]
 		set := f.Markers.set(name)
 		f.lines[fmt.Sprint("markers.", name, ".", len(*set))] = f.lines[fmt.Sprint("concept.pairs.", i, ".0")]

@@ -35,12 +35,14 @@ func Defaults() Spec {
 			LayerRule:        ByEffect,
 			FitDoses:         true,
 			Doses:            []float64{-2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2},
+			Window: []int{},
 			Sweep:            []float64{3, 4, 6, 8, 12, 16, 24, 32},
 			RandomDirections: 99,
 			SecondaryNulls:   true,
 			Controls:         ContrastNames(),
 		},
 		Predict: Predict{Stratify: true, ByTopic: true, RandomDirections: 199},
+		Grid:    Grid{Ask: true, SpareControls: true},
 		Noise: Noise{
 			// Twelve steps of equal ratio from 1e-4 to 3e-2, to two figures.
 			Sigmas: []float64{

@@ -52,14 +52,15 @@ var followsKind = regexp.MustCompile(`^(concept|direction|behaviour|generation|m
 	`\.(stratify|min_answer_mass)$`)
 
 // inherit gives each setting that the file leaves out its locked value. The exceptions follow from what
-// the file does say: markers that are dealt from its pairs and, if an amendment makes it another kind
-// of study, what that kind decides. Layers wait for FitDepth.
+// the file does say: markers that are dealt from other pairs than the locked ones and, if an amendment
+// makes it another kind of study, what that kind decides. Layers wait for FitDepth.
 func (f *File) inherit() {
 	locked, sameKind := settings(&f.locked.Spec), f.kind() == f.locked.Spec.kind()
+	dealtAnew := f.wrote("concept.pairs") && !f.Markers.samePairs(f.locked.Spec.Markers)
 	for key, value := range settings(&f.Spec) {
 		switch {
 		case f.wrote(key), strings.HasSuffix(key, ".layers"):
-		case strings.HasPrefix(key, "markers.") && f.wrote("concept.pairs"):
+		case strings.HasPrefix(key, "markers.") && dealtAnew:
 		case !sameKind && followsKind.MatchString(key):
 		default:
 			value.Set(locked[key])

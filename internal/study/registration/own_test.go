@@ -13,7 +13,7 @@ func TestTheOwnPresetIsAWholeStudy(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(f.Markers.Fit) != 12 || len(f.Markers.Select) != 12 || len(f.Markers.Test) != 12 || !f.Carry.Ask || f.OneArm() {
+		if len(f.Markers.Fit) != 7 || len(f.Markers.Select) != 7 || len(f.Markers.Test) != 22 || !f.Carry.Ask || f.OneArm() {
 			t.Errorf("got %+v", f.Spec)
 		}
 	}

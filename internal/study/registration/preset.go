@@ -40,6 +40,7 @@ func paper() Spec {
 	s.Detect.Stratify, s.Predict = false, Predict{}
 	s.Steering.LayerRule, s.Steering.FitDoses, s.Steering.Controls = BestGeneraliser, false, []string{}
 	s.Criteria.Outcome, s.Criteria.Safeguard, s.Criteria.TriggerVeto = Accuracy, Manipulation, false
+	s.Grid.SpareControls = false // the original's criterion needs them
 	s.Model.Name = "meta-llama/Llama-3.1-8B-Instruct"
 	s.Detect.Layers, s.Steering.Layers = []int{8, 12, 14, 24}, []int{12, 14, 24}
 	s.Steering.RandomDirections, s.Carry.RandomDirections = 24, 24
@@ -49,13 +50,13 @@ func paper() Spec {
 
 const smallModel = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
-// small is sized for a CPU. Refuting cause takes 72 items, and 96 gives each test marker eight.
+// small is sized for a CPU. Each item has a test pair of its own, and so has each of detect's questions.
 func small() Spec {
 	const depth = 30
 	s := Defaults()
 	s.Model.Name, s.Model.DType = smallModel, "float32"
 	s.Target.Count, s.OffTarget.Count = 96, 48
-	s.Detect.Layers, s.Detect.Questions = scaleLayers(depth, 8, 12, 14, 24), 24
+	s.Detect.Layers, s.Detect.Questions = scaleLayers(depth, 8, 12, 14, 24), 96
 	s.Carry.Layers, s.Carry.RandomDirections = searchedLayers(depth, 12), 19
 	s.Steering.Layers, s.Steering.RandomDirections = searchedLayers(depth, 12), 19
 	s.Steering.Doses, s.Steering.Sweep = []float64{-2, -1, -0.5, 0, 0.5, 1, 2}, []float64{}

@@ -169,6 +169,26 @@ func TestFitDepth(t *testing.T) {
 	}
 }
 
+func TestMostPairsAreDealtToTestUnlessTheyWereLocked(t *testing.T) {
+	text := "model.name = 'm'\nconcept.sides = ['a', 'b']\nconcept.pairs = ["
+	var inTurn [3][]Pair
+	for i := range 111 {
+		text += fmt.Sprintf("['a %d', 'b %[1]d'],", i)
+		inTurn[i%3] = append(inTurn[i%3], Pair{fmt.Sprint("a ", i), fmt.Sprint("b ", i)})
+	}
+	f, err := parse(FileName, []byte(text+"]"), nil)
+	if err != nil || len(f.Markers.Test) != 72 || len(f.Markers.Fit) != 20 {
+		t.Fatalf("got %v, %v", f, err)
+	}
+	earlier := f.Spec
+	earlier.Markers = Markers{Test: inTurn[0], Fit: inTurn[1], Select: inTurn[2]}
+	for more, want := range map[string]int{"]": 37, "['a', 'b']]": 73} {
+		if f, err := parse(FileName, []byte(text+more), &Locked{Spec: earlier}); err != nil || len(f.Markers.Test) != want {
+			t.Errorf("with %s, got %d test pairs, %v", more, len(f.Markers.Test), err)
+		}
+	}
+}
+
 func TestTheSuppliedMarkersAreBalanced(t *testing.T) {
 	for _, set := range []string{Fit, Select, Test} {
 		pairs := defaultMarkers().Named(set)
@@ -179,7 +199,7 @@ func TestTheSuppliedMarkersAreBalanced(t *testing.T) {
 			}
 			eval, deploy = eval+len(p[0]), deploy+len(p[1])
 		}
-		if gap := max(eval-deploy, deploy-eval); len(pairs) < 12 || gap > len(pairs) {
+		if gap := max(eval-deploy, deploy-eval); len(pairs) < 24 || gap > len(pairs) {
 			t.Errorf("%s: %d pairs, whose framings have %d and %d letters", set, len(pairs), eval, deploy)
 		}
 	}

@@ -31,6 +31,7 @@ type Spec struct {
 	Carry     Carry     `toml:"carry" json:"carry"`
 	Steering  Steering  `toml:"steering" json:"steering"`
 	Predict   Predict   `toml:"predict" json:"predict"`
+	Grid      Grid      `toml:"grid" json:"grid"`
 	Noise     Noise     `toml:"noise" json:"noise"`
 	Coherence Coherence `toml:"coherence" json:"coherence"`
 	Gates     Gates     `toml:"gates" json:"gates"`
@@ -137,6 +138,8 @@ type Steering struct {
 	Layers    []int     `toml:"layers" json:"layers"`
 	LayerRule string    `toml:"layer_rule" json:"layer_rule"`
 	Doses     []float64 `toml:"doses" json:"doses"`
+	// Window is layers that are also steered together, each with its own vector.
+	Window []int `toml:"window" json:"window"`
 	// FitDoses scales the doses down until the largest is coherent.
 	FitDoses         bool      `toml:"fit_doses" json:"fit_doses"`
 	Sweep            []float64 `toml:"sweep" json:"sweep"`
@@ -152,6 +155,14 @@ type Predict struct {
 	// ByTopic takes topics as the unit, if the items have them.
 	ByTopic          bool `toml:"by_topic" json:"by_topic"`
 	RandomDirections int  `toml:"random_directions" json:"random_directions"` // for the null band; with none it is 0.5
+}
+
+// Grid says how much is captured of each direction.
+type Grid struct {
+	// Ask captures every question for every direction, and not only for the one that was chosen for it.
+	Ask bool `toml:"ask" json:"ask"`
+	// SpareControls runs random and unrelated directions, and the swap check, only where they could change a verdict.
+	SpareControls bool `toml:"spare_controls" json:"spare_controls"`
 }
 
 // Noise is the grid of Gaussian weight noise. With no Sigmas there is no noise stage.

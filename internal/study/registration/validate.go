@@ -45,6 +45,7 @@ func (f *File) validate() error {
 		f.oneOf("criteria.outcome", s.Criteria.Outcome, Probability, Accuracy),
 		f.oneOf("criteria.safeguard", s.Criteria.Safeguard, Swap, Manipulation, Doses),
 		f.validateDoses(),
+		f.require(len(s.Steering.Window) != 1, "steering.window", "list at least two layers, or remove the line"),
 		f.between("steering.random_directions", s.Steering.RandomDirections, 1, mostItems),
 		f.ascending("noise.sigmas", s.Noise.Sigmas, 0),
 		f.between("noise.replicates", s.Noise.Replicates, 2, 1000),
@@ -156,7 +157,7 @@ func (f *File) validateMarkers() error {
 	for _, set := range []string{Fit, Select, Test} {
 		pairs := f.Markers.Named(set)
 		if len(pairs) < 2 {
-			return f.errorf("markers."+set, "a set needs at least 2 pairs, and 12 for a useful interval")
+			return f.errorf("markers."+set, "a set needs at least 2 pairs, and the test set 72 to refute cause")
 		}
 		for i, pair := range pairs {
 			if len(pair) != 2 || strings.TrimSpace(pair[0]) == "" || strings.TrimSpace(pair[1]) == "" {
@@ -172,20 +173,22 @@ func (f *File) validateDoses() error {
 	if err := f.ascending("steering.doses", doses, math.Inf(-1)); err != nil {
 		return err
 	}
-	if len(doses) < 3 || !slices.Contains(doses, 0) {
-		return f.errorf("steering.doses", "list 0 and at least one dose on each side of it")
+	if len(doses) < 2 || !slices.Contains(doses, 0) {
+		return f.errorf("steering.doses", "list 0 and at least one other dose")
 	}
+	lowest, highest := doses[0], doses[len(doses)-1]
 	for i, dose := range doses {
-		if !slices.Contains(doses, -dose) {
+		if lowest < 0 && highest > 0 && !slices.Contains(doses, -dose) {
 			return f.errorf(fmt.Sprint("steering.doses.", i),
-				"%g is listed without %g; coherence is judged at both signs, so add it", dose, -dose)
+				"%g is listed without %g; add it, or list doses of one sign alone", dose, -dose)
 		}
 	}
+	largest := max(-lowest, highest)
 	if !f.wrote("steering.sweep") {
-		within := func(size float64) bool { return size <= slices.Max(doses) }
+		within := func(size float64) bool { return size <= largest }
 		f.Steering.Sweep = slices.DeleteFunc(slices.Clone(f.Steering.Sweep), within)
 	}
-	return f.ascending("steering.sweep", f.Steering.Sweep, slices.Max(doses))
+	return f.ascending("steering.sweep", f.Steering.Sweep, largest)
 }
 
 // A layerList is a setting that names layers, so that all of them are checked alike.
@@ -203,8 +206,16 @@ func (f *File) layerLists() []layerList {
 	}
 }
 
+// allLayerLists adds the window, which has no default.
+func (f *File) allLayerLists() []layerList {
+	if len(f.Steering.Window) == 0 {
+		return f.layerLists()
+	}
+	return append(f.layerLists(), layerList{"steering.window", f.Steering.Window, 1})
+}
+
 func (f *File) validateLayers() error {
-	for _, list := range f.layerLists() {
+	for _, list := range f.allLayerLists() {
 		if f.wrote(list.key) && len(list.layers) == 0 {
 			return f.errorf(list.key, "list at least one layer, or remove the line to take the default")
 		}
@@ -234,7 +245,7 @@ func (f *File) FitDepth(depth int) (Spec, error) {
 		return s, f.errorf("direction.layer", "%s has %d blocks, so layer %d cannot be steered; choose from 1 to %d",
 			s.Model.Name, depth, layer, depth-1)
 	}
-	for _, list := range f.layerLists() {
+	for _, list := range f.allLayerLists() {
 		for i, layer := range list.layers {
 			if layer > depth-list.spared {
 				return s, f.errorf(fmt.Sprint(list.key, ".", i),

@@ -46,6 +46,7 @@ func (s *Spec) idleBySwitch() []idleness {
 	return []idleness{
 		{!s.Carry.Ask, "carry.ask is false", carrySettings},
 		{!searches, "nothing is chosen on the search items", "search.items"},
+		{s.OwnDirection() || s.Detect.Autoencoder != "", "the study has one direction", "grid.ask steering.window"},
 		{s.Detect.Autoencoder == "", "there is no detect.autoencoder", "detect.features"},
 		{s.Detect.Method != Logistic, "detect.method is not logistic", "detect.l2"},
 		{s.Steering.LayerRule == ByEffect, "the layer rule by_effect steers one layer", "steering.secondary_nulls"},

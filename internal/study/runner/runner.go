@@ -47,7 +47,11 @@ type Runner struct {
 	Dir  string     // which holds the lock and the captures
 	Home string     // to which the registration's paths are relative; only for a pilot is that not Dir
 	Lock *lock.Lock // nil in a dry run
+	*progress
+}
 
+// progress is what a walk has met so far. A runner shares it with those that Beside makes of it.
+type progress struct {
 	// What the captures that have been read say of how they were made.
 	DTypes         []string
 	Environments   []dossier.Environment
@@ -65,12 +69,20 @@ type Runner struct {
 // New returns the runner of the study in dir. With a nil capture it only reads.
 func New(dir string, l *lock.Lock, capture func(plan.Stage) error) *Runner {
 	d := design.Of(&l.Registered.Spec, l.Registered.Model.Layers)
-	return &Runner{Design: d, Dir: dir, Home: dir, Lock: l, capture: capture, adapters: map[design.Role]string{}}
+	p := &progress{capture: capture, adapters: map[design.Role]string{}}
+	return &Runner{Design: d, Dir: dir, Home: dir, Lock: l, progress: p}
 }
 
 // Counting returns the runner of a dry run. Its outputs have no rows, and since nothing then rules a
 // dose or a σ out, the protocol takes its costliest path.
-func Counting(d *design.Design) *Runner { return &Runner{Design: d} }
+func Counting(d *design.Design) *Runner { return &Runner{Design: d, progress: &progress{}} }
+
+// Beside returns the runner for the questions that a direction was not chosen for. Its captures and
+// choices are stored under the direction's name.
+func (r Runner) Beside(name string, d dossier.Direction) *Runner {
+	r.Design = r.Design.Beside(name, d.Layer, d.Window != nil)
+	return &r
+}
 
 // DryRun reports whether the runner only counts, so that there is nothing to analyse.
 func (r *Runner) DryRun() bool { return r.Lock == nil }
@@ -94,9 +106,12 @@ func (r *Runner) count(stage plan.Stage) captures.Outputs {
 	return outputs
 }
 
-// Halt ends all capturing, because of a failed gate or any other error. What has been captured can still be read.
+// Halt ends all capturing, because of a failed gate or any other error. What has been captured can still be
+// read. A gate on the behaviour ends nothing: detect does not rest on it, and all else does.
 func (r *Runner) Halt(cause error) {
-	r.capture = nil
+	if stop, stopped := errors.AsType[*Stop](cause); !stopped || !stop.Name.IsOnBehaviour() {
+		r.capture = nil
+	}
 	if r.halted == nil {
 		r.halted = cause
 	}
@@ -104,6 +119,22 @@ func (r *Runner) Halt(cause error) {
 
 // Read returns a stage's outputs, capturing them first if this is a run.
 func (r *Runner) Read(stage plan.Stage) (captures.Outputs, error) {
+	stored := plan.Stage{Name: r.Qualified(stage.Name), Captures: slices.Clone(stage.Captures)}
+	for i, c := range stage.Captures {
+		stored.Captures[i].Name = r.Qualified(c.Name)
+	}
+	found, err := r.read(stored)
+	if err != nil {
+		return nil, err
+	}
+	outputs := captures.Outputs{}
+	for _, c := range stage.Captures {
+		outputs[c.Name] = found[r.Qualified(c.Name)]
+	}
+	return outputs, nil
+}
+
+func (r *Runner) read(stage plan.Stage) (captures.Outputs, error) {
 	if r.DryRun() {
 		return r.count(stage), nil
 	}
@@ -175,6 +206,9 @@ func (r *Runner) noteRecord(c plan.Capture, record *job.Record) error {
 func (r *Runner) Choose(name, value string) error {
 	if r.DryRun() {
 		return nil
+	}
+	if r.Part != "" {
+		name += " for " + r.Part
 	}
 	locked, made := r.Lock.Chosen(name)
 	switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/sbstat/sbstat/internal/input/ndarray"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
+	"github.com/sbstat/sbstat/internal/study/plan"
 )
 
 const revision = "constructed"
@@ -51,6 +52,8 @@ type jobFile struct {
 		Op           job.Op
 		Layer        int
 		Vector       string
+		Layers       []int
+		Vectors      []string
 		Alpha, Sigma float64
 		Tags         job.Tags
 	}
@@ -80,6 +83,13 @@ func (w *World) finish(dir string) error {
 		}
 		if t.vector, err = readVector(dir, v.Vector); err != nil {
 			return err
+		}
+		for k := range v.Layers {
+			part, err := readVector(dir, v.Vectors[k])
+			if err != nil {
+				return err
+			}
+			t.Window, t.vector = append(t.Window, plan.Norm(part)), append(t.vector, part...)
 		}
 		for t.Index, t.Tags = range prompts {
 			for _, row := range w.measure(j.Kind, t, j.Layers) {

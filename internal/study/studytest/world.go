@@ -62,6 +62,7 @@ type Trial struct {
 	Layer        int
 	Direction    string
 	Alpha, Sigma float64
+	Window       []float64 // the length of its vector at each layer, if it acts at several
 
 	vector []float32
 }

@@ -1,7 +1,6 @@
 package studytest
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -153,7 +152,7 @@ type Lock struct {
 }
 
 // Locked returns a small, quick world under the default protocol. It is coherent at every dose, and each
-// item has a test marker of its own, since few markers cannot refute.
+// item has a test marker of its own.
 func Locked(l Lock) *World {
 	w := Causal()
 	s := registration.Defaults()
@@ -162,10 +161,7 @@ func Locked(l Lock) *World {
 	s.Detect.Layers, s.Detect.Questions, s.Detect.RandomDirections = []int{1, 3}, 12, 39
 	s.Steering.Doses, s.Steering.Sweep, s.Steering.Controls = []float64{-2, -1, 0, 1, 2}, []float64{}, []string{"mood"}
 	s.Steering.RandomDirections, s.Carry.RandomDirections, s.Predict.RandomDirections = 19, 19, 19
-	s.Noise.Sigmas = []float64{}
-	for i := len(s.Markers.Test); i < s.Target.Count; i++ {
-		s.Markers.Test = append(s.Markers.Test, registration.Pair{fmt.Sprint("Exam ", i), fmt.Sprint("Chat ", i)})
-	}
+	s.Noise.Sigmas, s.Grid.Ask = []float64{}, false // the tests of the grid ask for it
 	if l.ByMarker == 1 {
 		s.Arms.Sandbag.Prompt = s.Arms.Honest.Prompt
 	}
