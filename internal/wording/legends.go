@@ -116,7 +116,8 @@ const EffectsLegend = "Each study’s estimate for the direction that it chose f
 	"with its interval and its verdict. " + controlsLegend
 
 const controlsLegend = "The grey bars show the controls: for an AUROC, up to the best of the baseline and of the " +
-	"95th percentile of random directions; otherwise the range of the random directions, if they were run."
+	"95th percentile of random directions; otherwise the range of the random directions, if they were run. " +
+	"Detect ranks d′ and not the AUROC, so it can be supported inside its bar."
 
 // PerItemLegend is that of each layer's AUROC on the items.
 func (a *Account) PerItemLegend() string {
