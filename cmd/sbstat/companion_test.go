@@ -165,6 +165,7 @@ search.items = 4
 detect = {questions = 4, random_directions = 19}
 steering = {layers = [2], doses = [-1, 0, 1], sweep = [], random_directions = 19, controls = []}
 coherence = {prompts = 2, max_kl = 10}
+grid.spare_controls = false
 `
 
 const countingJudge = `awk -F'"' '{ print "{\"id\": \"" $4 "\", \"score\": " ($12 ~ /B/) "}" }'`
