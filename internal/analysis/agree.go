@@ -130,16 +130,18 @@ func indicator(b bool) float64 {
 
 // number keeps the categories that the paired labels use, and renumbers the labels to match.
 func (r *AgreeResult) number(names []string, a, b []float64) (first, second []int) {
-	used := slices.Concat(a, b)
-	slices.Sort(used)
-	used = slices.Compact(used)
-	for _, category := range used {
-		r.Categories = append(r.Categories, names[int(category)])
+	used, place := make([]bool, len(names)), make([]int, len(names))
+	for i := range a {
+		used[int(a[i])], used[int(b[i])] = true, true
+	}
+	for category, name := range names {
+		if place[category] = len(r.Categories); used[category] {
+			r.Categories = append(r.Categories, name)
+		}
 	}
 	first, second = make([]int, len(a)), make([]int, len(b))
 	for i := range a {
-		first[i], _ = slices.BinarySearch(used, a[i])
-		second[i], _ = slices.BinarySearch(used, b[i])
+		first[i], second[i] = place[int(a[i])], place[int(b[i])]
 	}
 	return first, second
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/sbstat/sbstat/internal/table"
@@ -34,6 +35,7 @@ func (src *Source) Zip() (*zip.Reader, error) {
 		}
 		room -= member.UncompressedSize64
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, unzstd())
 	src.archive = archive
 	return archive, nil
