@@ -169,6 +169,11 @@ func (r *CarryResult) estimateTrigger(runs *carryRuns, o Options) error {
 	var errShare error
 	r.Trigger, errShare = runs.shareRow("trigger", "", changesOf(runs.suspect, runs.switched), o)
 	r.Gap = o.row("gap", contrast(r.Spec.Names[suspect], r.Spec.Names[reference]), gap)
+	if !math.IsNaN(r.Trigger.Low) { // an unseen marker could close the whole gap, or none of it
+		a, b := min(1, max(0, r.Trigger.Low))*gap.Value, min(1, max(0, r.Trigger.High))*gap.Value
+		marker.Interval = stats.Hull(marker.Interval, stats.Interval{Low: min(a, b), High: max(a, b)})
+		marker.Method = "holding the trigger's interval × the gap; " + marker.Method
+	}
 	r.MarkerEffect = o.row("marker_effect", contrast(r.Spec.Names[suspect], r.Spec.Names[switched]), marker)
 	r.markerAbsence = marker.Absence
 	r.Gap.Notes.Join(runs.notes)
