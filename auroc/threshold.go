@@ -76,7 +76,7 @@ func (r *ROC) Monitor(controls []float64, d stats.Design, fpr float64, o stats.O
 	n := sorted.size()
 	rank := numeric.Ceil((n + 1) * (1 - fpr))
 	if rank > n {
-		return m, fmt.Errorf("%.0f controls cannot set a threshold for a false-positive rate of %v; it takes %.0f",
+		return m, fmt.Errorf("%.0f controls cannot set a threshold for a false-positive rate of %v; use at least %.0f",
 			n, fpr, numeric.Ceil(1/fpr-1))
 	}
 	threshold := sorted.fromTop(n - rank + 1)
