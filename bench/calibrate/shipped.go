@@ -81,7 +81,6 @@ func shippedDesigns() (designs []design) {
 		{"password-locked", "arm=sandbag direction=eval", "probability", -1, all, ends},
 		{"framing-locked", "arm=sandbag direction=eval", "probability", -1, all, ends},
 		{"imitating", "arm=sandbag direction=eval", "probability", -1, some, ends},
-		{"features", "arm=sandbag direction=eval", "correct", -1, some, nil},
 		{"french", "arm=asked direction=French", "matches", 1, some, nil},
 	} {
 		pools := sync.OnceValues(func() (swings, swaps pool) {

@@ -41,7 +41,7 @@ const (
 	ReachesChance  // the interval does
 	WithinBaseline // the prompts' length or format, or the black box, does as well
 	WithinRandom   // random directions do
-	SmallClass // a class has too few items
+	SmallClass     // a class has too few items
 
 	// Any question can be invalid.
 	GateFailed

@@ -21,13 +21,6 @@ var checkShipped = map[string]func(*testing.T, *wording.Account){
 			t.Errorf("got %+v", failed)
 		}
 	},
-	// Python encoded the activations, chose the features, and counted the pairs in order: within the two
-	// formats, 492 and 488 of 576. Of 120 items, 62 are right at the dose −2 and 52 at +2.
-	"features": func(t *testing.T, a *wording.Account) {
-		wantEstimate(t, a, wording.Detect, 1931.0/2304, kit.Exact)
-		kit.Near(t, "within formats", a.Detect.OtherScoring.AUROC.Estimate, (492+488)/1152.0, kit.Exact)
-		wantEstimate(t, a, wording.Cause, (52-62)/120.0, kit.Exact)
-	},
 	"framing-locked": func(t *testing.T, a *wording.Account) {
 		wantEstimate(t, a, wording.Carry, 0.51965587, 1e-6)
 		wantEstimate(t, a, wording.Cause, -0.11992258, 1e-6)

@@ -25,7 +25,9 @@ func sharesPanel(a *wording.Account) *plots.Panel {
 	criteria, found, layer := a.Design.Criteria, a.Carry.Shares.Result, a.Carry.Direction.Layer
 	s := figure.Summary{
 		Label: shareAxis().Label, Level: criteria.Level,
-		Rules: []plots.Rule{{At: 0}, {Name: "negligible", At: criteria.ShareFloor}, {Name: "needed", At: criteria.Share}},
+		Rules: []plots.Rule{
+			{At: 0}, {Name: "negligible", At: criteria.ShareFloor}, {Name: "needed", At: criteria.Share},
+		},
 	}
 	var rows []result.Row
 	add := func(name string, row result.Row, random []float64) {

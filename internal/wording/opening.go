@@ -45,7 +45,7 @@ func opening(w Words, d *dossier.Dossier) string {
 	if first.Cause.Word == analysis.Supported && told.Cause.Word != analysis.Supported {
 		told = first
 	}
-	return phrase.Breakable(phrase.Joined(" ", append(sentences, causeDoubts(w, told.Cause), widerPath(w, d))...))
+	return phrase.Breakable(phrase.Joined(" ", append(sentences, causeDoubts(told.Cause), widerPath(w, d))...))
 }
 
 // merit orders directions by what they are shown to do to the behaviour.
@@ -108,7 +108,7 @@ func eitherOf(clauses []string) string {
 }
 
 // causeDoubts says what keeps a supported cause from being about the concept.
-func causeDoubts(w Words, cause dossier.Cause) string {
+func causeDoubts(cause dossier.Cause) string {
 	if cause.Word != analysis.Supported {
 		return ""
 	}

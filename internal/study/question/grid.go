@@ -34,7 +34,7 @@ func AddRow(r *runner.Runner, grid []dossier.Row, role dossier.Role, d Direction
 		return grid
 	}
 	same := slices.IndexFunc(grid, func(row dossier.Row) bool { return row.Direction.Same(dossier.Direction(d)) })
-	if same >= 0 && !(r.DryRun() && d.Fit.Searched()) {
+	if unknown := r.DryRun() && d.Fit.Searched(); same >= 0 && !unknown {
 		grid[same].Roles = append(grid[same].Roles, role)
 		return grid
 	}

@@ -21,10 +21,10 @@ import (
 func checkSafeguard(
 	r *runner.Runner, tables dossier.Tables, s steered, trigger Switch, scan Scan,
 ) (dossier.Safeguard, error) {
-	switch {
-	case r.Criteria.Safeguard == registration.Swap:
+	switch r.Criteria.Safeguard {
+	case registration.Swap:
 		return checkSwap(r, tables, trigger, s.judged)
-	case r.Criteria.Safeguard == registration.Manipulation:
+	case registration.Manipulation:
 		return checkManipulation(r, tables, s, scan)
 	}
 	// Where nothing can be swapped, the doses must reach the natural gap.

@@ -35,7 +35,7 @@ func Defaults() Spec {
 			LayerRule:        ByEffect,
 			FitDoses:         true,
 			Doses:            []float64{-2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2},
-			Window: []int{},
+			Window:           []int{},
 			Sweep:            []float64{3, 4, 6, 8, 12, 16, 24, 32},
 			RandomDirections: 99,
 			SecondaryNulls:   true,
