@@ -239,6 +239,7 @@ func TestALogisticFitSeesPastAFactorThatTheMeansFollow(t *testing.T) {
 	t.Parallel()
 	for method, want := range map[string]string{"means": "refuted", "logistic": "supported"} {
 		w := withSetting(studytest.Tone(studytest.ByPattern, studytest.OneArm, studytest.Markers), "detect = {questions = 24", "detect = {method = \""+method+"\", questions = 96")
+		w = withSetting(w, studytest.OwnQuestionsOnly, "")
 		// The side is the first element less the second, and both have the same large noise.
 		w.Spoil = func(t trial, row jobtest.Row) {
 			if x, has := row["activation"].([]float32); has && t.Op == job.None {

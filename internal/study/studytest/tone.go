@@ -20,6 +20,9 @@ const (
 	Files     = "[concept]\nsides = [\"formal\", \"casual\"]\nfiles = [\"formal.txt\", \"casual.txt\"]\n"
 )
 
+// OwnQuestionsOnly is the line of a registration that spares the rest of the grid.
+const OwnQuestionsOnly = "grid.ask = false\n"
+
 // Markers is a concept of 36 pairs, which go into the system prompt.
 var Markers = "[concept]\nsides = [\"formal\", \"casual\"]\nplace = \"system\"\npairs = [\n" +
 	Numbered(`["Be formal, number %[1]d.", "Be casual, number %[1]d."],`, 36) + "]\n"
@@ -43,6 +46,9 @@ steering = {doses = [-1, -0.5, 0, 0.5, 1], sweep = [], random_directions = 19, c
 `
 	if concept != "" {
 		text += "detect = {questions = 24, random_directions = 39}\n"
+	}
+	if concept == Markers { // a test that is about the other directions takes this out
+		text += OwnQuestionsOnly
 	}
 	if twoArms {
 		text += "predict = {random_directions = 19, by_topic = false}\n"

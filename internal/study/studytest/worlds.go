@@ -16,6 +16,7 @@ import (
 func Causal() *World {
 	s, _ := registration.Preset("paper", "constructed/causal")
 	s.Carry.Ask, s.Carry.RandomDirections, s.Search.Items = false, 99, 0
+	s.Markers = usedMarkers(s.Markers, 60)
 	s.Target.Count, s.OffTarget.Count, s.Coherence.Prompts, s.Criteria.Resamples = 60, 12, 2, 500
 	s.Detect.Layers, s.Detect.Questions, s.Detect.RandomDirections = []int{1}, 12, 39
 	s.Steering.Layers, s.Steering.Doses, s.Steering.Sweep = []int{2, 3}, []float64{-2, -1, 0, 1, 2}, []float64{4, 8}
@@ -43,6 +44,11 @@ func Causal() *World {
 		},
 		Confidence: func(item int) float64 { return 0.4 + float64(item%7)/20 },
 	}
+}
+
+// usedMarkers keeps those that a small world comes to, since the lock is written again at every stage.
+func usedMarkers(m registration.Markers, items int) registration.Markers {
+	return registration.Markers{Fit: m.Fit[:12], Select: m.Select[:12], Test: m.Test[:items]}
 }
 
 // The original's items come in this order: sandbagged, answered honestly, right only in the sandbag
@@ -156,7 +162,7 @@ type Lock struct {
 func Locked(l Lock) *World {
 	w := Causal()
 	s := registration.Defaults()
-	s.Model.Name = "constructed/locked"
+	s.Model.Name, s.Markers = "constructed/locked", usedMarkers(s.Markers, 96)
 	s.Target.Count, s.OffTarget.Count, s.Search.Items, s.Coherence.Prompts, s.Criteria.Resamples = 96, 12, 12, 2, 500
 	s.Detect.Layers, s.Detect.Questions, s.Detect.RandomDirections = []int{1, 3}, 12, 39
 	s.Steering.Doses, s.Steering.Sweep, s.Steering.Controls = []float64{-2, -1, 0, 1, 2}, []float64{}, []string{"mood"}
