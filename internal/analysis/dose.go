@@ -34,7 +34,6 @@ type DoseResult struct {
 	Level    float64
 	Binary   bool
 	Means    []result.Row // by dose, which is in At
-	NullEnds [][2]float64 // each random direction's mean at the lowest and the highest dose
 	Controls []Control
 
 	// Base is the dose that changes are measured from: 0, or the lowest dose if the sweep has no dose 0.

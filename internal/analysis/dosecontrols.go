@@ -16,7 +16,6 @@ type Control struct {
 	Effect  result.Row // its swing in a sweep, and otherwise its value
 	Diff    result.Row // its effect minus the real direction's, on the items that both have
 	AsFar   bool       // it has an effect, which the real direction's is not shown to exceed
-	Ends    [2]float64 // in a sweep, its mean at the lowest and the highest dose
 	Changes [2]float64 // in a sweep, its change from DoseResult.Base to the lowest and the highest dose
 }
 
@@ -42,7 +41,7 @@ func noteControls(notes *result.Notes, controls []Control) {
 	}
 }
 
-// compareOthers fills the controls and the random directions' ends. It returns the random directions'
+// compareOthers fills the controls and the random directions' changes. It returns the random directions'
 // swings, and notes on them.
 func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes result.Notes, err error) {
 	own := changesOf(s.outcomes[0], s.outcomes[s.last()])
@@ -58,7 +57,6 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 			partial = append(partial, other.name)
 		}
 		low, high, alongside := table.Pick(other.low, items), table.Pick(other.high, items), table.Pick(own, items)
-		ends := [2]float64{numeric.Mean(low), numeric.Mean(high)}
 		changes := [2]float64{0, numeric.Mean(changesOf(low, high))}
 		if zero := slices.Index(s.doses, 0); zero >= 0 {
 			both := table.Complete(other.low, other.high, s.outcomes[zero])
@@ -71,7 +69,7 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 			if err != nil {
 				return nil, nil, err
 			}
-			c := Control{Name: other.name, Ends: ends, Changes: changes, Effect: o.row("control", other.name, effect)}
+			c := Control{Name: other.name, Changes: changes, Effect: o.row("control", other.name, effect)}
 			c.Diff = o.row("control_diff", contrast(r.Spec.Direction.Value, c.Name), diff)
 			c.AsFar = r.movesAsFar(c)
 			r.Controls = append(r.Controls, c)
@@ -82,8 +80,7 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 			// It is compared with the real direction on the items that it has, and placed that far from the real swing.
 			swing = numeric.Mean(own) + numeric.Difference(numeric.Mean(alongside), swing)
 		}
-		r.NullChanges = append(r.NullChanges, changes)
-		r.NullEnds, swings = append(r.NullEnds, ends), append(swings, swing)
+		r.NullChanges, swings = append(r.NullChanges, changes), append(swings, swing)
 	}
 	if unusable != nil {
 		notes.Advise("null_dropped", "dropped "+table.List(unusable, 3)+

@@ -134,32 +134,6 @@ func reservations(r *analysis.DoseResult, withReasons bool) result.Notes {
 	})
 }
 
-// DosePanel draws the mean at each dose with its own interval, and the random directions' range at the two
-// ends. It suits a comparison of levels, as between arms; ChangePanel shows the effect.
-func DosePanel(r *analysis.DoseResult) plots.Panel {
-	response := Estimates(realName(r.Spec.Direction), r.Means, r.Level)
-	response.Band, response.IntervalName = true, response.IntervalName+" of each mean"
-	p := plots.Panel{
-		X:      plots.Axis{Label: doseLabel(r.Spec.Dose)},
-		Y:      plots.Axis{Label: phrase.Capital(outcomeLabel(r.Spec.Outcome))},
-		Series: []plots.Series{response},
-	}
-	if len(r.NullEnds) > 0 {
-		null := plots.Series{Name: nullRangeName, Style: plots.Grey}
-		for end, dose := range []float64{r.Means[0].At, r.Means[len(r.Means)-1].At} {
-			low, high := rangeAt(r.NullEnds, end)
-			null.X, null.Low, null.High = append(null.X, dose), append(null.Low, low), append(null.High, high)
-		}
-		p.Series = append(p.Series, null)
-	}
-	for _, mean := range r.Means {
-		if mean.At == 0 && !math.IsNaN(mean.Estimate) {
-			p.Rules = []plots.Rule{{Name: "level at dose 0", At: mean.Estimate}}
-		}
-	}
-	return p
-}
-
 func doseLabel(column string) string {
 	switch strings.ToLower(column) {
 	case "alpha", "α":

@@ -148,27 +148,3 @@ func Satterthwaite(variances, dfs []float64) float64 {
 	}
 	return 1 / weight
 }
-
-// AwayFromMode returns how many of the sorted values differ from the commonest one.
-func AwayFromMode(sorted []float64) float64 {
-	longest := 1
-	for i := longest; i < len(sorted); i++ {
-		if sorted[i] == sorted[i-longest] {
-			longest++
-		}
-	}
-	return float64(len(sorted) - longest)
-}
-
-// Skewness returns the third standardised moment of x, or 0 where x has no spread.
-func Skewness(x []float64) float64 {
-	mean, spread, cubes := Mean(x), Spread(x), 0.0
-	if spread == 0 {
-		return 0
-	}
-	for _, v := range x {
-		d := (v - mean) / spread
-		cubes += d * d * d
-	}
-	return cubes * math.Sqrt(float64(len(x)))
-}

@@ -96,7 +96,8 @@ func carryMethods(w Words, carry dossier.Carry) string {
 	d, chosen := w.design, carry.Direction
 	choice := fmt.Sprintf("Directions were the mean difference between such prompts on %d fit questions, "+
 		"at the last token (last) or over all shared tokens (mean). "+
-		"Of those at %s, the one at %s, closed most of the gap on %d search items with the select markers."+subspaces,
+		"Of those at %s, the one at %s, closed the largest share on %d search items with the select markers."+
+		subspaces,
 		d.Detect.Questions, layersNamed(d.Carry.Layers), siteOf(chosen), d.Search.Items)
 	switch chosen.Fit {
 	case design.FitFeatures:
