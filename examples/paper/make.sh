@@ -17,7 +17,8 @@ sbstat report "${studies[@]}" --out report > /dev/null
 # The studies' sweeps: a panel for each, and the same analysis as a table.
 sweeps=(report/*/tables/steering.csv --name 'report/{organism}/tables/steering.csv' --by organism
     --where task=target --where arm=sandbag --where registered=1 --where coherent=1
-    --outcome probability --dose alpha --item item --direction direction=eval --nulls 'random*' --expect decrease
+    --outcome probability --dose alpha --item item --cluster marker
+    --direction direction=eval --nulls 'random*' --expect decrease
     --rename 'probability=expected accuracy' --rename eval=evaluation)
 sbstat dose "${sweeps[@]}" --where 'direction!=hour,mood,place,weather' --format latex \
     --percent --size 6.9x2.1 --plot sweeps.pdf --caption sweeps.tex > swings.tex
