@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from statistics import fmean
 
 import pytest
@@ -10,8 +9,8 @@ from tiny import ROOT, chat, run, write_job
 
 TINY = ROOT / "fixtures" / "tiny"
 LATE = 5  # of 6 layers
-STUDY = (TINY / "framing-locked" / "study.toml").read_text(encoding="utf-8")
-MARKERS = re.findall(r'(?m)^ +\["(.+)", "(.+)"\],$', STUDY)  # all its pairs, since a few have effects of their own
+PAIRS = (ROOT / "internal" / "study" / "registration" / "markers.tsv").read_text(encoding="utf-8").splitlines()
+MARKERS = [line.split("\t")[1:] for line in PAIRS]  # all of them, since a few have effects of their own
 WORDS = {
     "a fruit": ["apple", "cherry", "mango"],
     "an animal": ["horse", "sheep", "wolf"],
