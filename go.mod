@@ -6,8 +6,8 @@ require (
 	codeberg.org/go-fonts/liberation v0.5.0
 	codeberg.org/go-pdf/fpdf v0.12.0
 	github.com/KimMachineGun/automemlimit v1.0.2
-	github.com/andybalholm/brotli v1.3.0
 	github.com/apache/arrow/go/v17 v17.0.0
+	github.com/dsnet/compress v0.0.1
 	github.com/expr-lang/expr v1.18.2
 	github.com/klauspost/compress v1.21.0
 	github.com/mattn/go-shellwords v1.0.17

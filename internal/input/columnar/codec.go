@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/andybalholm/brotli"
+	"github.com/dsnet/compress/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
@@ -101,7 +101,7 @@ func (c Codec) stream(r io.Reader, consume func(io.Reader) error) (err error) {
 	case Gzip:
 		r, err = gzip.NewReader(r)
 	case Brotli:
-		r = brotli.NewReader(r)
+		r, err = brotli.NewReader(r, nil)
 	}
 	if err != nil {
 		return undecodable(err)
