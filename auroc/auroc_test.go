@@ -8,7 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/bootstrap"
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -90,7 +90,9 @@ func TestAgainstTheDefinition(t *testing.T) {
 		}
 		kit.Near(t, "area under the curve", under, roc.Area().Value, kit.Exact)
 
-		area := func(x []float64, kept []int) float64 { return byPairs(table.Pick(x, kept), table.Pick(positive, kept)) }
+		area := func(x []float64, kept []int) float64 {
+			return byPairs(numeric.Pick(x, kept), numeric.Pick(positive, kept))
+		}
 		kit.Near(t, "clustered se", clustered(a, positive, clusters).SE,
 			kit.Jackknife(clusters, 5, func(kept []int) float64 { return area(a, kept) }), kit.Exact)
 		kit.Near(t, "clustered se of the difference", difference(a, b, positive, clusters).SE,
@@ -145,7 +147,7 @@ func TestProperties(t *testing.T) {
 	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
 		scores, positive, order := kit.Sample(r, 90), classes(r, 90), r.Perm(90)
 		want := summary(kit.Must(auroc.New(scores, positive)), auroc.Default)
-		if got := summary(kit.Must(auroc.New(kit.Map(table.Pick(scores, order), math.Exp), table.Pick(positive, order))), auroc.Default); got.Interval != want.Interval || got.P != want.P {
+		if got := summary(kit.Must(auroc.New(kit.Map(numeric.Pick(scores, order), math.Exp), numeric.Pick(positive, order))), auroc.Default); got.Interval != want.Interval || got.P != want.P {
 			t.Errorf("reordered and transformed: %+v, want %+v", got, want)
 		}
 		swapped := kit.Must(auroc.New(scores, kit.Map(positive, func(p bool) bool { return !p }))).Area()
@@ -154,7 +156,7 @@ func TestProperties(t *testing.T) {
 		kit.Near(t, "their se", swapped.SE, want.SE, kit.Exact)
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			order := r.Perm(90)
-			return kit.Must(auroc.Design{Positive: table.Pick(positive, order)}.Bootstrap(table.Pick(scores, order), bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 300}}))
+			return kit.Must(auroc.Design{Positive: numeric.Pick(positive, order)}.Bootstrap(numeric.Pick(scores, order), bootstrap.Options{Level: 0.9, Draws: stats.Draws{N: 300}}))
 		})
 	})
 }

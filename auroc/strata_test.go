@@ -9,7 +9,7 @@ import (
 
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/bootstrap"
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -56,7 +56,7 @@ func TestStrataAgainstTheDefinition(t *testing.T) {
 					items = append(items, i)
 				}
 			}
-			x, y, positive := table.Pick(a, items), table.Pick(b, items), table.Pick(d.Positive, items)
+			x, y, positive := numeric.Pick(a, items), numeric.Pick(b, items), numeric.Pick(d.Positive, items)
 			own := kit.Must(auroc.New(x, positive))
 			negatives, positives := own.Sizes()
 			weight := float64(negatives * positives)
@@ -73,7 +73,7 @@ func TestStrataAgainstTheDefinition(t *testing.T) {
 
 		d.Clusters = kit.Labels(r, n, 5)
 		area := func(x []float64, kept []int) float64 {
-			return byPairsWithin(table.Pick(x, kept), table.Pick(d.Positive, kept), table.Pick(d.Strata, kept))
+			return byPairsWithin(numeric.Pick(x, kept), numeric.Pick(d.Positive, kept), numeric.Pick(d.Strata, kept))
 		}
 		kit.Near(t, "clustered se", kit.Must(d.ROC(a)).Area().SE,
 			kit.Jackknife(d.Clusters, 5, func(kept []int) float64 { return area(a, kept) }), kit.Exact)

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/bootstrap"
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -71,7 +71,7 @@ func TestOrderAndCoresDoNotMatter(t *testing.T) {
 		a, b := kit.Sample(r, 41), kit.Sample(r, 41)
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			order := r.Perm(len(a))
-			return kit.Must(bootstrap.Paired(table.Pick(a, order), table.Pick(b, order), bootstrap.Percentile, stats.Design{}, stats.Options{Draws: stats.Draws{N: 999}})).Interval
+			return kit.Must(bootstrap.Paired(numeric.Pick(a, order), numeric.Pick(b, order), bootstrap.Percentile, stats.Design{}, stats.Options{Draws: stats.Draws{N: 999}})).Interval
 		})
 		kit.SameOnAnyCores(t, func() stats.Interval {
 			return kit.Must(bootstrap.Statistic(bootstrap.Design{N: len(a)}, weightedMean(a), options(bootstrap.BCa, 999)))

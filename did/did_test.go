@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sbstat/sbstat/did"
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -58,7 +58,7 @@ func TestProperties(t *testing.T) {
 		a, b, clusters := kit.Sample(r, 40), kit.Sample(r, 40), kit.Labels(r, 40, 6)
 		a[0], a[1], b[2] = nan, nan, nan
 		on := func(items []int) stats.Summary {
-			return kit.Must(did.Estimate(changed(table.Pick(a, items)...), changed(table.Pick(b, items)...), stats.Design{}, usual))
+			return kit.Must(did.Estimate(changed(numeric.Pick(a, items)...), changed(numeric.Pick(b, items)...), stats.Design{}, usual))
 		}
 		want, swapped := on(r.Perm(40)), kit.Must(did.Estimate(changed(b...), changed(a...), stats.Design{}, usual))
 		kit.Near(t, "swapped and reordered", swapped.Value, -want.Value, kit.Exact)

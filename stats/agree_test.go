@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -88,7 +88,9 @@ func TestAgreementProperties(t *testing.T) {
 		for _, c := range []coefficient{stats.Kappa, stats.AC1, quadratic} {
 			e := c.of(t, first, second, nil)
 			kit.Near(t, "swapped and renamed", c.of(t, kit.Map(second, rename), kit.Map(first, rename), nil).SE, e.SE, kit.Exact)
-			value := func(kept []int) float64 { return c.of(t, table.Pick(first, kept), table.Pick(second, kept), nil).Value }
+			value := func(kept []int) float64 {
+				return c.of(t, numeric.Pick(first, kept), numeric.Pick(second, kept), nil).Value
+			}
 			kit.Near(t, "clustered se", c.of(t, first, second, clusters).SE, kit.Jackknife(clusters, 7, value), kit.Exact)
 			// The delta method and the jackknife agree to order 1/n.
 			kit.Near(t, "se", e.SE, kit.Jackknife(alone, n, value), 3.0/n)

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -45,7 +45,7 @@ func TestTailsAgainstScipy(t *testing.T) {
 func TestClusteredMeanIsTheJackknife(t *testing.T) {
 	kit.Seeded(t, 20, func(t *testing.T, r *rand.Rand) {
 		x, clusters := kit.Sample(r, 30), kit.Labels(r, 30, 5)
-		want := kit.Jackknife(clusters, 5, func(kept []int) float64 { return mean(table.Pick(x, kept), nil).Value })
+		want := kit.Jackknife(clusters, 5, func(kept []int) float64 { return mean(numeric.Pick(x, kept), nil).Value })
 		kit.Near(t, "se", mean(x, clusters).SE, want, kit.Exact)
 	})
 	e := mean(make([]float64, 12), []int{0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 2, 3})
@@ -110,7 +110,7 @@ func TestAdjustAgainstStatsmodels(t *testing.T) {
 	holm, bh := []float64{0.05, 0.12, 0.12, 0.03, 0.12, 0.7}, []float64{0.03, 0.048, 0.048, 0.03, 0.048, 0.7}
 	kit.Seeded(t, 5, func(t *testing.T, r *rand.Rand) {
 		order := r.Perm(len(p))
-		gotHolm, gotBH := kit.Must(stats.Holm(table.Pick(p, order))), kit.Must(stats.BenjaminiHochberg(table.Pick(p, order)))
+		gotHolm, gotBH := kit.Must(stats.Holm(numeric.Pick(p, order))), kit.Must(stats.BenjaminiHochberg(numeric.Pick(p, order)))
 		for k, i := range order {
 			kit.Near(t, "Holm", gotHolm[k], holm[i], kit.Exact)
 			kit.Near(t, "BH", gotBH[k], bh[i], kit.Exact)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -56,7 +56,7 @@ func TestSignFlipIgnoresOrderAndCores(t *testing.T) {
 	kit.Seeded(t, 4, func(t *testing.T, r *rand.Rand) {
 		d := kit.Sample(r, 150)
 		kit.SameOnAnyCores(t, func() stats.Test {
-			return kit.Must(stats.SignFlip(table.Pick(d, r.Perm(len(d))), nil, stats.TwoSided, stats.Draws{N: 5000, Seed: 3}))
+			return kit.Must(stats.SignFlip(numeric.Pick(d, r.Perm(len(d))), nil, stats.TwoSided, stats.Draws{N: 5000, Seed: 3}))
 		})
 	})
 }

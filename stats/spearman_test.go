@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sbstat/sbstat/internal/table"
+	"github.com/sbstat/sbstat/internal/numeric"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -85,8 +85,8 @@ func TestSpearmanProperties(t *testing.T) {
 		x, y, clusters, order := kit.Sample(r, 30), kit.Sample(r, 30), kit.Labels(r, 30, 6), r.Perm(30)
 		rho := func(x, y []float64) float64 { return spearman(x, y, nil).Value }
 		kit.Near(t, "monotone transform", rho(kit.Map(x, math.Exp), y), rho(x, y), kit.Exact)
-		kit.Near(t, "reordered and swapped", rho(table.Pick(y, order), table.Pick(x, order)), rho(x, y), kit.Exact)
-		want := kit.Jackknife(clusters, 6, func(kept []int) float64 { return rho(table.Pick(x, kept), table.Pick(y, kept)) })
+		kit.Near(t, "reordered and swapped", rho(numeric.Pick(y, order), numeric.Pick(x, order)), rho(x, y), kit.Exact)
+		want := kit.Jackknife(clusters, 6, func(kept []int) float64 { return rho(numeric.Pick(x, kept), numeric.Pick(y, kept)) })
 		kit.Near(t, "clustered se", spearman(x, y, clusters).SE, want, kit.Exact)
 		kit.SameOnAnyCores(t, func() stats.Test { return kit.Must(stats.SpearmanTest(x, y, stats.Less, stats.Draws{N: 500})) })
 	})
@@ -102,7 +102,7 @@ func TestClusteredSpearmanByRankingAfresh(t *testing.T) {
 			clusters[i] = min(i, k) % k
 		}
 		rho := func(kept []int) float64 {
-			return spearman(table.Pick(x, kept), table.Pick(y, kept), nil).Value
+			return spearman(numeric.Pick(x, kept), numeric.Pick(y, kept), nil).Value
 		}
 		kit.Near(t, "se", spearman(x, y, clusters).SE, kit.Jackknife(clusters, k, rho), 0.005)
 

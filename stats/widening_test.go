@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/sampling"
-	"github.com/sbstat/sbstat/internal/table"
 	kit "github.com/sbstat/sbstat/internal/testkit"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -148,11 +148,11 @@ func TestEveryEstimatorIgnoresOrderAndTakesCountsForCopies(t *testing.T) {
 		}
 		copied := stats.Design{Clusters: sampling.Copies(d.Clusters, d.Counts), Crossed: sampling.Copies(d.Crossed, d.Counts)}
 		shuffled := stats.Design{
-			Clusters: table.Pick(d.Clusters, order), Crossed: table.Pick(d.Crossed, order), Counts: table.Pick(d.Counts, order),
+			Clusters: numeric.Pick(d.Clusters, order), Crossed: numeric.Pick(d.Crossed, order), Counts: numeric.Pick(d.Counts, order),
 		}
 		for name, estimate := range estimators {
 			want := kit.Must(estimate(sampling.Copies(a, d.Counts), sampling.Copies(b, d.Counts), copied, usual))
-			nearSummary(t, name, kit.Must(estimate(table.Pick(a, order), table.Pick(b, order), shuffled, usual)), want)
+			nearSummary(t, name, kit.Must(estimate(numeric.Pick(a, order), numeric.Pick(b, order), shuffled, usual)), want)
 		}
 	})
 }
@@ -178,7 +178,7 @@ func TestCrossedClusters(t *testing.T) {
 		return float64(i%5) + 0.8*float64(i%6) + math.Sin(float64(i))
 	})
 	variance := func(clusters []int, k int) float64 {
-		return math.Pow(kit.Jackknife(clusters, k, func(kept []int) float64 { return mean(table.Pick(x, kept), nil).Value }), 2)
+		return math.Pow(kit.Jackknife(clusters, k, func(kept []int) float64 { return mean(numeric.Pick(x, kept), nil).Value }), 2)
 	}
 	s := kit.Must(stats.Mean(x, d, usual))
 	kit.Near(t, "se", s.SE, math.Sqrt(variance(d.Clusters, 5)+variance(d.Crossed, 6)-variance(cells, 30)), kit.Exact)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/internal/table"
@@ -72,7 +73,7 @@ func Agree(t *table.Table, spec AgreeSpec, o Options) (*AgreeResult, error) {
 		return nil, errNoItems(g.Grid, "both labels")
 	}
 	r := &AgreeResult{Spec: spec, Level: o.Level}
-	first, second := r.number(names, table.Pick(g.Values[0], items), table.Pick(g.Values[1], items))
+	first, second := r.number(names, numeric.Pick(g.Values[0], items), numeric.Pick(g.Values[1], items))
 	u := g.pick(items)
 
 	var errs [3]error
@@ -115,7 +116,7 @@ func (r *AgreeResult) kappaRow(first, second []int, d stats.Design, o Options) (
 			"give each label a number with --let, or leave out --weights",
 			table.List(r.Categories[ungraded:ungraded+1], 1))
 	}
-	a, b := table.Pick(grades, first), table.Pick(grades, second)
+	a, b := numeric.Pick(grades, first), numeric.Pick(grades, second)
 	power := map[string]float64{"linear": 1, "quadratic": 2}[r.Spec.Weights]
 	kappa, err := stats.WeightedKappa(a, b, power, d, o.stats())
 	return o.beyondChanceRow("kappa", kappa, err)

@@ -249,7 +249,7 @@ func (r *CarryResult) rank(runs *carryRuns, random []swap, o Options) (err error
 		}
 	}
 	items := table.Complete(ranked...)
-	gap := numeric.Sum(table.Pick(runs.gaps, items))
+	gap := numeric.Sum(numeric.Pick(runs.gaps, items))
 	if gap == 0 { // as it is with no items
 		r.NullRank = result.New("null_rank", "", math.NaN())
 		if len(items) == 0 && owned > 0 {
@@ -260,7 +260,7 @@ func (r *CarryResult) rank(runs *carryRuns, random []swap, o Options) (err error
 	}
 	shares := make([]float64, len(ranked))
 	for k, moved := range ranked {
-		shares[k] = numeric.Sum(table.Pick(moved, items)) / gap
+		shares[k] = numeric.Sum(numeric.Pick(moved, items)) / gap
 	}
 	r.NullShares = shares[1:]
 	r.NullRank, err = nullRankRow(shares[0], r.NullShares, stats.Greater, o)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -110,7 +111,7 @@ func readCarryRuns(t *table.Table, spec CarrySpec, o *Options) (*carryRuns, erro
 		return nil, errNoItems(g.Grid, lacking)
 	}
 
-	cell := func(k int) []float64 { return table.Pick(g.Values[k], items) }
+	cell := func(k int) []float64 { return numeric.Pick(g.Values[k], items) }
 	runs := &carryRuns{reference: cell(reference), suspect: cell(suspect), switched: cell(switched)}
 	runs.gaps = changesOf(runs.suspect, runs.reference)
 	runs.units, runs.scale, runs.missing = g.pick(items), g.scale, g.gaps
@@ -243,7 +244,8 @@ func (runs *carryRuns) shareRow(statistic, term string, moved []float64, o Optio
 	if len(items) == 0 {
 		return o.row(statistic, term, noItems()), nil
 	}
-	s, err := stats.Share(table.Pick(moved, items), table.Pick(runs.gaps, items), runs.pick(items).design(o), o.stats())
+	d := runs.pick(items).design(o)
+	s, err := stats.Share(numeric.Pick(moved, items), numeric.Pick(runs.gaps, items), d, o.stats())
 	row := o.row(statistic, term, s)
 	noteDropped(&row.Notes, 0, len(moved)-len(items), "this swap")
 	return row, err

@@ -56,12 +56,13 @@ func (r *DoseResult) compareOthers(s *sweep, o Options) (swings []float64, notes
 		if len(items) < len(own) {
 			partial = append(partial, other.name)
 		}
-		low, high, alongside := table.Pick(other.low, items), table.Pick(other.high, items), table.Pick(own, items)
+		low, high := numeric.Pick(other.low, items), numeric.Pick(other.high, items)
+		alongside := numeric.Pick(own, items)
 		changes := [2]float64{0, numeric.Mean(changesOf(low, high))}
 		if zero := slices.Index(s.doses, 0); zero >= 0 {
 			both := table.Complete(other.low, other.high, s.outcomes[zero])
 			for end, values := range [][]float64{other.low, other.high} {
-				changes[end] = numeric.Mean(changesOf(table.Pick(s.outcomes[zero], both), table.Pick(values, both)))
+				changes[end] = numeric.Mean(changesOf(numeric.Pick(s.outcomes[zero], both), numeric.Pick(values, both)))
 			}
 		}
 		if !random.has(other.name) {

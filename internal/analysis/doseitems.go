@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -27,8 +28,8 @@ func (r itemResponse) trend(o Options) (stats.Summary, error) {
 func (r itemResponse) control(other otherDirection, o Options) (effect, diff stats.Summary, err error) {
 	effect, err = changeOf(other.low, other.high, r.units, o)
 	items := table.Complete(other.low, other.high)
-	own := did.Arm{Before: table.Pick(r.outcomes[0], items), After: table.Pick(r.outcomes[r.last()], items)}
-	its := did.Arm{Before: table.Pick(other.low, items), After: table.Pick(other.high, items)}
+	own := did.Arm{Before: numeric.Pick(r.outcomes[0], items), After: numeric.Pick(r.outcomes[r.last()], items)}
+	its := did.Arm{Before: numeric.Pick(other.low, items), After: numeric.Pick(other.high, items)}
 	d := r.pick(items).design(o)
 	var errDiff error
 	switch { // an end that both share, as they do dose 0, cancels

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -61,7 +62,7 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 	noteDropped(&r.Notes, g.Dropped, g.Items()-len(paired), "an unperturbed outcome in both arms")
 	var runs [][]float64
 	for _, cell := range noisy {
-		runs = append(runs, table.Pick(g.Values[cell*m+m-1], items))
+		runs = append(runs, numeric.Pick(g.Values[cell*m+m-1], items))
 	}
 	if runs != nil {
 		r.addNoiseLabels(gap, runs, spec.At)

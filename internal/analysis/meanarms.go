@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -102,8 +103,8 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 	}
 	for i, items := range members {
 		a := &d.arms[i]
-		if a.values, a.units = table.Pick(d.Values[0], items), d.pick(items); spec.Truth != "" {
-			a.truth = table.Pick(d.Values[1], items)
+		if a.values, a.units = numeric.Pick(d.Values[0], items), d.pick(items); spec.Truth != "" {
+			a.truth = numeric.Pick(d.Values[1], items)
 		}
 	}
 	d.binary = d.scale.binary(d.Values...)

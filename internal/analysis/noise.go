@@ -142,7 +142,7 @@ func readNoise(t *table.Table, spec NoiseSpec, o *Options) ([]*noiseSweep, resul
 			return nil, nil, fmt.Errorf("%s has no rows with %s = 0 to compare with; add the unperturbed run",
 				s.subject(), spec.Sigma)
 		}
-		needed = append(needed, meanAcross(table.Pick(g.Values, byLevel[[2]int{arm, 0}])))
+		needed = append(needed, meanAcross(numeric.Pick(g.Values, byLevel[[2]int{arm, 0}])))
 	}
 	items := table.Complete(needed...)
 	if len(items) == 0 {
@@ -220,7 +220,7 @@ func newNoiseLevel(sigma float64, cells []int, runs []noiseRun, g *table.Grid, i
 	level := noiseLevel{sigma: sigma}
 	var values [][]float64
 	for _, cell := range cells {
-		own := table.Pick(g.Values[cell], items)
+		own := numeric.Pick(g.Values[cell], items)
 		values = append(values, own)
 		level.replicates = append(level.replicates, runs[cell].replicate)
 		level.accuracies = append(level.accuracies, meanPresent(own))

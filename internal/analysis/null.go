@@ -133,12 +133,12 @@ func (r *NullResult) meanOfEach(
 	}
 	noteDropped(&notes, g.Dropped, g.Items()-len(items), "a value for every direction")
 	for _, number := range ranked[1:] {
-		r.Null = append(r.Null, numeric.Mean(table.Pick(g.Values[number], items)))
+		r.Null = append(r.Null, numeric.Mean(numeric.Pick(g.Values[number], items)))
 	}
-	own := table.Pick(g.Values[0], items)
+	own := numeric.Pick(g.Values[0], items)
 	o.scale, o.Alternative = g.Range, stats.TwoSided // the tail asked for is the real direction's
 	for _, number := range controls {
-		c, err := r.pairedControl(d.names[number], own, table.Pick(g.Values[number], items), g.pick(items), o)
+		c, err := r.pairedControl(d.names[number], own, numeric.Pick(g.Values[number], items), g.pick(items), o)
 		if err != nil {
 			return 0, nil, err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -205,10 +206,10 @@ func (r *PairedResult) differenceOf(
 	term string, arm int, g *aligned, truth [][]float64, o Options,
 ) (stats.Summary, error) {
 	items := g.Complete(0, arm)
-	reference, other, u := table.Pick(g.Values[0], items), table.Pick(g.Values[arm], items), g.pick(items)
+	reference, other, u := numeric.Pick(g.Values[0], items), numeric.Pick(g.Values[arm], items), g.pick(items)
 	switch ci := r.Spec.CI; {
 	case truth != nil:
-		labels := difference(table.Pick(truth[0], items), table.Pick(truth[arm], items))
+		labels := difference(numeric.Pick(truth[0], items), numeric.Pick(truth[arm], items))
 		return r.correct(term, difference(reference, other), labels, u, o)
 	case ci == "tango" && (u.clusters != nil || !g.binary(reference, other)):
 		return stats.Summary{}, fault.Usage("--ci tango needs 0/1 outcomes and no clusters; leave it out")

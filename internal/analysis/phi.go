@@ -229,7 +229,7 @@ func (s *noiseSweep) meanRow(level noiseLevel, runs share, o Options) (result.Ro
 	}
 	items := table.Complete(level.items)
 	own := noiseSweep{units: s.pick(items), runsOnly: s.runsOnly}
-	e, err := own.combine(mean.Value, o.Level, table.Pick(level.items, items), runs)
+	e, err := own.combine(mean.Value, o.Level, numeric.Pick(level.items, items), runs)
 	ci := e.Interval(o.Level)
 	if !math.IsNaN(mean.Low) {
 		ci = stats.Hull(ci, mean.Interval)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/result"
@@ -178,7 +179,7 @@ func probeOnce(t *table.Table, vectors Vectors, spec ProbeSpec, o Options) (*Pro
 	}
 	r.Direction = fit.Direction
 	if spec.Apply == nil {
-		r.Direction.Seen = probe.Sample(table.Pick(prints, p.Fitted()))
+		r.Direction.Seen = probe.Sample(numeric.Pick(prints, p.Fitted()))
 		r.Fitted = method + p.describeFitted(spec)
 	} else {
 		method = "given direction"

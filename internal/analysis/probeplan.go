@@ -11,6 +11,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/table"
@@ -90,7 +91,7 @@ func (p *probePlan) selectRows(t *table.Table, spec ProbeSpec, u table.Unit) (er
 		return err
 	}
 	labelled := indicesWhere(len(wanted), func(k int) bool { return class[k] != table.LeftOut })
-	wanted, class = table.Pick(wanted, labelled), table.Pick(class, labelled)
+	wanted, class = numeric.Pick(wanted, labelled), numeric.Pick(class, labelled)
 	complete, errComplete := completeRows(t.Take(wanted), spec, u)
 	twins, errTwins := p.findTwins(t.Take(wanted), class, spec, u)
 	if err := cmp.Or(errComplete, errTwins); err != nil {

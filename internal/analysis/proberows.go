@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/sbstat/sbstat/auroc"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/probe"
 	"github.com/sbstat/sbstat/internal/result"
-	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
 )
 
@@ -15,11 +15,11 @@ import (
 func (p *probePlan) scored(o Options, all ...[]float64) (*scored, error) {
 	rows := p.Scored()
 	d := &scored{
-		positive: table.Pick(p.Positive, rows), strata: table.Pick(p.Strata, rows),
-		units: units{clusters: table.Pick(p.errorUnits, rows)}, inflation: p.inflation,
+		positive: numeric.Pick(p.Positive, rows), strata: numeric.Pick(p.Strata, rows),
+		units: units{clusters: numeric.Pick(p.errorUnits, rows)}, inflation: p.inflation,
 	}
 	for _, scores := range all {
-		d.scores = append(d.scores, table.Pick(scores, rows))
+		d.scores = append(d.scores, numeric.Pick(scores, rows))
 	}
 	if o.Cluster == "" && countClusters(d.clusters, len(rows)) == len(rows) {
 		d.clusters = nil

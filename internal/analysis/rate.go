@@ -10,6 +10,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -93,7 +94,7 @@ func readRates(
 			used = append(used, i)
 		}
 	}
-	t, cells = t.Take(used), table.Pick(cells, used)
+	t, cells = t.Take(used), numeric.Pick(cells, used)
 	values, errValues := t.Numbers(outcome)
 	texts, errTexts := t.Texts(outcome)
 	sizes, errSizes := size.read(t)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/did"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -37,7 +38,7 @@ func meanOf(values []float64, u units, o Options) (stats.Summary, error) {
 	if len(present) == 0 {
 		return noItems(), nil
 	}
-	return stats.Mean(table.Pick(values, present), u.pick(present).design(o), o.stats())
+	return stats.Mean(numeric.Pick(values, present), u.pick(present).design(o), o.stats())
 }
 
 func meanRow(term string, values []float64, u units, o Options) (result.Row, error) {
@@ -51,7 +52,7 @@ func changeOf(before, after []float64, u units, o Options) (stats.Summary, error
 	if len(both) == 0 {
 		return noItems(), nil
 	}
-	return stats.Paired(table.Pick(before, both), table.Pick(after, both), u.pick(both).design(o), o.stats())
+	return stats.Paired(numeric.Pick(before, both), numeric.Pick(after, both), u.pick(both).design(o), o.stats())
 }
 
 // mdeRow gives the minimum detectable effect at a standard error.

@@ -10,6 +10,7 @@ import (
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -167,10 +168,10 @@ func (d *scored) keepPaired(strataColumns []string) error {
 	}
 	d.unpaired = len(d.strata) - len(kept)
 	for k, scores := range d.scores {
-		d.scores[k] = table.Pick(scores, kept)
+		d.scores[k] = numeric.Pick(scores, kept)
 	}
-	d.positive = table.Pick(d.positive, kept)
-	d.strata = table.Pick(d.strata, kept)
+	d.positive = numeric.Pick(d.positive, kept)
+	d.strata = numeric.Pick(d.strata, kept)
 	d.units = d.pick(kept)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -40,7 +41,7 @@ func Spearman(t *table.Table, spec SpearmanSpec, o Options) (*SpearmanResult, er
 		return nil, errNoItems(g.Grid, "both values")
 	}
 	r := &SpearmanResult{Spec: spec, Level: o.Level}
-	r.X, r.Y = table.Pick(g.Values[0], items), table.Pick(g.Values[1], items)
+	r.X, r.Y = numeric.Pick(g.Values[0], items), numeric.Pick(g.Values[1], items)
 	rho, err := stats.Spearman(r.X, r.Y, g.pick(items).design(o), o.stats())
 	if errors.Is(err, stats.ErrConstant) {
 		rho, err = noItems(), nil

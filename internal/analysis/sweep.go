@@ -112,7 +112,7 @@ func (s *sweep) readItems(t *table.Table, cells []int, n int, spec DoseSpec, o O
 	noteDropped(&s.notes, g.Dropped, g.Items()-len(items), "both the lowest and the highest dose")
 	values := make([][]float64, n)
 	for cell := range values {
-		values[cell] = table.Pick(g.Values[cell], items)
+		values[cell] = numeric.Pick(g.Values[cell], items)
 	}
 	s.units, s.scale, s.missing, s.response = g.pick(items), g.scale, g.missing(), itemResponse{s}
 	return values, nil

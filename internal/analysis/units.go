@@ -8,6 +8,7 @@ import (
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -20,7 +21,7 @@ type units struct {
 }
 
 func (u units) pick(items []int) units {
-	return units{table.Pick(u.clusters, items), table.Pick(u.counts, items)}
+	return units{numeric.Pick(u.clusters, items), numeric.Pick(u.counts, items)}
 }
 
 func (u units) join(other units) units {

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
-	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -37,7 +37,7 @@ func (d *drawing) distributions(parts []part) []plots.Panel {
 	for i, of := range parts {
 		classes[i] = d.split(of.rows, d.Series...)
 		for _, class := range classes[i] {
-			samples = append(samples, table.Pick(d.values, class.rows))
+			samples = append(samples, numeric.Pick(d.values, class.rows))
 		}
 	}
 	shapes := plots.Distributions(d.XRange, samples...)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
-	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
 )
 
@@ -65,7 +65,7 @@ func (d *drawing) heatmap(of part) (plots.Panel, error) {
 	h := newHeatmap(measure, len(d.y.categories), len(d.x.categories))
 	alike := d.drawn // the values that share this panel's colours
 	if slices.Contains(d.By, "statistic") {
-		alike = table.Pick(d.values, of.rows)
+		alike = numeric.Pick(d.values, of.rows)
 	}
 	switch low, high := rangeOf(alike); {
 	case centres != nil:

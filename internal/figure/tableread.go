@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -42,7 +43,7 @@ func (d *drawing) read() (rows []int, err error) {
 		return d.readScores()
 	case Heatmap:
 		rows, err = d.readCells()
-		d.drawn = table.Pick(d.values, rows)
+		d.drawn = numeric.Pick(d.values, rows)
 		return rows, err
 	}
 	return d.readPoints()

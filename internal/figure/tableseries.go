@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/plots"
@@ -14,9 +15,9 @@ import (
 
 // series draws rows as one line, or as points where a line would suggest an order that they do not have.
 func (d *drawing) series(rows []int) (plots.Series, error) {
-	s := plots.Series{X: table.Pick(d.x.values, rows), Y: table.Pick(d.y.values, rows), Band: d.Band}
+	s := plots.Series{X: numeric.Pick(d.x.values, rows), Y: numeric.Pick(d.y.values, rows), Band: d.Band}
 	if d.low != nil && slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(d.low[i] + d.high[i]) }) {
-		s.Low, s.High, s.IntervalName = table.Pick(d.low, rows), table.Pick(d.high, rows), d.intervalName()
+		s.Low, s.High, s.IntervalName = numeric.Pick(d.low, rows), numeric.Pick(d.high, rows), d.intervalName()
 	}
 	if d.Kind == Points || d.x.categories != nil {
 		s.Shape = plots.Points

@@ -148,3 +148,15 @@ func Satterthwaite(variances, dfs []float64) float64 {
 	}
 	return 1 / weight
 }
+
+// Pick returns the elements of x at the given indices, or nil if x is nil.
+func Pick[T any](x []T, indices []int) []T {
+	if x == nil {
+		return nil
+	}
+	picked := make([]T, len(indices))
+	for k, i := range indices {
+		picked[k] = x[i]
+	}
+	return picked
+}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/random"
 )
 
@@ -32,18 +33,6 @@ func (d Design) rows(keep func(fold int) bool) (rows []int) {
 		}
 	}
 	return rows
-}
-
-// pick returns the values at the given rows, or nil if there are no values.
-func pick[T any](values []T, rows []int) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = values[i]
-	}
-	return picked
 }
 
 func (d Design) members(fold int) []int  { return d.rows(func(f int) bool { return f == fold }) }
@@ -114,7 +103,7 @@ func (d Design) Twins(units []int) []int {
 			unmatched[cell] = append(unmatched[cell], unit)
 		}
 	}
-	return pick(joined, units)
+	return numeric.Pick(joined, units)
 }
 
 // Deal returns the design with the given number of folds, or with one a unit if those are fewer. Units,

@@ -3,6 +3,8 @@ package probe
 import (
 	"math"
 	"slices"
+
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // A comparison lists the negative and the positive rows of each stratum that has both.
@@ -52,5 +54,6 @@ func dPrime[F float32 | float64](scores []F, c comparison) float64 {
 // DPrime returns the d′ of the scored rows, within strata.
 func (f *Fit) DPrime() float64 {
 	d, rows := f.design, f.design.Scored()
-	return dPrime(pick(f.Scores, rows), newComparison(pick(d.Positive, rows), pick(d.Strata, rows)))
+	classes := newComparison(numeric.Pick(d.Positive, rows), numeric.Pick(d.Strata, rows))
+	return dPrime(numeric.Pick(f.Scores, rows), classes)
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/tensor"
 	"github.com/sbstat/sbstat/logistic"
 )
@@ -44,7 +45,7 @@ func (f *Fit) fitLogistic(rows []int, l2 float64) (axis, error) {
 	for k, i := range rows {
 		x[k] = f.x.Row(i)
 	}
-	m, err := logistic.Fit(x, pick(f.design.Positive, rows), logistic.Options{L2: l2, Standardise: true})
+	m, err := logistic.Fit(x, numeric.Pick(f.design.Positive, rows), logistic.Options{L2: l2, Standardise: true})
 	if err != nil {
 		return axis{}, fmt.Errorf("%w; try an --l2 nearer to 1", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/logistic"
 )
 
@@ -16,8 +17,8 @@ func TestLogisticScoresEachFoldByItsTrainingRows(t *testing.T) {
 		x.Row(i)[0] = 100 + 30*x.Row(i)[0]
 	}
 	fit := func(train []int) logistic.Model {
-		rows := pick(slices.Collect(slices.Chunk(x.Data, x.Cols)), train)
-		return must(logistic.Fit(logistic.Dense(rows), pick(positive, train), logistic.Options{L2: 3, Standardise: true}))
+		rows := numeric.Pick(slices.Collect(slices.Chunk(x.Data, x.Cols)), train)
+		return must(logistic.Fit(logistic.Dense(rows), numeric.Pick(positive, train), logistic.Options{L2: 3, Standardise: true}))
 	}
 	for name, d := range map[string]Design{"split": split(positive), "folds": (Design{Positive: positive}).Deal(units, 5, 1)} {
 		f := must(Logistic(x, d, 3))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/logistic"
 )
@@ -105,9 +106,10 @@ func Words(texts []string, d Design) ([]float64, error) {
 	parallel.For(d.Folds, func(fold int) {
 		training := d.training(fold)
 		x := tfidf(counts, training)
-		own := logistic.Sparse{Width: x.Width, Rows: pick(x.Rows, training)}
+		own := logistic.Sparse{Width: x.Width, Rows: numeric.Pick(x.Rows, training)}
 		var m logistic.Model
-		if m, errs[fold] = logistic.Fit(own, pick(d.Positive, training), logistic.Options{}); errs[fold] == nil {
+		positive := numeric.Pick(d.Positive, training)
+		if m, errs[fold] = logistic.Fit(own, positive, logistic.Options{}); errs[fold] == nil {
 			d.scoreFold(scores, fold, func(i int) float64 { return m.SparseLogOdds(x.Rows[i]) })
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -136,7 +137,7 @@ func (a *arrangement) usualForPivot() (names []string) {
 
 // isInterval reports whether columns start with an estimate and its two limits.
 func (a *arrangement) isInterval(columns []int) bool {
-	return len(columns) >= 3 && slices.Equal(table.Pick(a.header, columns[:3]), interval)
+	return len(columns) >= 3 && slices.Equal(numeric.Pick(a.header, columns[:3]), interval)
 }
 
 func (a *arrangement) forPeople() bool { return a.Format != "csv" && a.Format != "json" }

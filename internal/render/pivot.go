@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -91,7 +92,7 @@ func (a *arrangement) pivotLevels() (levels []string, places map[string]int) {
 
 // errTwice refuses two rows for one cell, and names what tells them apart.
 func (a *arrangement) errTwice(first, second int) error {
-	filling := table.Pick(a.header, a.values)
+	filling := numeric.Pick(a.header, a.values)
 	differ := slices.DeleteFunc(a.t.Differing(first, second), func(name string) bool {
 		found := a.own && slices.Index(a.header, name) >= slices.Index(a.header, "estimate")
 		return found || slices.Contains(filling, name)

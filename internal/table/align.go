@@ -121,7 +121,7 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 		}
 	}
 	if clusters != nil {
-		g.Clusters = Pick(clusters, first)
+		g.Clusters = numeric.Pick(clusters, first)
 	}
 	return g, nil
 }
@@ -192,7 +192,7 @@ func (g *Grid) Items() int { return len(g.Rows[0]) }
 func (g *Grid) Complete(needed ...int) []int {
 	values := g.Values
 	if len(needed) > 0 {
-		values = Pick(values, needed)
+		values = numeric.Pick(values, needed)
 	}
 	return Complete(values...)
 }
@@ -206,18 +206,6 @@ func Complete(values ...[]float64) []int {
 		}
 	}
 	return items
-}
-
-// Pick returns the elements of x at the given indices, or nil if x is nil.
-func Pick[T any](x []T, indices []int) []T {
-	if x == nil {
-		return nil
-	}
-	picked := make([]T, len(indices))
-	for k, i := range indices {
-		picked[k] = x[i]
-	}
-	return picked
 }
 
 // repeated explains two rows for one item in one cell by the columns in which they differ.

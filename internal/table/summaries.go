@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // A Summary is a record that sums up others: a total, a subtotal or a margin.
@@ -254,7 +256,7 @@ func (s *summariser) sumUp(rows []int, peers [][]int, needsMean bool) (some bool
 		var sizes [][]float64 // columns that could say how many items each row has
 		for _, c := range s.columns {
 			if values := s.numbers[c.Name]; values != nil && len(sizes) < mostSizes {
-				size, total := Pick(values, others), values[rows[k]]
+				size, total := numeric.Pick(values, others), values[rows[k]]
 				if describe(size).sum == total && !slices.Contains(size, total) {
 					sizes = append(sizes, size)
 				}
@@ -262,7 +264,7 @@ func (s *summariser) sumUp(rows []int, peers [][]int, needsMean bool) (some bool
 		}
 		var counts [4]int
 		for _, values := range s.measures {
-			counts[relate(values[rows[k]], Pick(values, others), sizes)]++
+			counts[relate(values[rows[k]], numeric.Pick(values, others), sizes)]++
 		}
 		agreeing := counts[isSum] + counts[isMean]
 		if agreeing < counts[isNeither] {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/phrase"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/study/registration"
 )
 
@@ -77,7 +78,7 @@ func readingMethods(r registration.Reading) string {
 
 // doseLimit says, in a sentence after a space, how far the judged doses fall short of the registered ones.
 func (w Words) doseLimit(c dossier.Cause) string {
-	size := func(doses []float64) float64 { return max(slices.Max(doses), -slices.Min(doses)) }
+	size := func(doses []float64) float64 { return slices.Max(design.Sizes(doses)) }
 	limit := dossier.DoseLimit{Registered: size(w.design.Steering.Doses), Coherent: c.Largest}
 	if limit.Coherent >= limit.Registered {
 		return ""

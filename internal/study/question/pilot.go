@@ -84,7 +84,7 @@ func TrySteering(r *runner.Runner, stages []plan.Stage) (trial SteeringTrial, er
 		return trial, err
 	}
 	trial.Passed, trial.Layer = []dossier.Gate{hook}, d.Layer
-	most := max(slices.Max(r.Steering.Doses), -slices.Min(r.Steering.Doses))
+	most := slices.Max(design.Sizes(r.Steering.Doses))
 	largest, err := coherentDoses(r, "dose", []Direction{d}, most)
 	if err != nil {
 		return trial, err
