@@ -21,34 +21,40 @@ func newComparison(positive []bool, strata []int) comparison {
 	return slices.DeleteFunc(c, func(classes [2][]int) bool { return classes[0] == nil || classes[1] == nil })
 }
 
-// dPrime returns the difference of the classes' mean scores in units of their common standard deviation.
-// Unlike the AUROC, it goes on rising once the classes no longer overlap. Both come from the regression of
-// the scores on the class and the strata, which also serves where a stratum is one pair of rows. Scores that
-// never vary within a stratum give 0.
+// dPrime returns the difference of the classes' mean scores in units of their standard deviation within
+// a class and stratum. Unlike the AUROC, it goes on rising once the classes no longer overlap. A gap that is
+// wider in one stratum than in another is no overlap, so it adds no spread. Only strata of one pair of rows,
+// which have no spread of their own, give that of their gaps. Scores that never vary within a stratum give 0.
 func dPrime[F float32 | float64](scores []F, c comparison) float64 {
-	var weights, gaps, squares, df float64
+	var weights, gaps, squares, df, pairs, pairGaps float64
 	for _, classes := range c {
 		origin := float64(scores[classes[0][0]]) // near enough to the mean that no digits are lost
-		var sums [2]float64
+		var means [2]float64
 		for class, rows := range classes {
 			var sum float64
 			for _, i := range rows {
 				deviation := float64(scores[i]) - origin
 				sum, squares = sum+deviation, squares+deviation*deviation
 			}
-			sums[class] = sum
+			means[class] = sum / float64(len(rows))
+			squares -= sum * means[class]
 		}
-		n, m := float64(len(classes[0])), float64(len(classes[1]))
-		squares -= (sums[0] + sums[1]) * (sums[0] + sums[1]) / (n + m)
-		weights, gaps, df = weights+n*m/(n+m), gaps+(n*sums[1]-m*sums[0])/(n+m), df+n+m-1
+		n, m, gap := float64(len(classes[0])), float64(len(classes[1])), means[1]-means[0]
+		weights, gaps, df = weights+n*m/(n+m), gaps+gap*n*m/(n+m), df+n+m-2
+		if n+m == 2 {
+			pairs, pairGaps, squares = pairs+1, pairGaps+gap, squares+gap*gap/2
+		}
 	}
-	if squares <= 0 {
+	if pairs > 0 {
+		squares, df = squares-pairGaps*pairGaps/(2*pairs), df+pairs-1
+	}
+	if gaps == 0 {
 		return 0
 	}
 	// What float32 scores cannot resolve counts as spread, so that rounding never decides a rank.
 	const resolution = 1e-8
 	gap := gaps / weights
-	return gap / math.Sqrt(max(squares-gap*gaps, resolution*squares)/max(1, df-1))
+	return gap / math.Sqrt(max(squares, resolution*gap*gaps)/max(1, df))
 }
 
 // DPrime returns the d′ of the scored rows, within strata.

@@ -273,6 +273,8 @@ func TestDPrimeByHand(t *testing.T) {
 		{[]float64{0, 2, 4, 6, 8}, []bool{n, n, p, p, p}, nil, 5 / math.Sqrt(10.0/3)},
 		// Three pairs differ by 1, 2 and 3, which is a variance of ½ for each row. A stratum of one class adds nothing.
 		{[]float64{0, 1, 50, 52, -9, -6, 7, 70}, []bool{n, p, n, p, n, p, p, p}, []int{0, 0, 1, 1, 2, 2, 4, 4}, 2 * math.Sqrt2},
+		// The gaps are 10 and 100, and every class has a variance of 2.
+		{[]float64{0, 2, 10, 12, 0, 2, 100, 102}, []bool{n, n, p, p, n, n, p, p}, []int{0, 0, 0, 0, 1, 1, 1, 1}, 55 / math.Sqrt2},
 		{[]float64{3, 3, 3}, []bool{n, p, p}, nil, 0},
 	} {
 		if got := dPrime(c.scores, newComparison(c.positive, c.strata)); !(math.Abs(got-c.want) < 1e-12) {
