@@ -7,7 +7,7 @@ import (
 
 // version numbers the release of both programs. It stands in the source so that a build from any commit has
 // one. Results carry it without the commit, so their bytes do not depend on how sbstat was installed.
-const version = "0.2.0"
+const version = "0.3.0"
 
 // pseudoVersion matches the end of the version that Go gives a commit with no tag: its time, and its hash.
 const pseudoVersion = `\d{14}-([0-9a-f]{12})$`

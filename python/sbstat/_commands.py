@@ -9,7 +9,7 @@ from typing import Literal
 from ._call import call, documented
 from ._types import File, Files, Pairs, Path, Rows, Values
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "auroc", "mean", "paired", "did", "power", "spearman", "agree", "null", "dose", "carry", "noise", "probe",
     "score", "labels", "table", "plot", "init", "organism", "run", "report",

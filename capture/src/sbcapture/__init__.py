@@ -1,3 +1,3 @@
 """Runs a language model for sbstat. The command line and the job format are its whole interface."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
