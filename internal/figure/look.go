@@ -3,6 +3,7 @@ package figure
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,7 +75,21 @@ func (l Look) Apply(f plots.Figure, names *Renamer) (plots.Figure, error) {
 			f.Panels[i].Caption = phrase.Joined("\n", p.Caption, "Some values lie beyond the axes and are not shown.")
 		}
 	}
+	if l.Percent && statesFraction(f.CaptionText()) {
+		f.Caption = phrase.Joined(" ", f.Caption, "The figure shows percentages, and this caption gives fractions of 1.")
+	}
 	return f, nil
+}
+
+var (
+	statedP  = regexp.MustCompile(`\bp [=≤<] 0\.`)
+	fraction = regexp.MustCompile(`\b0\.\d`)
+)
+
+// statesFraction reports whether a caption has a number that could be misread on a scale of percentages. Captions
+// quote the verdicts' reasons and the notes, which are in the data's units.
+func statesFraction(caption string) bool {
+	return fraction.MatchString(statedP.ReplaceAllString(phrase.Breakable(caption), ""))
 }
 
 func (l AxisLook) apply(a *plots.Axis) {

@@ -3,6 +3,7 @@ package figure
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/fault"
@@ -57,6 +58,21 @@ func TestLookGoesToThePanelsLikeTheFirst(t *testing.T) {
 	_, err = Look{Y: AxisLook{Range: &[2]float64{0, 1}}}.Apply(before, NewRenamer(nil))
 	if fault.Code(err) != fault.CodeUsage {
 		t.Errorf("a range of categories gives %v", err)
+	}
+}
+
+func TestCaptionBesidePercentagesNamesItsOwnUnit(t *testing.T) {
+	for caption, want := range map[string]bool{
+		"The shaded margin is ±0.1.": true, "Swing = −0.233, p = 0.04.": true, "n = 150, p\u00a0<\u00a00.001.": false,
+		"Accuracy at dose 10.5.": false,
+	} {
+		for _, percent := range []bool{false, true} {
+			before := plots.Figure{Panels: []plots.Panel{{Caption: caption}}}
+			f, err := Look{Percent: percent}.Apply(before, NewRenamer(nil))
+			if got := strings.Contains(f.CaptionText(), "fractions of 1"); err != nil || got != (want && percent) {
+				t.Errorf("with Percent %v, %q becomes %q, %v", percent, caption, f.CaptionText(), err)
+			}
+		}
 	}
 }
 

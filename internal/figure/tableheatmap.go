@@ -119,7 +119,7 @@ func stress(h *plots.Heatmap, i, j int, low, high float64) {
 }
 
 func boldCells(interval string, centre float64) string {
-	return fmt.Sprintf("Bold marks a cell whose own %s leaves out %s.", interval, plain(centre))
+	return fmt.Sprintf("Bold marks a cell whose own %s excludes %s.", interval, plain(centre))
 }
 
 // errRepeated refuses two rows for one bar or cell, which has room for one value.
