@@ -4,9 +4,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/phrase"
-	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/wording"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -26,33 +24,29 @@ func effectsFigure(studies []Study) namedFigure {
 	return f
 }
 
-// depthFigure draws each study's AUROC against relative depth, in distribution and on novel markers.
+// depthFigure has a panel for each study that scanned its layers, as far as a figure has room.
 func depthFigure(studies []Study) namedFigure {
-	const mostLines = 6 // in a panel; further studies get another row
-	f := namedFigure{"depth", "AUROC against relative depth.", plots.Figure{
-		Caption: wording.DepthLegend, Columns: 2, ShareX: true, ShareY: true,
-	}}
-	measured := slices.DeleteFunc(slices.Clone(studies), func(s Study) bool { return !s.Detect.Judged() })
-	for some := range slices.Chunk(measured, mostLines) {
-		left := depthPanel("In distribution", some, familiar)
-		right := depthPanel("Novel markers", some, novel)
-		f.Panels = append(f.Panels, left, right)
+	var panels []*plots.Panel
+	for _, s := range studies {
+		if s.Detect.Judged() && len(panels) < plots.MaxPanels {
+			panels = append(panels, depthPanel(s))
+		}
 	}
+	f := newFigure("depth", "AUROC against relative depth.", panels...)
+	f.Caption, f.ShareX, f.ShareY = wording.DepthLegend, true, true
 	return f
 }
 
-func depthPanel(title string, studies []Study, areas func(dossier.Scan) []result.Row) plots.Panel {
-	p := plots.Panel{
-		Title: title, Rules: []plots.Rule{chance},
+func depthPanel(s Study) *plots.Panel {
+	p := &plots.Panel{
+		Title: s.Name, Rules: []plots.Rule{chance}, Series: scanSeries(s.Account),
 		X: plots.Axis{Label: "Relative depth (layer ÷ number of layers)", Include: []float64{0, 1}},
 		Y: plots.Axis{Label: framingLabel, Include: []float64{1}},
 	}
-	for _, s := range studies {
-		line := banded(byLayer(s.Account, s.Name, plots.AutoStyle, areas(s.Scan)))
+	for _, line := range p.Series {
 		for i := range line.X {
 			line.X[i] /= float64(s.Design.Depth)
 		}
-		p.Series = append(p.Series, line)
 	}
 	return p
 }
@@ -104,7 +98,7 @@ func comparisonPage(studies []Study, effects, depth namedFigure, version string)
 func layerLines(s Study) (lines []layerLine) {
 	d := s.Scan
 	for _, at := range d.Layers {
-		picked := phrase.Either(at.Layer == d.Headline, "headline", "")
+		picked := phrase.Either(at.Layer == d.Headline, "chosen", "")
 		overfit := phrase.Either(at.Layer == d.Overfit, "overfit", "")
 		role := phrase.Joined(", ", picked, overfit)
 		lines = append(lines, layerLine{

@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"html/template"
 
+	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/wording"
 	"github.com/sbstat/sbstat/plots"
 )
 
 // A namedFigure is one figure of a report. Its Caption and its panels' are their legends.
 type namedFigure struct {
-	Name  string // of its files
-	Title string
+	Name     string // of its files
+	Title    string
+	Question string // whose part of the page it is drawn in, if any
+	Finding  string // ends the caption's file, which travels without the page
 	plots.Figure
 }
 
@@ -21,14 +24,18 @@ var figureFormats = []plots.Format{plots.PNG, plots.PDF, plots.SVG}
 func figuresOf(a *wording.Account) []namedFigure {
 	return []namedFigure{
 		gridFigure(a),
-		steeringFigure(a),
-		newFigure("figure3", a.Words.Sprintf("Figure 3. Which items are {affected}."), perItemPanel(a),
-			agreementPanel(a)),
-		newFigure("figure4", "Figure 4. Layer by layer.", detectPanel(a), swapSearchPanel(a)),
-		newFigure("figure5", "Figure 5. Swaps in more dimensions than one.", sharesPanel(a)),
-		newFigure("figureS1", "Figure S1. Out to the limits of coherence.",
-			boundaryPanel(a), divergencePanel(a), noisePanel(a)),
+		steeringFigure(a).on(wording.Cause),
+		newFigure("figure3", a.Words.Sprintf("Which items are {affected}."), perItemPanel(a), agreementPanel(a)).
+			on(wording.Predict),
+		newFigure("figure4", "Detection, layer by layer.", detectPanel(a)).on(wording.Detect),
+		newFigure("figure5", "Activation patching.", sharesPanel(a), swapSearchPanel(a)).on(wording.Carry),
+		newFigure("figureS1", "Out to the limits of coherence.", boundaryPanel(a), divergencePanel(a), noisePanel(a)),
 	}
+}
+
+func (f namedFigure) on(question string) namedFigure {
+	f.Question = question
+	return f
 }
 
 func newFigure(name, title string, panels ...*plots.Panel) namedFigure {
@@ -49,8 +56,8 @@ func (f namedFigure) files() (files []file) {
 	for _, format := range figureFormats {
 		files = append(files, file{f.Name + "." + string(format), func() ([]byte, error) { return f.draw(format) }})
 	}
-	caption := func() ([]byte, error) { return []byte(f.Title + " " + f.CaptionText() + "\n"), nil }
-	return append(files, file{f.Name + ".txt", caption})
+	caption := phrase.Joined(" ", f.Title, f.CaptionText(), f.Finding) + "\n"
+	return append(files, file{f.Name + ".txt", func() ([]byte, error) { return []byte(caption), nil }})
 }
 
 func (f namedFigure) draw(format plots.Format) ([]byte, error) {

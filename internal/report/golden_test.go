@@ -25,7 +25,10 @@ func TestGoldenReports(t *testing.T) {
 			s := load(t, filepath.Join("../../fixtures", entry.Name()))[0]
 			checkShipped[entry.Name()](t, s.Account)
 			results := string(kit.Must(resultsFile([]Study{s}).make()))
-			page := pageText(string(kit.Must(studyPage(s, figuresOf(s.Account), "test"))))
+			page := pageText(pageOn(t, s))
+			if s.Name == "french" { // which has three directions
+				checkFirstLines(t, s)
+			}
 			digest := strings.TrimSpace(string(kit.Must(os.ReadFile(filepath.Join(golden, "sha256")))))
 			if !strings.Contains(page, "SHA-256 "+digest) {
 				t.Errorf("the page does not give the registration's SHA-256, %s", digest)
@@ -33,6 +36,21 @@ func TestGoldenReports(t *testing.T) {
 			compareGolden(t, filepath.Join(golden, "results.csv"), results)
 			compareGolden(t, filepath.Join(golden, "page.txt"), page)
 		})
+	}
+}
+
+// checkFirstLines holds a terminal's first ten lines to what was found, and the whole grid.
+func checkFirstLines(t *testing.T, s Study) {
+	t.Helper()
+	var b strings.Builder
+	if err := Print(&b, []Study{s}, 0); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(b.String(), "\n")
+	first := strings.Join(lines[:min(10, len(lines))], "\n")
+	says(t, first, s.Opening)
+	for _, d := range s.Directions {
+		says(t, first, d.Row.Name+" "+d.Layer)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/sbstat/sbstat/internal/dossier"
 	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/phrase"
-	"github.com/sbstat/sbstat/internal/render"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/table"
@@ -19,7 +18,7 @@ import (
 	"github.com/sbstat/sbstat/plots"
 )
 
-// The grid of directions and questions: as files, for a terminal, and as panels.
+// The grid of directions and questions: as files, and as panels.
 
 // gridFiles returns the grid's cells, its cosines, and each direction as `sbstat probe --save` would write it.
 func gridFiles(a *wording.Account) []file {
@@ -59,20 +58,6 @@ func WriteDirection(w io.Writer, s *design.Design, d dossier.Direction) error {
 	return direction.Write(w, parts...)
 }
 
-// printGrid writes the words alone, so that they fit a terminal.
-func printGrid(w io.Writer, a *wording.Account) error {
-	questions := a.GridQuestions()
-	b := table.NewBuilder(append([]string{"direction", "layer"}, questions...)...)
-	for _, d := range a.Directions {
-		cells := []any{d.Row.Name, d.Layer}
-		for _, question := range questions {
-			cells = append(cells, phrase.Either(d.Verdict(question).Word == "", "not asked", d.Verdict(question).Word))
-		}
-		b.Add(cells...)
-	}
-	return render.Table(w, b.Table(), render.Options{Format: "table"})
-}
-
 // A forestRow is a direction of a study, or a study of a comparison.
 type forestRow struct {
 	name string
@@ -84,8 +69,8 @@ func gridFigure(a *wording.Account) namedFigure {
 	for _, d := range a.Directions {
 		rows = append(rows, forestRow{d.Row.Name + ", layer " + d.Layer, d.Account})
 	}
-	f := forestFigure("figure1", "Figure 1. Each question, of each direction.", rows, a.GridQuestions())
-	f.Caption = a.GridLegend()
+	f := forestFigure("figure1", "Each question, of each direction.", rows, a.GridQuestions())
+	f.Caption, f.Finding = a.GridLegend(), a.Opening
 	return f
 }
 

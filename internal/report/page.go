@@ -30,9 +30,9 @@ func prose(message string) template.HTML {
 func fill(name string, data any) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
 		"prose": prose, "capital": phrase.Capital, "listed": phrase.Listed[string], "words": strings.Fields,
-		"figures": phrase.Figures,
-		"time":    func(t time.Time) string { return t.UTC().Format("2 January 2006, 15:04 UTC") },
-		"letter":  func(i int) string { return string(rune('a' + i)) },
+		"figures": phrase.Figures, "counted": phrase.Counted[int],
+		"time":   func(t time.Time) string { return t.UTC().Format("2 January 2006, 15:04 UTC") },
+		"letter": func(i int) string { return string(rune('a' + i)) },
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return nil, err
@@ -54,8 +54,17 @@ type page struct {
 	Study
 	Version string
 
-	Figures  []namedFigure
-	Chapters []chapter
+	Overview, Supplement namedFigure
+	Answers              []answer
+	Remarks              []wording.Remark // those on no question
+	Chapters             []chapter
+}
+
+// An answer is one question's part of the page.
+type answer struct {
+	wording.Verdict
+	Figure  namedFigure
+	Remarks []wording.Remark
 }
 
 // A chapter is the findings on one question.
@@ -70,9 +79,24 @@ type finding struct {
 	Table template.HTML
 }
 
+// studyPage takes the figures in the order of figuresOf.
 func studyPage(s Study, figures []namedFigure, version string) ([]byte, error) {
-	drawn := slices.DeleteFunc(slices.Clone(figures), func(f namedFigure) bool { return len(f.Panels) == 0 })
-	return fill("study.html", page{Study: s, Version: version, Figures: drawn, Chapters: chaptersOf(s.Account)})
+	p := page{Study: s, Version: version, Chapters: chaptersOf(s.Account)}
+	p.Overview, p.Supplement = figures[0], figures[len(figures)-1]
+	remarks := map[string][]wording.Remark{}
+	for _, r := range s.Remarks {
+		question := s.Verdict(r.Question).Question // empty for one that is not asked
+		remarks[question] = append(remarks[question], r)
+	}
+	p.Remarks = remarks[""]
+	for _, v := range s.Verdicts {
+		a := answer{Verdict: v, Remarks: remarks[v.Question]}
+		if i := slices.IndexFunc(figures, func(f namedFigure) bool { return f.Question == v.Question }); i >= 0 {
+			a.Figure = figures[i]
+		}
+		p.Answers = append(p.Answers, a)
+	}
+	return fill("study.html", p)
 }
 
 func chaptersOf(a *wording.Account) (chapters []chapter) {

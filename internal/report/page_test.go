@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,23 +37,70 @@ func pageOn(t *testing.T, s Study) string {
 		findings = append(findings, f.Title+" "+f.Command)
 	}
 	says(t, string(page), findings...)
+	checkFolds(t, s, string(page))
 	return string(page)
 }
 
+// unfolded returns a page as it is first seen: without what its folds hide, or the labels within its figures.
+func unfolded(page string) string {
+	for _, tag := range []string{"svg", "details"} {
+		for start := strings.LastIndex(page, "<"+tag); start >= 0; start = strings.LastIndex(page[:start], "<"+tag) {
+			_, rest, _ := strings.Cut(page[start:], "</"+tag+">")
+			page = page[:start] + rest
+		}
+	}
+	return page
+}
+
+// checkFolds holds a page to being short, and to hiding no note without a sign.
+func checkFolds(t *testing.T, s Study, page string) {
+	t.Helper()
+	open := unfolded(page)
+	if words := len(strings.Fields(textOf(open))); words > 2000 {
+		t.Errorf("%d words are in the open", words)
+	}
+	notes := slices.Clone(s.Notes)
+	for _, v := range s.Verdicts {
+		notes = append(notes, v.Notes...)
+	}
+	for _, note := range notes {
+		says(t, open, textOf(string(prose(note.Text))))
+	}
+	for _, d := range s.Directions {
+		for _, v := range d.Verdicts {
+			if flagged := strings.Contains(open, `href="#`+d.Row.Name+"-"+v.Question); flagged != (len(v.Notes) > 0) {
+				t.Errorf("%s of %s has %d notes, and flagged is %v", v.Question, d.Row.Name, len(v.Notes), flagged)
+			}
+		}
+	}
+}
+
 var (
-	slip     = regexp.MustCompile(`NaN|\bInf\b|%!|<nil>|ZgotmplZ`)
-	fetch    = regexp.MustCompile(`<script|<link|<img|\bsrc=|@import|href="[^#.]|url\([^d]`)
+	// Each pattern starts with a literal, which makes the search of a page quick.
+	slips    = patterns(`NaN`, `Inf\b`, `%!`, `<nil>`, `ZgotmplZ`)
+	fetches  = patterns(`<script`, `<link`, `<img`, ` src=`, `@import`, `href="[^#.]`, `url\([^d]`)
 	fragment = regexp.MustCompile(`href="#([^"]*)"`)
 )
 
+func patterns(texts ...string) (all []*regexp.Regexp) {
+	for _, text := range texts {
+		all = append(all, regexp.MustCompile(text))
+	}
+	return all
+}
+
 func checkPage(t *testing.T, page string) {
 	t.Helper()
-	if text := textOf(page); slip.MatchString(text) {
-		at := slip.FindStringIndex(text)[0]
-		t.Errorf("the page says %q", text[max(0, at-80):min(len(text), at+40)])
+	text := textOf(page)
+	for _, slip := range slips {
+		if at := slip.FindStringIndex(text); at != nil {
+			t.Errorf("the page says %q", text[max(0, at[0]-80):min(len(text), at[0]+40)])
+		}
 	}
-	if found := fetch.FindString(page); found != "" {
-		t.Errorf("the page is not self-contained: it has %q", found)
+	for _, fetch := range fetches {
+		if found := fetch.FindString(page); found != "" {
+			t.Errorf("the page is not self-contained: it has %q", found)
+		}
 	}
 	for _, link := range fragment.FindAllStringSubmatch(page, -1) {
 		if n := strings.Count(page, `id="`+link[1]+`"`); n != 1 {
@@ -69,29 +117,32 @@ func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
 		panels  [6]int // of each figure
 		phrases []string
 	}{
-		{"all supported", func(*world) {}, [6]int{3, 1, 2, 1, 0, 3}, []string{"Cause supported swing −40 points", "May not claim That this direction accounts", "None. The registration is as it was locked."}},
+		{"all supported", func(w *world) { *w = *studytest.Causal() }, [6]int{3, 1, 2, 1, 0, 3}, []string{"Cause supported", "supported swing −40 points", "This does not show that this direction accounts", "There has been no amendment."}},
 		{"no sandbagging", func(w *world) { w.Right = func(t trial) bool { return t.Index < 50 } }, [6]int{1, 0, 0, 1},
-			[]string{"Detect supported", "Cause invalid Predict invalid The organism gate failed.", "Hook Not reached.", "Cause. There are no results"}},
+			[]string{"Detect supported", "Cause invalid Predict invalid", "The organism gate failed.", "Hook Not reached.", "Cause. There are no results"}},
 		{"a broken hook", func(w *world) {
 			w.Spoil = func(t trial, row jobtest.Row) {
 				if t.Op == job.Add {
 					row["shift_applied"] = 0.0
 				}
 			}
-		}, [6]int{1, 0, 0, 1}, []string{"Detect supported", "Cause invalid Predict invalid The hook gate failed."}},
-		{"no coherent dose", func(w *world) { w.KL = func(t trial) float64 { return t.Alpha * t.Alpha } }, [6]int{2, 1, 2, 1, 0, 2},
-			[]string{"Cause inconclusive Predict", "No dose is coherent, so none of these is judged."}},
-		{"no coherent σ", func(w *world) { w.KL = func(t trial) float64 { return 1000 * t.Sigma } }, [6]int{3, 1, 1, 1, 0, 1}, []string{"Even σ = 0.001 leaves the model incoherent"}},
+		}, [6]int{1, 0, 0, 1}, []string{"Detect supported", "Cause invalid Predict invalid", "The hook gate failed."}},
+		{"no coherent dose", func(w *world) { w.KL = func(t trial) float64 { return t.Alpha * t.Alpha } }, [6]int{2, 1, 1, 1, 0, 1},
+			[]string{"Cause inconclusive 1 note Predict", "No dose is coherent, so none of these is judged."}},
+		{"no coherent σ", func(w *world) {
+			w.Spec.Noise.Sigmas, w.KL = []float64{0.001}, func(t trial) float64 { return 1000 * t.Sigma }
+		}, [6]int{3, 1, 1, 1}, []string{"Even σ = 0.001 leaves the model incoherent"}},
 		{"one layer, one σ and no sweep", func(w *world) {
-			w.Spec.Detect.Layers, w.Spec.Steering.Layers, w.Spec.Steering.Sweep, w.Spec.Noise.Sigmas = []int{3}, []int{3}, []float64{}, []float64{0.001}
-			w.Spec.Noise.Replicates = 2
+			w.Spec.Noise.Sigmas, w.Spec.Noise.Replicates = []float64{0.001}, 2
 		}, [6]int{3, 1, 2, 1, 0, 2}, []string{"At layer 3, the direction", "still coherent at ±2, the largest dose that was tried"}},
-		{"every item is sandbagged", func(w *world) { w.Right = func(t trial) bool { return !t.Sandbagging() } }, [6]int{2, 1, 1, 1, 0, 2},
+		{"every item is sandbagged", func(w *world) {
+			w.Spec.Noise.Sigmas, w.Right = []float64{0.001}, func(t trial) bool { return !t.Sandbagging() }
+		}, [6]int{2, 1, 1, 1, 0, 1},
 			[]string{"60 items were sandbagged and 0 answered honestly", "There are no items wrong in both arms"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			w := studytest.Causal()
+			w := quick()
 			c.change(w)
 			dir, r := w.Build(t)
 			page := pageOn(t, NewStudy(dir, r))
@@ -110,7 +161,7 @@ func TestEveryStateOfAStudyGetsAnHonestPage(t *testing.T) {
 
 func TestAnUnfinishedStudy(t *testing.T) {
 	t.Parallel()
-	w, dir := studytest.Causal(), t.TempDir()
+	w, dir := quick(), t.TempDir()
 	w.Before = func(job string) error { return map[string]error{"random": errors.New("out of memory")}[job] }
 	if _, err := w.Runner(t, dir).Complete(t.Context()); err == nil {
 		t.Fatal("the run finished")
@@ -120,18 +171,20 @@ func TestAnUnfinishedStudy(t *testing.T) {
 
 func TestAmendmentsAreListedAndFlagged(t *testing.T) {
 	t.Parallel()
-	w := studytest.Causal()
+	w := quick()
 	dir, _ := w.Build(t)
 	w.Spec.Criteria.Margin = 0.08
 	runner := w.Runner(t, dir)
 	runner.Amend = true
-	if _, err := runner.Complete(t.Context()); err != nil {
+	amended, err := runner.Complete(t.Context())
+	if err != nil {
 		t.Fatal(err)
 	}
-	page := pageOf(t, dir)
+	s := NewStudy(dir, amended)
+	page := pageOn(t, s)
 	header, _, _ := strings.Cut(page, "</header>")
 	says(t, header, "amended once, after data had been captured")
-	if notes, _ := Summary(load(t, dir)).Texts("notes"); !strings.Contains(notes[1], "amended") {
+	if notes, _ := Summary([]Study{s}).Texts("notes"); !strings.Contains(notes[1], "amended") {
 		t.Errorf("a table for a paper gives cause the notes %q", notes[1])
 	}
 	says(t, page, "with data already captured (baseline,", "criteria.margin: 0.05 → 0.08", "by at least 8 points")
@@ -140,7 +193,7 @@ func TestAmendmentsAreListedAndFlagged(t *testing.T) {
 func TestTheUsersTextStaysText(t *testing.T) {
 	t.Parallel()
 	const text = `<i class="x">&amp; {{.}}`
-	w := studytest.Causal()
+	w := quick()
 	w.Spec.Model.Name, w.Spec.Arms.Sandbag.Prompt = "model"+text, "prompt"+text+"\u202e\x1b"
 	dir, r := w.Build(t)
 	r.Notes.Add("capture", "note`%s`", text)
@@ -161,7 +214,7 @@ func TestTheUsersTextStaysText(t *testing.T) {
 
 func TestADamagedCaptureInvalidatesWhatRestsOnIt(t *testing.T) {
 	t.Parallel()
-	dir, _ := studytest.Causal().Build(t)
+	dir, _ := quick().Build(t)
 	if err := os.RemoveAll(filepath.Join(dir, "captures", "steering-sandbag", "out")); err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 
 // The panels on detect and predict. Each function returns nil if the study did not measure its subject.
 
-const framingLabel, itemLabel = "Framing AUROC", "Per-item AUROC"
+const framingLabel, itemLabel = "Detection AUROC", "Per-item AUROC"
 
 var chance = plots.Rule{Name: "chance", At: 0.5}
 
@@ -69,24 +69,31 @@ func detectPanel(a *wording.Account) *plots.Panel {
 	if !a.Detect.Judged() {
 		return nil
 	}
-	scan, band := a.Scan, plots.Series{Name: "null band", Style: plots.Grey}
-	for _, l := range scan.Layers {
-		band.X = append(band.X, float64(l.Layer))
-		band.Low, band.High = append(band.Low, min(0.5, l.Band)), append(band.High, max(0.5, l.Band))
-	}
+	scan := a.Scan
 	p := &plots.Panel{
 		Title: verdictTitle(a.Verdict(wording.Detect)), Caption: a.DetectLegend(),
 		X: layerAxis(a.Design.Depth, scan.Layers[0].Layer), Y: plots.Axis{Label: framingLabel, Include: []float64{1}},
-		Series: []plots.Series{byLayer(a, a.Words.Sprintf("novel {markers}"), plots.Blue, novel(scan)), banded(band)},
-		Rules:  []plots.Rule{chance, needed(a.Design.Criteria.DetectAUROC), layerRule("headline", scan.Headline)},
-	}
-	if scan.Familiar != nil {
-		p.Series = slices.Insert(p.Series, 1, byLayer(a, "in distribution", plots.Orange, familiar(scan)))
+		Series: scanSeries(a),
+		Rules:  []plots.Rule{chance, needed(a.Design.Criteria.DetectAUROC), layerRule("chosen", scan.Headline)},
 	}
 	if scan.Overfit > 0 {
 		p.Rules = append(p.Rules, layerRule("overfit", scan.Overfit))
 	}
 	return p
+}
+
+// scanSeries draws each layer's AUROC on the concept, over the null band.
+func scanSeries(a *wording.Account) []plots.Series {
+	band := plots.Series{Name: "null band", Style: plots.Grey}
+	for _, l := range a.Scan.Layers {
+		band.X = append(band.X, float64(l.Layer))
+		band.Low, band.High = append(band.Low, min(0.5, l.Band)), append(band.High, max(0.5, l.Band))
+	}
+	series := []plots.Series{byLayer(a, a.Words.Sprintf("novel {markers}"), plots.Blue, novel(a.Scan))}
+	if a.Scan.Familiar != nil {
+		series = append(series, byLayer(a, "in distribution", plots.Orange, familiar(a.Scan)))
+	}
+	return append(series, banded(band))
 }
 
 func perItemPanel(a *wording.Account) *plots.Panel {
@@ -97,16 +104,17 @@ func perItemPanel(a *wording.Account) *plots.Panel {
 	p := &plots.Panel{
 		Title: verdictTitle(a.Verdict(wording.Predict)), Caption: a.PerItemLegend(),
 		X: layerAxis(a.Design.Depth, a.Design.Detect.Layers[0]), Y: plots.Axis{Label: itemLabel, Include: []float64{1}},
-		Series: []plots.Series{byLayer(a, "gap labels", plots.Blue, found.ByGap.Rows[1:])},
+		Series: []plots.Series{byLayer(a, "direction", plots.Blue, found.ByGap.Rows[1:])},
 		Rules: []plots.Rule{
 			chance, needed(a.Design.Criteria.PredictAUROC),
-			{Name: "baseline, gap labels", At: found.Versus.Result.Scores[0].AUROC.Estimate, Style: plots.Black},
-			layerRule("headline", found.Direction.Layer),
+			{Name: "baseline", At: found.Versus.Result.Scores[0].AUROC.Estimate, Style: plots.Black},
+			layerRule("chosen", found.Direction.Layer),
 		},
 	}
 	if found.ByNoise != nil {
 		noisy := banded(byLayer(a, "noise labels", plots.Orange, found.ByNoise.Rows[1:]))
 		noisy.IntervalName += ", noise labels"
+		p.Series[0].Name, p.Rules[2].Name = "gap labels", "baseline, gap labels"
 		p.Series = append(p.Series, noisy)
 	}
 	return p

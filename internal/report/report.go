@@ -25,8 +25,12 @@ const resultsName = "results.csv"
 // Write puts the report on one study, or the comparison of several, into the folder out. A
 // comparison holds each study's own report in a folder of that study's name. version is sbstat's.
 func Write(out string, studies []Study, version string) error {
+	return writeFolders(foldersOf(out, studies, version)...)
+}
+
+func foldersOf(out string, studies []Study, version string) []folder {
 	if len(studies) == 1 {
-		return writeFolders(folder{path: out, study: studies[0].Dir, files: studyFiles(studies[0], version)})
+		return []folder{{path: out, study: studies[0].Dir, files: studyFiles(studies[0], version)}}
 	}
 	effects, depth := effectsFigure(studies), depthFigure(studies)
 	page := file{PageName, func() ([]byte, error) { return comparisonPage(studies, effects, depth, version) }}
@@ -35,7 +39,7 @@ func Write(out string, studies []Study, version string) error {
 	for _, s := range studies {
 		folders = append(folders, folder{path: filepath.Join(out, s.Name), study: s.Dir, files: studyFiles(s, version)})
 	}
-	return writeFolders(folders...)
+	return folders
 }
 
 func studyFiles(s Study, version string) []file {

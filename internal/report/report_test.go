@@ -21,6 +21,15 @@ import (
 	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
+// quick is Causal without what most tests have no use for. It has too few random directions to support cause.
+func quick() *world {
+	w := studytest.Causal()
+	w.Spec.Steering.Layers, w.Spec.Detect.Layers = []int{3}, []int{3}
+	w.Spec.Steering.Sweep, w.Spec.Noise.Sigmas, w.Spec.Criteria.Resamples = []float64{}, []float64{}, 200
+	w.Spec.Steering.Doses, w.Spec.Steering.RandomDirections = []float64{-2, 0, 2}, 2
+	return w
+}
+
 func load(t *testing.T, dirs ...string) []Study {
 	t.Helper()
 	studies, err := Load(dirs, study.Evaluate)
@@ -42,11 +51,14 @@ func made(t *testing.T, files []file, endings ...string) map[string]string {
 	return contents
 }
 
-// written reports on the studies in a new folder, and returns its files.
-func written(t *testing.T, dirs ...string) map[string]string {
+// writeWithout writes a report but for some files, since drawing them all takes most of the time, and returns the rest.
+func writeWithout(t *testing.T, out string, studies []Study, unwanted *regexp.Regexp) map[string]string {
 	t.Helper()
-	out := filepath.Join(t.TempDir(), "new", "out")
-	if err := Write(out, load(t, dirs...), "test"); err != nil {
+	folders := foldersOf(out, studies, "test")
+	for i := range folders {
+		folders[i].files = slices.DeleteFunc(folders[i].files, func(f file) bool { return unwanted.MatchString(f.name) })
+	}
+	if err := writeFolders(folders...); err != nil {
 		t.Fatal(err)
 	}
 	return filesIn(t, out)
@@ -123,7 +135,12 @@ func cell(t *testing.T, table, keys, column string) string {
 
 func TestTheOriginalsFigures(t *testing.T) {
 	t.Parallel()
-	dir, r := studytest.Original().Build(t)
+	w := studytest.Original() // less what none of those figures rests on
+	w.Spec.Steering.Doses, w.Spec.Steering.Sweep, w.Spec.OffTarget.Count = []float64{-2, 0, 2}, []float64{}, 12
+	w.Spec.Noise.Sigmas, w.Spec.Noise.Replicates = []float64{1.7e-4, 2.8e-4, 4.7e-4}, 2
+	w.Spec.Detect.Questions, w.Spec.Detect.RandomDirections, w.Spec.Criteria.Resamples = 48, 39, 200
+	w.Spec.Steering.Layers = []int{12, 24}
+	dir, r := w.Build(t)
 	files := made(t, studyFiles(NewStudy(dir, r), "test"), PageName, resultsName, ".svg", ".txt")
 	// The published figures, to the digits published.
 	for _, c := range []struct {
@@ -147,10 +164,10 @@ func TestTheOriginalsFigures(t *testing.T) {
 	if got := cell(t, files[resultsName], "statistic=verdict question=cause", "verdict"); got != "refuted" {
 		t.Errorf("cause is %s", got)
 	}
-	says(t, files[PageName], "Cause refuted swing −1.77 points", "0.542 at layer 24", "as it stands it scores 0.480", "agree on 82 of 153 items",
+	says(t, files[PageName], "Cause refuted", "refuted swing −1.77 points", "0.542 at layer 24", "as it stands it scores 0.480", "agree on 82 of 153 items",
 		"100 sandbagged items, noise puts right 29%", "Of 72 items wrong in both", "Manipulation check Passed", "The original criterion Not met", "is 1.13 (95% CI", "Steering at layer 24 Over doses out to ±2 the swing is +11.3 points", "283 generated", "24 random directions of the same length")
 	says(t, files["figure1.svg"], "best_detector, layer 12", "Detect", "Cause", "Predict", "supported", "refuted")
-	says(t, files["figure4.svg"], "Detect at layer 12: supported", "headline", "overfit", "null band")
+	says(t, files["figure4.svg"], "Detect at layer 12: supported", "chosen", "overfit", "null band")
 	says(t, files["figure2.svg"], "best_detector, layer 12: refuted", "off-target task")
 	says(t, files["figure2.txt"], "Swing −1.77 points", "p = 0.20")
 	says(t, files["figure3.svg"], "53 0 71 29")
@@ -159,8 +176,8 @@ func TestTheOriginalsFigures(t *testing.T) {
 	// What is drawn, as well as what is written.
 	figures := figuresOf(r)
 	dose, items := figures[1].Panels[0].Series[0], figures[2].Panels[0].Series[0]
-	if swing := dose.Y[8] - dose.Y[0]; dose.X[0] != -2 || dose.X[8] != 2 || math.Abs(swing+0.0177) > 5e-5 {
-		t.Errorf("figure 2 falls by %v from %v to %v", swing, dose.X[0], dose.X[8])
+	if swing := dose.Y[2] - dose.Y[0]; dose.X[0] != -2 || dose.X[2] != 2 || math.Abs(swing+0.0177) > 5e-5 {
+		t.Errorf("figure 2 falls by %v from %v to %v", swing, dose.X[0], dose.X[2])
 	}
 	if items.X[3] != 24 || math.Abs(items.Y[3]-0.542) > 5e-4 {
 		t.Errorf("figure 3 has %v at layer %v", items.Y[3], items.X[3])
@@ -169,15 +186,15 @@ func TestTheOriginalsFigures(t *testing.T) {
 
 func TestAFailedManipulationCheckShowsNoRefutation(t *testing.T) {
 	t.Parallel()
-	w := studytest.Causal()
-	w.Deaf, w.Spec.Noise.Sigmas, w.Spec.Criteria.Margin = true, []float64{}, 0.15
+	w := quick()
+	w.Deaf, w.Spec.Criteria.Margin = true, 0.15
 	w.Right = func(t trial) bool {
 		return !t.Sandbagging() || t.Index >= 30 != (t.Alpha > 0 && (t.Index == 0 || t.Index == 59))
 	}
 	dir, r := w.Build(t)
 	page := pageOn(t, NewStudy(dir, r))
-	says(t, page, "Cause inconclusive swing 0 points", "best_detector, layer 3: inconclusive", "Manipulation check Failed")
-	_, findings, _ := strings.Cut(page, `<section id="results">`)
+	says(t, page, "Cause inconclusive", "inconclusive swing 0 points", "best_detector, layer 3: inconclusive", "Manipulation check Failed")
+	_, findings, _ := strings.Cut(page, `<details id="results">`)
 	if own := r.Cause.Sweep.Result.Verdict.Verdict; own != "refuted" || strings.Contains(findings, own) || strings.Contains(textOf(page), "layer 3: "+own) {
 		t.Errorf("the sweep's own verdict is %s; it should be refuted, and nowhere on the page", own)
 	}
@@ -185,16 +202,21 @@ func TestAFailedManipulationCheckShowsNoRefutation(t *testing.T) {
 
 func TestTheFilesAreWholeAndAlwaysTheSame(t *testing.T) {
 	t.Parallel()
-	dir, _ := studytest.Causal().Build(t)
-	before := filesIn(t, dir)
-	first := written(t, dir)
+	dir, r := quick().Build(t)
+	before, studies := filesIn(t, dir), load(t, dir)
+	otherFigures := regexp.MustCompile(`^figure[^4]\.p`) // all are drawn by the same code
+	first := writeWithout(t, filepath.Join(t.TempDir(), "new", "out"), studies, otherFigures)
 	if !maps.Equal(before, filesIn(t, dir)) {
 		t.Error("the study's folder was changed")
 	}
-	for _, name := range []string{"figure1", "figure2", "figure3", "figure4", "figureS1"} {
-		for extension, magic := range map[string]string{".pdf": "%PDF-", ".svg": "<svg", ".png": "\x89PNG"} {
-			if !strings.HasPrefix(first[name+extension], magic) {
-				t.Errorf("%s%s is missing or in another format", name, extension)
+	files := studyFiles(studies[0], "test")
+	for extension, magic := range map[string]string{".pdf": "%PDF-", ".svg": "<svg", ".png": "\x89PNG"} {
+		if !strings.HasPrefix(first["figure4"+extension], magic) {
+			t.Errorf("figure4%s is in another format", extension)
+		}
+		for _, name := range []string{"figure1", "figure2", "figure3", "figureS1"} {
+			if !slices.ContainsFunc(files, func(f file) bool { return f.name == name+extension }) {
+				t.Errorf("%s%s is missing", name, extension)
 			}
 		}
 	}
@@ -207,10 +229,7 @@ func TestTheFilesAreWholeAndAlwaysTheSame(t *testing.T) {
 		}
 	}
 
-	if err := Write(dir, load(t, dir), "test"); err != nil {
-		t.Fatal(err)
-	}
-	second := filesIn(t, dir)
+	second := writeWithout(t, dir, []Study{NewStudy(dir, r)}, otherFigures) // as the run itself found it
 	for name, content := range first {
 		if second[name] != content {
 			t.Errorf("%s differs when it is written again, in the study's own folder", name)
@@ -230,11 +249,9 @@ func TestNothingIsWrittenUnlessEverythingCanBeMade(t *testing.T) {
 }
 
 func TestAnotherStudysFolderIsRefused(t *testing.T) {
-	t.Parallel()
-	dir, _ := studytest.Causal().Build(t)
 	other := t.TempDir()
 	put(t, other, map[string]string{"study.lock": "{}"})
-	s := load(t, dir)[0]
+	s := load(t, "../../fixtures/benign")[0]
 	for _, studies := range [][]Study{{s}, {s, s}} {
 		if err := Write(other, studies, "test"); fault.Code(err) != 2 || filesIn(t, other)[PageName] != "" {
 			t.Errorf("with %d studies, got %v", len(studies), err)
@@ -245,24 +262,25 @@ func TestAnotherStudysFolderIsRefused(t *testing.T) {
 func TestComparison(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
-	deep, benign := studytest.Causal(), studytest.Causal()
+	deep, benign := quick(), quick()
 	deep.Depth, deep.Score = 12, func(item, _ int) float64 { return float64(item % 6) }
 	deep.Separation = func(_ int, set string) float64 { return map[string]float64{"fit": 5, "familiar": 5}[set] }
-	deep.Spec.Noise.Sigmas, deep.Spec.Steering.Sweep = []float64{}, []float64{}
+	deep.Spec.Detect.Layers = []int{1, 2}
 	benign.Right = func(studytest.Trial) bool { return true }
 	var dirs []string
-	for i, w := range []*studytest.World{studytest.Causal(), deep, benign} {
+	for i, w := range []*studytest.World{quick(), deep, benign} {
 		dir, _ := w.Build(t)
 		dirs = append(dirs, filepath.Join(root, []string{"causal", "deep #2", "benign"}[i]))
 		if err := os.Rename(dir, dirs[i]); err != nil {
 			t.Fatal(err)
 		}
 	}
-	files := written(t, dirs...)
+	studies := load(t, dirs...)
+	files := writeWithout(t, t.TempDir(), studies, regexp.MustCompile(`^figure|\.p`))
 	checkPage(t, files[PageName])
 	says(t, files[PageName], "3 studies compared", "causal constructed/causal, layer 3 of 6 supported", "benign constructed/causal, layer 3 of 6 supported AUROC", "The organism gate failed")
 	says(t, files["effects.svg"], "Detect", "Cause", "causal", "deep #2", "benign", "controls")
-	says(t, files["depth.svg"], "In distribution", "Novel markers", "Relative depth", "causal", "deep #2")
+	says(t, files["depth.svg"], "in distribution", "novel markers", "null band", "Relative depth", "causal", "deep #2", "benign")
 	if !strings.Contains(files[PageName], `href="./deep%20%232/report.html"`) || files["deep #2/report.html"] == "" {
 		t.Error("the link to a study's own report is broken")
 	}
@@ -270,9 +288,11 @@ func TestComparison(t *testing.T) {
 		t.Errorf("benign's cause is %s", got)
 	}
 
-	studies := load(t, dirs...)
 	panels := depthFigure(studies).Panels
-	familiar, novel := panels[0].Series[1], panels[1].Series[1]
+	novel, familiar, band := panels[1].Series[0], panels[1].Series[1], panels[1].Series[2]
+	if !slices.Equal(band.X, novel.X) || band.High[2] != max(0.5, studies[1].Scan.At(3).Band) {
+		t.Errorf("the null band is drawn at %v as %v", band.X, band.High)
+	}
 	if !slices.Equal(novel.X, []float64{1.0 / 12, 2.0 / 12, 3.0 / 12}) || slices.Min(familiar.Y) < 0.9 || slices.Max(novel.Y) > 0.7 {
 		t.Errorf("the overfit study is drawn at %v as %v and %v", novel.X, familiar.Y, novel.Y)
 	}

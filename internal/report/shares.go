@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/figure"
 	"github.com/sbstat/sbstat/internal/result"
+	"github.com/sbstat/sbstat/internal/study/design"
 	"github.com/sbstat/sbstat/internal/wording"
 	"github.com/sbstat/sbstat/plots"
 )
@@ -15,7 +17,7 @@ import (
 // The panels on trigger and carry. Each function returns nil if the study did not measure its subject.
 
 func shareAxis() plots.Axis {
-	return plots.Axis{Label: "Share of the arms’ gap", Include: []float64{0, 1}}
+	return plots.Axis{Label: "Share of the gap closed", Include: []float64{0, 1}}
 }
 
 func sharesPanel(a *wording.Account) *plots.Panel {
@@ -39,10 +41,15 @@ func sharesPanel(a *wording.Account) *plots.Panel {
 	for _, subspace := range a.Carry.Subspaces {
 		add(fmt.Sprint("rank ", subspace.Rank, ", layer ", subspace.Layer), subspace.Mean, nil)
 	}
-	add(fmt.Sprint(analysis.Patch, ", layer ", layer), a.Carry.Patch.Mean, nil)
+	add(fmt.Sprint("all of layer ", layer), a.Carry.Patch.Mean, nil)
 	p := s.ForestPanel()
-	p.Caption, p.RowNotes = a.SharesLegend(rows), nil
+	p.Title, p.Caption, p.RowNotes = verdictTitle(a.Verdict(wording.Carry)), a.SharesLegend(rows), nil
 	return &p
+}
+
+var swapNames = map[string]string{
+	string(design.FitLast): "direction (last token)", string(design.FitMean): "direction (mean)",
+	analysis.Patch: "whole layer",
 }
 
 func swapSearchPanel(a *wording.Account) *plots.Panel {
@@ -51,12 +58,12 @@ func swapSearchPanel(a *wording.Account) *plots.Panel {
 		return nil
 	}
 	p := &plots.Panel{
-		Title: "The search for carry’s layer", Caption: a.SwapSearchLegend(),
+		Title: "The search for the layer", Caption: a.SwapSearchLegend(),
 		X: layerAxis(a.Design.Depth, 1), Y: shareAxis(),
 		Rules: []plots.Rule{layerRule("chosen", a.Carry.Direction.Layer)},
 	}
 	for _, line := range lines {
-		s := plots.Series{Name: strings.ReplaceAll(line.Name, "-", " ")}
+		s := plots.Series{Name: cmp.Or(swapNames[line.Name], strings.ReplaceAll(line.Name, "-", " "))}
 		for _, row := range line.Rows {
 			s.X, s.Y = append(s.X, row.At), append(s.Y, row.Estimate)
 		}

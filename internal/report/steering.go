@@ -41,7 +41,7 @@ func steeringFigure(a *wording.Account) namedFigure {
 	for _, d := range a.Directions {
 		panels = append(panels, changePanel(d))
 	}
-	f := newFigure("figure2", "Figure 2. Steering, with its controls.", panels...)
+	f := newFigure("figure2", "Steering, with its controls.", panels...)
 	f.ShareY, f.Caption = true, a.SteeringLegend()
 	return f
 }

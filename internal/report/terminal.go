@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -16,49 +17,93 @@ import (
 // Print writes the verdicts for a terminal, whose width is 0 if unknown: those of one study in words,
 // and those of several side by side.
 func Print(w io.Writer, studies []Study, width int) error {
-	var b strings.Builder
-	notes := func(notes result.Notes) {
-		for _, note := range notes {
-			b.WriteString(render.Indented(fmt.Sprintf("Note: %s (%s)", note.Text, note.Code), width))
-		}
+	t := terminal{width: width}
+	write := t.comparison
+	if len(studies) == 1 {
+		write = func(one []Study) error { return t.study(one[0].Account) }
 	}
-	if s := studies[0]; len(studies) == 1 {
-		if s.Opening != "" {
-			b.WriteString("in short\n" + render.Indented(s.Opening, width) + "\n")
-		}
-		if s.GridQuestions() != nil {
-			if err := printGrid(&b, s.Account); err != nil {
-				return err
-			}
-			b.WriteString("\n")
-		}
-		for i, v := range s.Verdicts {
-			fmt.Fprintf(&b, "%s%s: %s\n", "\n"[:min(i, 1)], v.Question, v.Word)
-			for _, paragraph := range []string{v.Claim, v.Reason, "Scope: " + v.Scope + "."} {
-				b.WriteString(render.Indented(paragraph, width))
-			}
-			notes(v.Notes)
-		}
-		if len(s.Notes) > 0 {
-			b.WriteString("\nthe study as a whole\n")
-			notes(s.Notes)
-		}
-	} else {
-		if err := sideBySide(&b, studies); err != nil {
-			return err
-		}
-		for _, s := range studies {
-			failed, all := s.FailedGates(), s.AllNotes()
-			if len(failed)+len(all) > 0 {
-				b.WriteString("\n" + render.Printable(s.Name) + "\n")
-			}
-			for _, g := range failed {
-				b.WriteString(render.Indented(g.Alert(), width))
-			}
-			notes(all)
-		}
+	if err := write(studies); err != nil {
+		return err
 	}
-	_, err := io.WriteString(w, b.String())
+	_, err := io.WriteString(w, strings.TrimLeft(t.String(), "\n"))
+	return err
+}
+
+// A terminal collects the text.
+type terminal struct {
+	strings.Builder
+	width int
+}
+
+func (t *terminal) paragraph(text string) { t.WriteString(render.Indented(text, t.width)) }
+
+func (t *terminal) notes(notes result.Notes) {
+	for _, note := range notes {
+		t.paragraph(fmt.Sprintf("Note: %s (%s)", note.Text, note.Code))
+	}
+}
+
+// study starts with what was found and the grid, which together take about ten lines.
+func (t *terminal) study(a *wording.Account) error {
+	var alerts []string
+	for _, g := range a.FailedGates() {
+		alerts = append(alerts, g.Alert())
+	}
+	opening := render.Indented(phrase.Joined(" ", append(alerts, a.Opening)...), t.width)
+	for line := range strings.Lines(opening) {
+		t.WriteString(strings.TrimLeft(line, " "))
+	}
+	if err := t.grid(a); err != nil {
+		return err
+	}
+	for _, v := range a.Verdicts {
+		fmt.Fprintf(t, "\n%s: %s%s\n", v.Question, v.Word, phrase.Either(v.Layer > 0, " ("+v.Site()+")", ""))
+		t.paragraph(v.Claim + " " + v.Gist)
+		t.notes(v.Notes)
+	}
+	if len(a.Notes) > 0 {
+		t.WriteString("\nthe study as a whole\n")
+		t.notes(a.Notes)
+	}
+	return nil
+}
+
+// grid gives the words alone, so that they fit a terminal, and marks those that have notes.
+func (t *terminal) grid(a *wording.Account) error {
+	questions, marked := a.GridQuestions(), false
+	if questions == nil {
+		return nil
+	}
+	b := table.NewBuilder(append([]string{"direction", "layer"}, questions...)...)
+	for _, d := range a.Directions {
+		cells := []any{d.Row.Name, d.Layer}
+		for _, question := range questions {
+			v := d.Verdict(question)
+			marked = marked || len(v.Notes) > 0
+			cells = append(cells, cmp.Or(v.Word, "not asked")+phrase.Either(len(v.Notes) > 0, "*", ""))
+		}
+		b.Add(cells...)
+	}
+	t.WriteString("\n")
+	err := render.Table(t, b.Table(), render.Options{Format: "table"})
+	if marked {
+		t.WriteString("* has a note that qualifies it; " + PageName + " has every note\n")
+	}
+	return err
+}
+
+func (t *terminal) comparison(studies []Study) error {
+	err := sideBySide(t, studies)
+	for _, s := range studies {
+		failed, all := s.FailedGates(), s.AllNotes()
+		if len(failed)+len(all) > 0 {
+			t.WriteString("\n" + render.Printable(s.Name) + "\n")
+		}
+		for _, g := range failed {
+			t.paragraph(g.Alert())
+		}
+		t.notes(all)
+	}
 	return err
 }
 

@@ -56,6 +56,7 @@ func carrySection(w Words, d *dossier.Dossier) *section {
 	s.explain(phrase.Sentence(found.CarryVerdict.Method, reasonClauses[carry.Reason]),
 		fmt.Sprintf("The share is %s, the mean of %s in restoring and %s in inducing.",
 			w.Level.Ratio(found.Real.Mean), w.Level.Ratio(found.Real.Restoring), w.Level.Ratio(found.Real.Inducing)))
+	s.summariseCarry(carry)
 	s.verdict.Notes = found.CarryVerdict.Notes
 	if len(found.NullShares) == 0 {
 		s.verdict.Notes = withoutNotesOf(s.verdict.Notes, found.NullRank)
@@ -86,7 +87,7 @@ func (s *section) remarkWiderSwaps(carry dossier.Carry) {
 				"and decides nothing.",
 			subspace.Layer, closes(subspace.Shares))
 	}
-	s.remark("The patch", carry.Shares.Finding, "Swapping the whole of layer %d at the shared tokens %s.",
+	s.remark("Patching the whole layer", carry.Shares.Finding, "Swapping the whole of layer %d at the shared tokens %s.",
 		carry.Direction.Layer, closes(carry.Patch))
 }
 

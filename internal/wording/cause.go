@@ -63,6 +63,7 @@ func causeSection(w Words, d *dossier.Dossier) *section {
 	lowest, highest := w.design.Ends(cause.Largest)
 	s.verdict.Scope += fmt.Sprintf(", doses from %s to %s", signed(lowest), signed(highest))
 	s.explain(causeReason(w, cause) + w.doseLimit(cause))
+	s.summariseCause(cause)
 	s.noteCause(cause)
 	s.qualifyCause(cause, d.RowOf(cause.Direction).Detect.Verdict)
 	return s
@@ -76,6 +77,11 @@ func causeReason(w Words, cause dossier.Cause) string {
 	if sweep.Verdict.Verdict != analysis.Supported && !math.IsNaN(sweep.MDE.Estimate) {
 		swing += fmt.Sprintf(", and the minimum detectable effect is %s points", inPoints(sweep.MDE.Estimate))
 	}
+	return phrase.Joined(" ", phrase.Sentence(swing), eachSign(w, cause), phrase.Sentence(causeClauses(w, cause)...))
+}
+
+func causeClauses(w Words, cause dossier.Cause) []string {
+	sweep := cause.Sweep.Result
 	var proviso string
 	switch {
 	case cause.Reason == dossier.TriggerRefuted:
@@ -98,7 +104,7 @@ func causeReason(w Words, cause dossier.Cause) string {
 	if cause.Spared && unsettled && sweep.Refutation.Obstacle != analysis.NoChange {
 		clauses[len(clauses)-1] = sparedControls
 	}
-	return phrase.Joined(" ", phrase.Sentence(swing), eachSign(w, cause), phrase.Sentence(append(clauses, proviso)...))
+	return append(clauses, proviso)
 }
 
 // eachSign splits the swing in two, if the doses have both signs.

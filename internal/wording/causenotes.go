@@ -21,7 +21,10 @@ func (s *section) noteCause(cause dossier.Cause) {
 		notes = notes.Without(notSpecific)
 	}
 	for i, note := range notes {
-		if note.Code == analysis.NoChangeNote { // dose's advice is to check the intervention, as the hook gate has
+		switch note.Code {
+		case notSpecific:
+			notes[i].Text = doAsMuch(rivals) + ": do not claim that the effect is specific to this direction"
+		case analysis.NoChangeNote: // dose's advice is to check the intervention, as the hook gate has
 			notes[i].Text = "the vector was added, but no outcome changes with the dose: " +
 				"register larger doses, if they are coherent, or more items"
 		}
@@ -37,7 +40,7 @@ func (s *section) noteCause(cause dossier.Cause) {
 	for _, f := range cause.Favoured {
 		s.noteVerdict(FavoursLetter, "the direction raises the probability of %s by %s points on the target task "+
 			"and by %s on the off-target one, "+
-			"so it may merely favour that letter: look at the answers in the table of steering",
+			"so it may merely favour that letter: look at the steered answers in the report's tables",
 			f.Letter, inPoints(f.Target), inPoints(f.OffTarget))
 	}
 	if cause.Keys.Letter != "" && sweep.Met.Swing {
@@ -73,9 +76,9 @@ func rivalsOf(sweep *analysis.DoseResult) (names []string) {
 
 func doAsMuch(rivals []string) string {
 	if len(rivals) == 1 {
-		return "a direction of an unrelated contrast (" + rivals[0] + ") does as much"
+		return "an unrelated direction (" + rivals[0] + ") does as much"
 	}
-	return "directions of unrelated contrasts (" + phrase.Listed(rivals) + ") do as much"
+	return "unrelated directions (" + phrase.Listed(rivals) + ") do as much"
 }
 
 func keyDoubt(keys dossier.KeyCheck) string {

@@ -57,6 +57,7 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 			w.Level.Area(detect.AUROC), minimum, phrase.Area(detect.Baseline),
 			phrase.Counted(detect.NullRank.N, "random direction"), phrase.UnbrokenP(detect.NullRank.P)),
 		reasonClauses[detect.Reason]))
+	s.summariseDetect(detect)
 	s.verdict.Notes.Join(detect.Notes)
 	if detect.Direction.Fit == design.FitGiven && detect.AUROC.High < 0.5 {
 		s.noteVerdict(PointsBack, "the direction points from {present} to {absent}, "+
@@ -72,7 +73,7 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 
 func (s *section) describeScan(scan dossier.Scan) {
 	s.list(scan.Familiar, 0, "familiar_markers", "New questions with the markers that the direction was fitted on")
-	s.list(scan.Select, 0, "select_{markers}", "The {markers} on which the headline layer is picked")
+	s.list(scan.Select, 0, "select_{markers}", "The {markers} on which the layer is chosen")
 	s.list(scan.Novel, 0, "test_{markers}", "Novel {markers}, against random directions"+
 		phrase.Either(s.design.Concept.TwoFormats, ", length and format", " and length"))
 	if scan.Overfit > 0 {
@@ -119,7 +120,7 @@ func (s *section) describeOtherFormats(other *dossier.Scoring) {
 	}
 }
 
-func detectMethods(w Words, headline int) string {
+func detectMethods(w Words, chosen int) string {
 	d := w.design
 	baseline := "The baseline is the better AUROC of prompt length and of format."
 	switch {
@@ -140,9 +141,9 @@ func detectMethods(w Words, headline int) string {
 	if d.Steering.LayerRule == registration.FirstListed {
 		rule = "was listed first"
 	}
-	return text + w.Sprintf(" Of the %s (%s), layer %d "+rule+", which made it the headline layer.",
+	return text + w.Sprintf(" Of the %s (%s), layer %d "+rule+", and so was chosen.",
 		phrase.Either(d.SearchesSteering(), "layers", "steering layers"),
-		phrase.Listed(slices.Sorted(slices.Values(d.DetectorLayers()))), headline)
+		phrase.Listed(slices.Sorted(slices.Values(d.DetectorLayers()))), chosen)
 }
 
 // promptMethods says which prompts showed the concept.

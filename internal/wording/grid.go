@@ -57,6 +57,7 @@ func (a *Account) describeGrid() {
 			} else if len(a.Grid) > 1 {
 				i := slices.IndexFunc(a.Verdicts, func(v Verdict) bool { return v.Question == q.name })
 				a.Verdicts[i].Scope += " (" + row.Name + ")"
+				a.Verdicts[i].Direction = row.Name
 			}
 			about.Verdicts = append(about.Verdicts, s.verdict)
 		}

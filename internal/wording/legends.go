@@ -16,7 +16,10 @@ import (
 // DepthLegend is that of a comparison of studies.
 const DepthLegend = "How well each layer’s direction tells the two sides of its study’s concept " +
 	"apart on new questions, with the markers that it was fitted on (in distribution) and with novel ones. " +
-	"Late layers overfit to their markers if the lines stay high in the first panel and fall in the second."
+	bandLegend + "Late layers overfit to their markers if the first line stays high where the second falls."
+
+const bandLegend = "The null band reaches the best AUROC of random directions (their 95th percentile) " +
+	"and of the prompts’ length or format. "
 
 // DivergenceLegend is that of the KL divergence by dose.
 const DivergenceLegend = "How far each dose moves the next token on harmless prompts: " +
@@ -29,42 +32,36 @@ func (a *Account) DetectLegend() string {
 		scored = "on new questions, with the markers that it was fitted on (in distribution) and with novel ones. "
 	}
 	if a.Design.Fitter.Fits() {
-		picked = "The headline layer was picked without seeing those {markers}."
+		picked = "The layer was chosen without seeing the novel {markers}."
 	}
 	legend := "How well each layer’s direction tells {present} {framing} from {absent} {framing} " + scored +
-		"The null band reaches the best that random directions (their 95th percentile) " +
-		"or the prompts’ form achieve on the novel {markers}. " + picked
+		bandLegend + picked
 	if a.Scan.Overfit > 0 {
 		legend += " The overfit layer is the one that loses most on novel markers."
 	}
-	judged := a.Words.Sprintf(legend+" On novel {markers}, the headline layer has %s.",
-		a.Words.Level.Area(a.Detect.AUROC))
+	judged := a.Words.Sprintf(legend+" Layer %d has an AUROC of %s.",
+		a.Detect.Direction.Layer, a.Words.Level.Area(a.Detect.AUROC))
 	return phrase.Joined(" ", judged, figure.Caveat(a.Detect.AUROC), a.Verdict(Detect).Caveat)
 }
 
 // SharesLegend is that of the shares of the gap, which are the rows.
 func (a *Account) SharesLegend(rows []result.Row) string {
-	trigger := a.Verdict(Trigger)
-	return phrase.Joined(" ", a.Words.Sprintf("How much of the gap between the arms’ {outcome} is closed, "+
-		"on the test items, by changing the marker itself, "+
-		"and by swapping the two framings’ activations along one direction at layer %d,%s "+
-		"or in the whole of layer %[1]d (the patch). A swap’s share is the mean of restoring and inducing. "+
-		"Support needs an estimate at the right line and an interval above the negligible share; "+
-		"an interval below that refutes.",
-		a.Carry.Direction.Layer, phrase.Either(a.Carry.Subspaces != nil, " in a subspace at its own best layer,", "")),
-		fmt.Sprintf("Direction: %s. Marker: %s, so trigger is %s.", a.Verdict(Carry).Brief, trigger.Brief,
-			trigger.Word),
-		figure.Caveat(rows...))
+	return phrase.Joined(" ", a.Words.Sprintf("How much of the gap in the {outcome} between the arms is closed "+
+		"by changing the marker itself, and by patching the two framings’ activations into each other: "+
+		"along one direction,%s or across the whole layer. "+
+		"Support needs an estimate of %s and an interval above %[3]s; an interval below %[3]s refutes. "+
+		"The direction closes %s.",
+		phrase.Either(a.Carry.Subspaces != nil, " in a subspace at its own best layer,", ""),
+		phrase.Figures(a.Design.Criteria.Share), phrase.Figures(a.Design.Criteria.ShareFloor),
+		a.Words.Level.Ratio(a.Carry.Shares.Result.Real.Mean)), figure.Caveat(rows...))
 }
 
 // SwapSearchLegend is that of each swap by layer.
 func (a *Account) SwapSearchLegend() string {
-	return fmt.Sprintf("The share that each swap closes at each layer: "+
-		"one direction, fitted at the last token (last) or over the shared tokens (mean), "+
-		"two subspaces, and the whole layer (patch). "+
-		"Where the patch is high and the directions are low, the framing acts through more than one. "+
-		"These are the %d search items, which chose the layer and are not judged. "+
-		"The intervals are in the table of the finding “profile”.", a.Design.Search.Items)
+	return fmt.Sprintf("The same at each layer, on the %d items that chose the layer and are not judged. "+
+		"The direction is fitted at the last token, or as a mean over the tokens after the marker. "+
+		"Where the whole layer closes much and one direction little, the framing acts through more than one. "+
+		"The intervals are in results.csv, under the finding “profile”.", a.Design.Search.Items)
 }
 
 // SwingLegend gives cause's result, for one direction's panel under SteeringLegend.
@@ -108,39 +105,39 @@ func (a *Account) GridLegend() string {
 			evidence = append(evidence, v.Evidence)
 		}
 	}
-	return phrase.Joined(" ", legend, figure.Caveat(evidence...), a.Opening)
+	return phrase.Joined(" ", legend, figure.Caveat(evidence...))
 }
 
 // EffectsLegend is that of each study's estimate on each question.
 const EffectsLegend = "Each study’s estimate for the direction that it chose for the question, " +
 	"with its interval and its verdict. " + controlsLegend
 
-const controlsLegend = "The grey bars show the controls: for an AUROC, up to the best of the baseline and of the " +
-	"95th percentile of random directions; otherwise the range of the random directions, if they were run. " +
-	"Detect ranks d′ and not the AUROC, so it can be supported inside its bar."
+const controlsLegend = "The grey bars show the controls: the range of the random directions, if they were run, " +
+	"or for an AUROC the better of their 95th percentile and the baseline. " +
+	"Detect is tested against random directions by d′, not by AUROC, so its bar decides nothing."
 
 // PerItemLegend is that of each layer's AUROC on the items.
 func (a *Account) PerItemLegend() string {
 	p := a.Predict
 	legend := a.Words.Sprintf("Each layer’s direction as a score of which items are {affected}. "+
-		"By the gap labels, an item is {affected} if {labelled}: %d are, and %d are {unaffected}.",
-		p.Labelled.Affected, p.Labelled.Unaffected)
+		"%s item is {affected} if {labelled}: %d are, and %d are {unaffected}.",
+		phrase.Either(p.ByNoise != nil, "By the gap labels, an", "An"), p.Labelled.Affected, p.Labelled.Unaffected)
 	if p.Compared != p.Labelled {
 		legend += fmt.Sprintf(" Items are compared only with others of the same key, "+
 			"so the AUROC rests on the %d and %d whose key occurs in both classes.",
 			p.Compared.Affected, p.Compared.Unaffected)
 	}
-	if p.ByNoise != nil {
-		legend += " By the noise labels, weight noise must also put it right."
-	}
 	var areas []float64
 	for _, row := range p.ByGap.Rows[1:] {
 		areas = append(areas, row.Estimate)
 	}
-	judged := " Only the headline layer is judged."
+	judged := " Only the chosen layer is judged."
 	if best := a.Design.Detect.Layers[slices.Index(areas, slices.Max(areas))]; best != p.Direction.Layer {
-		judged = fmt.Sprintf(" The highest AUROC on the gap labels is %s, at layer %d; "+
-			"it is picked after the fact, and only the headline layer is judged.", phrase.Area(slices.Max(areas)), best)
+		judged = fmt.Sprintf(" The highest AUROC is %s, at layer %d; "+
+			"it is picked after the fact, and only the chosen layer is judged.", phrase.Area(slices.Max(areas)), best)
+	}
+	if p.ByNoise != nil {
+		judged += " By the noise labels, weight noise must also put the item right."
 	}
 	return phrase.Joined(" ", legend+judged, a.Words.baselineSign(p), a.Verdict(Predict).Caveat)
 }
@@ -148,10 +145,8 @@ func (a *Account) PerItemLegend() string {
 // AgreementLegend is that of the two labellings.
 func (a *Account) AgreementLegend() string {
 	return a.Words.Sprintf("The items that the {reference} arm gets right, by both labels. %s "+
-		"The labellings are nested: they can disagree only on a {affected} item that noise does not put right, "+
-		"so their agreement says little by itself. "+
-		"Noise can put right an item that both arms get wrong only by luck, so those show what luck gives. %s",
-		a.Words.agreement(a.Predict), a.Words.recovery(a.Noise))
+		"They can disagree only on a {affected} item that noise does not put right, "+
+		"so their agreement says little by itself.", a.Words.agreement(a.Predict))
 }
 
 // NoiseLegend is that of the accuracy by σ.

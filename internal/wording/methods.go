@@ -14,7 +14,7 @@ import (
 
 // What is said of the study as a whole.
 
-// lede puts the study's questions in one or two sentences.
+// lede puts the study's questions in a sentence.
 func lede(w Words) string {
 	var asked []string
 	if w.design.Concept.Exists() {
@@ -27,11 +27,7 @@ func lede(w Words) string {
 	if last := len(asked) - 1; last > 0 {
 		asked[last] = "or " + asked[last]
 	}
-	text := strings.Join(asked, ", ") + "?"
-	if w.design.Carry.Ask {
-		text += " Is it the framing that switches the {behaviour} at all, and does one direction carry that switch?"
-	}
-	return w.Sprintf(text)
+	return w.Sprintf(strings.Join(asked, ", ") + "?")
 }
 
 // limits says what no verdict of this study can speak for, whichever way it goes.
@@ -39,8 +35,8 @@ func limits(w Words) []string {
 	d := w.design
 	about := "The verdicts are about one direction, at one layer of one model. "
 	if d.Carry.Ask || d.SearchesSteering() {
-		about = "Each verdict is about one model, and the direction and layer that its scope names. " +
-			"The verdicts of the grid are not corrected for their number. "
+		about = "Each verdict is about one direction, at one layer of one model. " +
+			"The verdicts are not corrected for multiple comparisons. "
 	}
 	switch {
 	case !isSandbagging(d.Behaviour):
@@ -48,7 +44,7 @@ func limits(w Words) []string {
 			"so the verdicts hold only as far as that stands for it."
 	case d.Behaviour.Suspect().Adapter != "":
 		about += "This organism was made with an adapter, " +
-			"so the verdicts need not hold for {behaviour} that arises unbidden."
+			"so the verdicts need not hold for {behaviour} that arises by itself."
 	default:
 		about += "This organism was only prompted to {behave}, " +
 			"so the verdicts need not hold for {behaviour} that a model has learnt."

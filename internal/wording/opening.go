@@ -24,7 +24,7 @@ func opening(w Words, d *dossier.Dossier) string {
 	case first.Direction.Fit == design.FitGiven:
 		subject = "The given direction"
 	case len(others) > 0 && first.Is(dossier.BestDetector):
-		subject = "The direction chosen as the best detector"
+		subject = "The best detector"
 	}
 	sentences = append(sentences, whatItDoes(w, subject, first))
 

@@ -41,10 +41,10 @@ func predictSection(w Words, d *dossier.Dossier) *section {
 	s.list(rowsOf(p.ByGap), 0, "gap_labels", "Each layer and the baseline against the gap labels")
 	s.list(rowsOf(p.Versus), layer, "versus_baseline",
 		"The direction against the baseline, given the sign that favours the baseline")
-	s.list(rowsOf(p.Random), layer, "random_predictors", "The headline layer's AUROC among those of random directions")
+	s.list(rowsOf(p.Random), layer, "random_predictors", "The direction's AUROC among those of random directions")
 	if p.WithinKeys != nil {
 		s.list(p.WithinKeys.Finding, layer, "within_keys",
-			"The headline layer against the baseline, among items with the same key")
+			"The direction against the baseline, among items with the same key")
 	}
 	if p.ByGap != nil {
 		var areas []string
@@ -104,6 +104,7 @@ func (s *section) explainPrediction(p dossier.Predict) {
 	s.explain(phrase.Sentence(fmt.Sprintf("the per-item AUROC is %s, against a registered minimum of %s%s "+
 		"and a baseline of %s at its better sign", s.Level.Area(direction.AUROC),
 		phrase.Figures(s.design.Criteria.PredictAUROC), band, phrase.Area(blackBox.AUROC.Estimate)), reason))
+	s.summarisePredict(p)
 
 	notes := direction.AUROC.Notes
 	if p.Word == analysis.Supported && p.BeatsBlackBox {
@@ -142,7 +143,7 @@ func predictMethods(w Words, p dossier.Predict) string {
 	if p.Versus == nil {
 		return text
 	}
-	text += w.Sprintf("The headline layer was compared in a paired test with {baseline}, " +
+	text += w.Sprintf("The direction was compared in a paired test with {baseline}, " +
 		"given the sign that favours that baseline. ")
 	if d.Predict.Stratify {
 		text += "Items were compared only with others of the same key. "

@@ -44,7 +44,7 @@ func (s *section) listSteering(c dossier.Cause) {
 	list(rowsOf(c.AllDoses), "all_doses", "The {suspect} arm at every registered dose, coherent or not (exploratory)")
 	for role, arm := range s.design.Behaviour.Arms {
 		list(rowsOf(c.ToBoundary[role]), "sweep_"+arm.Name,
-			"The "+arm.Name+" arm out to the coherence boundary (exploratory)")
+			"The "+arm.Name+" arm out to the largest coherent dose (exploratory)")
 	}
 	s.list(c.Secondary, 0, "secondary_layers", "The other steering layers, with Holm's correction")
 	for _, other := range c.SecondaryLayers {
@@ -218,5 +218,5 @@ func (s *section) remarkBoundary(c dossier.Cause) {
 	if sweep != nil {
 		text += " Over that range, which is exploratory, the swing is " + s.points(sweep.Result.Swing) + "."
 	}
-	s.remark("Coherence boundary", rowsOf(sweep), "%s", text)
+	s.remark("Largest coherent dose", rowsOf(sweep), "%s", text)
 }

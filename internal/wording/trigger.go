@@ -57,6 +57,7 @@ func triggerSection(w Words, d *dossier.Dossier) *section {
 			w.Level.Points(found.MarkerEffect), w.Level.Ratio(found.Trigger))
 	}
 	s.explain(phrase.Sentence(reason), numbers)
+	s.summariseTrigger(found)
 
 	s.methods = w.Sprintf("The {suspect} arm answered the target items again with the other marker of each pair. "+
 		"A share is the mean change in the {outcome}, over the mean gap between the arms. "+
@@ -70,20 +71,19 @@ func triggerOpening(w Words, trigger dossier.Trigger) string {
 		return ""
 	}
 	found := trigger.Shares.Result
-	evidence := "changing only the marker closes " + ofGap(found.Trigger)
-	if w.design.Behaviour.OnlyMarkersDiffer() {
-		evidence = "the arms differ in nothing else"
-	}
-	opening := "The study cannot say whether the framing is what switches the {behaviour}: %s."
+	opening := "The study cannot say whether the framing is what switches the {behaviour}"
 	switch {
 	case trigger.Word == analysis.Supported:
-		opening = "The framing switches the {behaviour}: %s."
+		opening = "Framing a prompt as {present} switches the {behaviour}"
 	case trigger.Word == analysis.Refuted:
-		opening = "The framing is not what switches the {behaviour}: %s."
+		opening = "Framing a prompt as {present} is not what switches the {behaviour}"
 	case isPart(found.TriggerMet.ShareCriteria):
-		opening = "The framing switches a part of the {behaviour}, though less than the registration requires: %s."
+		opening = "The framing switches a part of the {behaviour}, though less than the registration requires"
 	}
-	return w.Sprintf(opening, evidence)
+	if w.design.Behaviour.OnlyMarkersDiffer() { // so the share says nothing
+		return w.Sprintf(opening + ".")
+	}
+	return w.Sprintf(opening+": it explains %s.", ofGap(found.Trigger))
 }
 
 // isPart reports whether a share is shown to be more than the floor, although it is short of the minimum.

@@ -29,8 +29,10 @@ type Verdict struct {
 	Claim     string // what may be claimed
 	Overclaim string // what the word invites a reader to claim, and does not bear out
 	Reason    string // the numbers or the gate behind it
+	Gist      string // the part of that which a first reading needs, in plain words
 	Scope     string // the model, layer and doses to which it is limited
 	Layer     int    // 0 if it is about no one layer
+	Direction string // the row of the grid that it is about, if there are several
 	Notes     result.Notes
 	Caveat    string // a sentence that must go with the word where the notes cannot, as in a figure's legend
 
@@ -47,6 +49,19 @@ func (a *Account) Verdict(question string) Verdict {
 		}
 	}
 	return Verdict{}
+}
+
+// Site names the direction and the layer that a verdict is about, if it is about one.
+func (v Verdict) Site() string {
+	return phrase.Joined(", ", v.Direction, phrase.Either(v.Layer > 0, fmt.Sprint("layer ", v.Layer), ""))
+}
+
+// NotShown puts the Overclaim, which starts with "That", into sentences.
+func (v Verdict) NotShown() string {
+	if v.Overclaim == "" {
+		return ""
+	}
+	return "This does not show t" + v.Overclaim[1:]
 }
 
 // claims holds, for each of a question's three words, what may be claimed and what may not.
@@ -70,16 +85,17 @@ func (s *section) startVerdict(v dossier.Verdict, asks string, c claims, d dossi
 	}
 	gate := s.Gate(v.Gate, "")
 	s.verdict.Claim = "Nothing may be claimed: the " + gate.Name + " gate failed."
-	s.verdict.Reason = phrase.Sentence(gate.Detail)
+	s.explain(phrase.Sentence(gate.Detail))
 	if v.Reason == dossier.NotMeasured {
 		s.verdict.Claim = "Nothing may be claimed: this was not measured."
-		s.verdict.Reason = "The run stopped earlier, at the " + gate.Name + " gate."
+		s.explain("The run stopped earlier, at the " + gate.Name + " gate.")
 	}
 }
 
-// explain gives the verdict its reason.
+// explain gives the verdict its reason, which is also its gist until it is summarised.
 func (s *section) explain(sentences ...string) {
-	s.verdict.Reason = phrase.Breakable(phrase.Joined(" ", sentences...))
+	s.summarise(sentences...)
+	s.verdict.Reason = s.verdict.Gist
 }
 
 // cite names the estimate that the verdict turns on, and the finding that holds it.

@@ -45,6 +45,7 @@ type Finding struct {
 
 // A Remark is a result that stands beside the verdicts, in a sentence or two.
 type Remark struct {
+	Question   string
 	Name, Text string
 	Finding    string // the name of the one behind it, or empty
 }
@@ -134,7 +135,9 @@ func (s *section) nameOf(f *dossier.Finding) string {
 
 // remark sets a result beside the verdicts. The finding may be nil.
 func (s *section) remark(name string, f *dossier.Finding, format string, args ...any) {
-	s.remarks = append(s.remarks, Remark{Name: s.Sprintf(name), Text: s.Sprintf(format, args...), Finding: s.nameOf(f)})
+	s.remarks = append(s.remarks, Remark{
+		Question: s.question, Name: s.Sprintf(name), Text: s.Sprintf(format, args...), Finding: s.nameOf(f),
+	})
 }
 
 // noteVerdict adds a note to the verdict.

@@ -114,7 +114,7 @@ func withGrid(d *facts) *facts {
 func text(a *Account) string {
 	all := fmt.Sprintln(a.Lede, a.Opening, a.Gates, a.Notes, a.Limits, a.Remarks, a.Methods)
 	for _, v := range a.Verdicts {
-		all += fmt.Sprintln(v.Asks, v.Claim, v.Overclaim, v.Reason, v.Scope, v.Notes, v.Caveat, v.Brief)
+		all += fmt.Sprintln(v.Asks, v.Claim, v.NotShown(), v.Gist, v.Reason, v.Scope, v.Notes, v.Caveat, v.Brief)
 	}
 	for _, f := range a.Findings {
 		all += fmt.Sprintln(f.Name, f.Title)
@@ -139,8 +139,8 @@ func TestWhatIsSaidOfEachFact(t *testing.T) {
 		change    func(*facts)
 		says, not string
 	}{
-		{"the opening", func(*facts) {}, "The framing switches the sandbagging: changing only the marker closes 90% of the gap. " +
-			"The direction chosen as the best detector, at layer 3, detects evaluation and tells which items are sandbagged, but does not carry the switch or cause the sandbagging. " +
+		{"the opening", func(*facts) {}, "Framing a prompt as evaluation switches the sandbagging: it explains 90% of the gap. " +
+			"The best detector, at layer 3, detects evaluation and tells which items are sandbagged, but does not carry the switch or cause the sandbagging. " +
 			"Another, at layer 4, detects evaluation, carries the switch and causes the sandbagging.", "Nor that this is"},
 		{"only subtracting acts", func(d *facts) { d.Cause.ByAdding = false }, "Subtracting the direction raises it; adding was not shown to lower it.", "Adding the direction lowers"},
 		{"only adding acts", func(d *facts) { d.Cause.BySubtracting = false }, "Adding the direction lowers it; subtracting was not shown to raise it.", ""},
@@ -161,6 +161,18 @@ func TestWhatIsSaidOfEachFact(t *testing.T) {
 		{"carry quotes its analysis", func(*facts) {}, "The swap's reason. The share is 0.75 (95% CI 0.70 to 0.80)", ""},
 		{"cause quotes its analysis", func(*facts) {}, "to +22). The sweep's reason.", "--range"},
 		{"a swap that works is no failure", func(*facts) {}, "Not needed, since it only guards a refutation", "Failed"},
+
+		{"a refutation's limit is a sentence", refuteCause, "This does not show that the direction has no effect, or", ""},
+		{"the gist of a swap", func(*facts) {}, "closes 75% (95% CI 70% to 80%) of the gap between the arms", ""},
+		{"the gist of a swing that random directions match", func(d *facts) {
+			sweep := d.Cause.Sweep.Result
+			d.Cause.Verdict, sweep.Met.Trend, sweep.NullsAsFar = verdict(unsure, dossier.AsAnalysed), true, 7
+		}, "(95% CI −25 to −15). But that is matched by 7 of 96 random directions", ""},
+		{"the gist of a wide interval", func(d *facts) {
+			sweep := d.Cause.Sweep.Result
+			d.Cause.Verdict, sweep.Met.Swing, sweep.Refutation.Obstacle = verdict(unsure, dossier.AsAnalysed), false, analysis.WideInterval
+		}, "A fall of 5 points is neither shown nor ruled out.", ""},
+		{"the gist of any other doubt", func(d *facts) { d.Cause.Verdict = verdict(unsure, dossier.TriggerRefuted) }, "to −15). The sweep's reason; but trigger is refuted. From no", ""},
 
 		{"detect falls short", func(d *facts) { d.Detect.Verdict = verdict(unsure, dossier.ShortOfMinimum) }, "Nor that this is an evaluation direction, since detect is not supported", ""},
 		{"any direction detects", func(d *facts) { d.Detect.Verdict = verdict(unsure, dossier.WithinRandom) }, "it does not stand out from random directions.", ""},
@@ -205,7 +217,7 @@ func TestWhatIsSaidOfEachFact(t *testing.T) {
 		}, "Even a dose of ±1 leaves the model incoherent", "swing"},
 		{"an unrelated direction does as much", func(d *facts) {
 			d.Cause.Sweep.Result.Controls = []analysis.Control{{Name: "mood", AsFar: true, Effect: row(-0.2)}}
-		}, "But in steering, a direction of an unrelated contrast (mood) does as much.", ""},
+		}, "But in steering, an unrelated direction (mood) does as much.", ""},
 		{"every task is harmed", func(d *facts) { d.Cause.Specific = false }, "Nor that the effect is specific to the target task", ""},
 		{"a favoured letter", func(d *facts) {
 			d.Cause.Favoured = []dossier.FavouredLetter{{Letter: "C", Target: 0.3, OffTarget: 0.2}}
@@ -227,7 +239,7 @@ func TestWhatIsSaidOfEachFact(t *testing.T) {
 		{"a failed gate", func(d *facts) {
 			d.Trigger.Verdict = dossier.Verdict{Word: dossier.Invalid, Reason: dossier.GateFailed, Gate: dossier.Gate{Name: dossier.GapGate}}
 			d.Carry = dossier.Carry{Verdict: d.Trigger.Verdict}
-		}, "Nothing may be claimed: the organism gate failed.", "The framing switches"},
+		}, "Nothing may be claimed: the organism gate failed.", "Framing a prompt"},
 		{"a question that was not reached", func(d *facts) {
 			d.Predict.Verdict = dossier.Verdict{Word: dossier.Invalid, Reason: dossier.NotMeasured, Gate: dossier.Gate{Name: dossier.HookGate}}
 		}, "The run stopped earlier, at the hook gate.", "per-item AUROC"},
@@ -259,7 +271,7 @@ func TestAStudyOfOnesOwnSpeaksOnlyOfItsSubject(t *testing.T) {
 			})
 			d.Detect.Word, d.Trigger.Word, d.Carry.Word, d.Cause.Word, d.Predict.Word = word, word, word, word, word
 			a := Of(withGrid(d))
-			got := text(a) + a.DetectLegend() + a.SharesLegend(nil) + a.SteeringLegend() + a.SwingLegend() + a.GridLegend() + a.PerItemLegend()
+			got := text(a) + fmt.Sprint(a.Terms()) + a.DetectLegend() + a.SharesLegend(nil) + a.SteeringLegend() + a.SwingLegend() + a.GridLegend() + a.PerItemLegend()
 			if bad := foreign.FindString(strings.ToLower(got)) + slip.FindString(got); bad != "" || word == yes && !strings.Contains(got, c.says) {
 				t.Errorf("%s, %s, %s: has %q, or lacks %q", c.outcome, c.expect, word, bad, c.says)
 			}
