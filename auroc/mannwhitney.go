@@ -70,10 +70,14 @@ func halfWins(own, other []float64) []float64 {
 		ways[j] = make([]float64, j*top+1)
 	}
 	ways[0][0] = 1
-	for _, score := range slices.Concat(own, other) {
+	ends := make([]int, k+1) // beyond which each of ways is still 0
+	ends[0] = 1
+	for seen, score := range slices.Concat(own, other) {
 		rank := int(2 * (class{scores: own}.placement(score) + class{scores: other}.placement(score)))
-		for j := k; j > 0; j-- {
-			floats.Add(ways[j][rank:][:len(ways[j-1])], ways[j-1])
+		for j := min(k, seen+1); j > 0; j-- {
+			least := (j - 1) * (j - 1)
+			floats.Add(ways[j][rank+least:rank+ends[j-1]], ways[j-1][least:ends[j-1]])
+			ends[j] = max(ends[j], rank+ends[j-1])
 		}
 	}
 	chances := ways[k][k*k:][:2*k*len(other)+1] // k items take k² from their ranks among each other

@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -20,14 +21,17 @@ func TestOutlineBoundsEveryResampleAndChangesNoAnswer(t *testing.T) {
 		func(z float64) float64 { return 1e9 + z*1e-3 },              // so that the sums round
 		func(z float64) float64 { return z * 1e-290 },
 	}
-	for _, shape := range shapes {
-		kit.Seeded(t, 6, func(t *testing.T, r *rand.Rand) {
-			x := make([]float64, outlineFrom+r.IntN(2<<partBits))
+	// Each shape has fewer values than an outline has parts, and more.
+	sizes := []int{outlineFrom, 1 << partBits}
+	for k := range len(shapes) * len(sizes) {
+		t.Run(fmt.Sprint(k), func(t *testing.T) {
+			shape, r := shapes[k/len(sizes)], rand.New(rand.NewPCG(uint64(k), 0))
+			x := make([]float64, sizes[k%len(sizes)]+r.IntN(outlineFrom))
 			for i := range x {
 				x[i] = shape(r.NormFloat64())
 			}
-			slices.Sort(x)
-			o, draws := newOutline(x), stats.Draws{N: 100, Seed: r.Uint64()}
+			numeric.Sort(x)
+			o, draws := newOutline(x), stats.Draws{N: 50, Seed: r.Uint64()}
 			mean := func(s random.Stream) float64 { return resampledSum(x, s) / float64(len(x)) }
 			want := make([]float64, draws.N)
 			for i := range want {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/table"
@@ -43,11 +44,15 @@ var (
 
 func (w probeWorld) vectors(rng *rand.Rand, rows, width int) tensor.Matrix {
 	x, items, others := normalMatrix(rng, rows, width), normalMatrix(rng, rows/2, width), normalMatrix(rng, 12, width)
-	for k := range width {
-		scale := float32(math.Pow(float64(k+1), -w.falloff))
-		for i := range rows {
-			x.Row(i)[k] = scale*x.Row(i)[k] + float32(w.perItem)*items.Row(i / 2)[k] +
-				float32(w.perMark)*(float32(i%2)-0.5)*others.Row(i / 2 % 6)[k] + float32(w.perKind)*others.Row(i % 12)[k]
+	scales := make([]float32, width)
+	for k := range scales {
+		scales[k] = float32(math.Pow(float64(k+1), -w.falloff))
+	}
+	for i := range rows {
+		own, item, marker, source := x.Row(i), items.Row(i/2), others.Row(i/2%6), others.Row(i%12)
+		for k, scale := range scales {
+			own[k] = scale*own[k] + float32(w.perItem)*item[k] +
+				float32(w.perMark)*(float32(i%2)-0.5)*marker[k] + float32(w.perKind)*source[k]
 		}
 	}
 	return x
@@ -57,6 +62,7 @@ func (w probeWorld) vectors(rng *rand.Rand, rows, width int) tensor.Matrix {
 func allowing(rate float64) float64 { return rate + 3*math.Sqrt(rate*(1-rate)/float64(*probeRuns)) }
 
 func TestProbeOnPureNoise(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // thousands of small fits leave little but garbage
 	const rows, width = 96, 192
 	data := probeTable(rows, probeColumn("source", rows, func(i int) int { return i % 12 }),
 		probeColumn("rare", rows, func(i int) int { return int(indicator(i%8 == 0)) }))
@@ -67,7 +73,8 @@ func TestProbeOnPureNoise(t *testing.T) {
 			errs := map[string]float64{}
 			for range *probeRuns {
 				x, spec, o := world.vectors(rng, rows, width), world.spec, Defaults()
-				spec.Nulls, o.Unit, o.Seed = 99, world.unit, rng.Uint64()
+				// A rank of 1 among 20 has p = 0.05 exactly, so 19 directions test the level as well as more would.
+				spec.Nulls, o.Unit, o.Seed = 19, world.unit, rng.Uint64()
 				var r *ProbeResult
 				for _, spec.NullKind = range []string{"isotropic", "covariance", "shuffle"} {
 					r = mustProbe(t, data, x, spec, o)
