@@ -136,6 +136,11 @@ func BenchmarkDots(b *testing.B) {
 	packed := PackRows(y)
 	run("all cores", func() { Dots(x, PackRows(y)) })
 	run("already packed", func() { Dots(x, packed) })
+	b.Run("packing alone", func(b *testing.B) {
+		for b.Loop() {
+			PackRows(y)
+		}
+	})
 	for _, kern := range kernels {
 		run(kern.name+" on one core", func() { packed.dots(kern, NewMatrix(n, n), x) })
 	}

@@ -38,12 +38,14 @@ func Pack(count, width int, fill func(i int, dst []float32)) *Packed {
 	return p
 }
 
+// interleaved is how many values of each row are packed at a time. Their part of a panel fits the first-level cache.
+const interleaved = 256
+
 // interleave transposes rows into panel, four rows at a time, since rows a power of two apart
 // would otherwise evict each other from the cache.
 func interleave(panel []float32, rows Matrix) {
-	const stretch = 256
-	for from := 0; from < rows.Cols; from += stretch {
-		to := min(from+stretch, rows.Cols)
+	for from := interleaveFours(panel, rows); from < rows.Cols; from += interleaved {
+		to := min(from+interleaved, rows.Cols)
 		for j := 0; j < tileCols; j += 4 {
 			a := rows.Row(j)[from:to]
 			b, c, d := rows.Row(j + 1)[from:][:len(a)], rows.Row(j + 2)[from:][:len(a)], rows.Row(j + 3)[from:][:len(a)]

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package tensor
+
+func interleaveFours([]float32, Matrix) (done int) { return 0 }
