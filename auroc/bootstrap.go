@@ -114,20 +114,9 @@ func weightedWins(counts []int32, runs []run) (halfWins, pairs int64) {
 
 // runningTotals replaces each count by the sum of those before it, and returns the sum of all.
 func runningTotals(counts []int32) int64 {
-	total := int32(0)
-	step := func(count *int32) { *count, total = total, total+*count }
-	for ; len(counts) > 8; counts = counts[8:] { // eight a turn, since a turn costs more than a step
-		step(&counts[0])
-		step(&counts[1])
-		step(&counts[2])
-		step(&counts[3])
-		step(&counts[4])
-		step(&counts[5])
-		step(&counts[6])
-		step(&counts[7])
-	}
-	for i := range counts {
-		step(&counts[i])
+	done, total := firstTotals(counts)
+	for i, count := range counts[done:] {
+		counts[done+i], total = total, total+count
 	}
 	return int64(total)
 }

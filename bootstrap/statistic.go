@@ -115,6 +115,15 @@ func (d Design) layout() (unitOf, sizes []int, err error) {
 
 // draw adds len(counts) draws with replacement to counts, and returns the advanced stream.
 func draw(counts []int32, s random.Stream) random.Stream {
+	if s = drawPairs(counts, s); len(counts)%2 == 1 {
+		i, _ := random.Pair(s.Uint64(), uint64(len(counts)))
+		counts[i]++
+	}
+	return s
+}
+
+// drawPairsInGo makes all of those draws but an odd last one.
+func drawPairsInGo(counts []int32, s random.Stream) random.Stream {
 	var word uint64
 	n := uint64(len(counts))
 	for range n / 2 {
@@ -122,11 +131,6 @@ func draw(counts []int32, s random.Stream) random.Stream {
 		i, j := random.Pair(word, n)
 		counts[i]++
 		counts[j]++
-	}
-	if n%2 == 1 {
-		s, word = s.Next()
-		i, _ := random.Pair(word, n)
-		counts[i]++
 	}
 	return s
 }
