@@ -2,5 +2,10 @@ package memory
 
 import "syscall"
 
-// The runtime starts a large array on a page, as madvise needs. If it refuses, only time is lost.
-func adviseHugePages(array []byte) { _ = syscall.Madvise(array, syscall.MADV_HUGEPAGE) }
+// A huge page must lie wholly within the advice, so that takes in the array's neighbours on Go's heap as far as the
+// next such page. If the system refuses, only time is lost.
+func adviseHugePages(start, size uintptr) {
+	const huge = 2 << 20
+	from, to := start/huge*huge, (start+size+huge-1)/huge*huge
+	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, from, to-from, syscall.MADV_HUGEPAGE)
+}

@@ -2,4 +2,4 @@
 
 package memory
 
-func adviseHugePages([]byte) {}
+func adviseHugePages(_, _ uintptr) {}
