@@ -137,7 +137,7 @@ func (c *common) shapeSpec(flags option.Set, need columns) shape.Spec {
 			return need.whole(t)
 		}
 	}
-	spec.FindUnit = !need.mayBeEmpty && len(c.Item) == 0 && c.Cluster == ""
+	spec.FindUnit = !need.mayBeEmpty && len(c.Item) == 0
 	for i, f := range flags {
 		role := shape.Role{Flag: f.Name, Columns: f.Columns(), Use: f.Use, Single: f.Single}
 		role.Numeric = f.Use != table.Text

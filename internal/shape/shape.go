@@ -28,7 +28,7 @@ type Spec struct {
 	Whole func(t *table.Table, columns [][]string) bool
 	// Work is how many bytes the command needs for each row, beside its columns.
 	Work int64
-	// FindUnit says that the user has named no items or clusters, so that the table needs its Unit.
+	// FindUnit says that the user has named no items, so that the table needs its Unit.
 	FindUnit bool
 }
 
