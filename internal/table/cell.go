@@ -30,6 +30,9 @@ func ParseNumber(text string) (x float64, ok bool) {
 	if IsMissing(text) {
 		return math.NaN(), true
 	}
+	if first := text[0] | 0x20; first >= 'a' && first <= 'z' && first != 'i' { // spare a long reply the rest
+		return 0, false
+	}
 	text = strings.Replace(strings.Replace(text, "−", "-", 2), "∞", "inf", 1)
 	if digits, percent := strings.CutSuffix(text, "%"); percent {
 		// Moving the point in the text rounds once, where dividing by 100 would round twice.
@@ -57,18 +60,24 @@ func ParseOutcome(text string) (x float64, ok bool) {
 }
 
 // FormatNumber writes x in the shortest form that reads back as x. NaN is empty.
-func FormatNumber(x float64) string {
+func FormatNumber(x float64) string { return string(AppendNumber(make([]byte, 0, 32), x)) }
+
+// AppendNumber appends what FormatNumber returns.
+func AppendNumber(text []byte, x float64) []byte {
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
-		return ""
+		return text
 	case x == 0:
-		return "0"
+		return append(text, '0')
 	case math.IsInf(x, 1):
-		return "inf"
+		return append(text, "inf"...)
 	case math.IsInf(x, -1):
-		return "-inf"
+		return append(text, "-inf"...)
 	case size < 1e-5 || size >= 1e21:
-		return strconv.FormatFloat(x, 'e', -1, 64)
+		return strconv.AppendFloat(text, x, 'e', -1, 64)
 	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
+	if short, ok := appendShort(text, x); ok {
+		return short
+	}
+	return strconv.AppendFloat(text, x, 'f', -1, 64)
 }

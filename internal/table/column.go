@@ -2,8 +2,11 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // Use says how a column will be used, which decides how its cells are stored.
@@ -23,11 +26,11 @@ type Column struct {
 	Name string
 	use  Use
 
-	// Text: row i holds levels[codes[i]].
+	// Text: row i holds levels[codes[i]], unless there is a list.
 	codes []int32
 	dictionary
-	merged       *merged // set if a text may be several of the levels
-	recurs       bool    // an appended piece had texts of the earlier ones
+	list         *list
+	staysCoded   bool
 	storedAsText bool
 	single       *[256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
 
@@ -48,9 +51,9 @@ type badCell struct {
 // NewColumn returns an empty column with room for capacity cells.
 func NewColumn(name string, use Use, capacity int) *Column {
 	if use == Text {
-		return &Column{Name: name, codes: make([]int32, 0, capacity), single: new([256]int32)}
+		return &Column{Name: name, codes: memory.Make[int32](0, capacity), single: new([256]int32)}
 	}
-	return &Column{Name: name, use: use, numbers: make([]float64, 0, capacity)}
+	return &Column{Name: name, use: use, numbers: memory.Make[float64](0, capacity)}
 }
 
 // TextColumn returns a column that holds cells.
@@ -71,12 +74,25 @@ func NumberColumn(name string, values []float64) *Column {
 func (c *Column) Use() Use { return c.use }
 
 // Len returns the number of cells.
-func (c *Column) Len() int { return len(c.codes) + len(c.numbers) }
+func (c *Column) Len() int {
+	if c.list != nil {
+		return c.list.len()
+	}
+	return len(c.codes) + len(c.numbers)
+}
+
+// text returns a cell of a Text column.
+func (c *Column) text(row int) string {
+	if c.list != nil {
+		return c.list.at(row)
+	}
+	return c.levels[c.codes[row]]
+}
 
 // Add appends a cell as it was written. An empty cell is missing. The column keeps no reference to text.
 func (c *Column) Add(text string) {
 	if c.use == Text {
-		c.codes = append(c.codes, c.code(text))
+		c.addText(text)
 		return
 	}
 	x, ok := c.use.parse(text)
@@ -89,6 +105,42 @@ func (c *Column) Add(text string) {
 	c.numbers = append(c.numbers, x)
 }
 
+func (c *Column) addText(text string) {
+	if c.list != nil && len(text) > longestListed {
+		c.makeCoded()
+	}
+	if l := c.list; l != nil {
+		if l.add(text); l.reviewed < l.len() {
+			c.review()
+		}
+		return
+	}
+	if c.codes = append(c.codes, c.code(text)); len(c.levels) >= fewLevels {
+		c.review()
+	}
+}
+
+// Keep is Add for a text whose memory never changes, so that a long one need not be copied.
+func (c *Column) Keep(text string) {
+	if c.use != Text || len(text) <= longestListed {
+		c.Add(text)
+		return
+	}
+	if c.list != nil {
+		c.makeCoded()
+	}
+	c.codes = append(c.codes, c.share(text, hashOf(text)))
+}
+
+// AddAgain appends the text that an earlier row of a Text column has.
+func (c *Column) AddAgain(row int) {
+	if c.list != nil {
+		c.addText(c.list.at(row))
+		return
+	}
+	c.codes = append(c.codes, c.codes[row])
+}
+
 // AddBytes is Add for a cell in a buffer, which the caller may reuse at once.
 func (c *Column) AddBytes(cell []byte) {
 	c.Add(unsafe.String(unsafe.SliceData(cell), len(cell)))
@@ -99,6 +151,9 @@ func (c *Column) AddBytes(cell []byte) {
 // a level, neither of which it may change.
 func (c *Column) AddCells(text []byte, marks []int32, stride int, clean func([]byte) []byte) {
 	all := unsafe.String(unsafe.SliceData(text), len(text))
+	if c.use != Text {
+		c.numbers = slices.Grow(c.numbers, len(marks)/stride+1)
+	}
 	for k := 1; k < len(marks); k += stride {
 		start, end := marks[k-1]+1, marks[k]
 		if c.use != Text {

@@ -4,8 +4,9 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"runtime"
-	"slices"
 	"strings"
+
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 var seed = maphash.MakeSeed()
@@ -32,8 +33,17 @@ func (d *dictionary) find(text string, hash uint32) (code int32, slot int) {
 	return -1, slot
 }
 
-// intern returns a text's code, and keeps a copy of the text if it is new.
-func (d *dictionary) intern(text string, hash uint32) int32 {
+// codeOf returns a text's code, or −1.
+func (d *dictionary) codeOf(text string, hash uint32) int32 {
+	if d.slots == nil {
+		return -1
+	}
+	code, _ := d.find(text, hash)
+	return code
+}
+
+// share returns a text's code, and makes the text itself a level if it is new.
+func (d *dictionary) share(text string, hash uint32) int32 {
 	if 2*len(d.levels) >= len(d.slots) {
 		d.reserve(len(d.levels) + 1)
 	}
@@ -41,18 +51,33 @@ func (d *dictionary) intern(text string, hash uint32) int32 {
 	if code >= 0 {
 		return code
 	}
-	if d.block == nil || d.block.Cap()-d.block.Len() < len(text) {
-		d.block = &strings.Builder{}
-		d.block.Grow(min((len(d.levels)+2)*len(text), max(64<<10, len(text))))
-	}
-	d.block.WriteString(text)
-	return d.insert(d.block.String()[d.block.Len()-len(text):], hash, slot)
-}
-
-func (d *dictionary) insert(text string, hash uint32, slot int) int32 {
 	d.levels, d.hashes = append(d.levels, text), append(d.hashes, hash)
 	d.slots[slot] = uint64(hash)<<32 | uint64(len(d.levels))
 	return int32(len(d.levels) - 1)
+}
+
+// intern is share with a copy of the text.
+func (d *dictionary) intern(text string, hash uint32) int32 {
+	known := len(d.levels)
+	code := d.share(text, hash)
+	if int(code) < known {
+		return code
+	}
+	if d.block == nil || d.block.Cap()-d.block.Len() < len(text) {
+		d.block = &strings.Builder{}
+		d.block.Grow(min((known+2)*len(text), max(64<<10, len(text))))
+	}
+	d.block.WriteString(text)
+	d.levels[code] = d.block.String()[d.block.Len()-len(text):]
+	return code
+}
+
+// keep is share for a long text. A short one is copied, so that it holds on to no buffer.
+func (d *dictionary) keep(text string, hash uint32) int32 {
+	if len(text) > longestListed {
+		return d.share(text, hash)
+	}
+	return d.intern(text, hash)
 }
 
 // reserve makes room for n more levels.
@@ -60,9 +85,9 @@ func (d *dictionary) reserve(n int) {
 	if 2*(len(d.levels)+n) <= len(d.slots) {
 		return
 	}
-	old := d.slots
-	d.slots = make([]uint64, 1<<bits.Len(uint(2*(len(d.levels)+n)-1)))
-	d.levels, d.hashes = slices.Grow(d.levels, n), slices.Grow(d.hashes, n)
+	old, size := d.slots, 1<<bits.Len(uint(2*(len(d.levels)+n)-1))
+	d.slots = memory.Zeros[uint64](size)
+	d.levels, d.hashes = grown(d.levels, size/2-len(d.levels)), grown(d.hashes, size/2-len(d.levels))
 	mask := len(d.slots) - 1
 	for _, taken := range old {
 		if taken == 0 {
@@ -76,40 +101,16 @@ func (d *dictionary) reserve(n int) {
 	}
 }
 
-// merge interns the levels of another dictionary, and returns the code that each has here.
-func (d *dictionary) merge(other *dictionary) []int32 {
-	return d.lookUp(other, d.intern)
-}
+// batch is how many texts are looked up together.
+const batch = 64
 
-// adopt is merge without a search, so that a text may become a second level.
-func (d *dictionary) adopt(other *dictionary) []int32 {
-	codes := make([]int32, len(other.levels))
-	for l := range codes {
-		codes[l] = int32(len(d.levels) + l)
-	}
-	d.levels, d.hashes = append(d.levels, other.levels...), append(d.hashes, other.hashes...)
-	return codes
-}
-
-// codesOf returns the code that each level of another dictionary has here, or −1.
-func (d *dictionary) codesOf(other *dictionary) []int32 {
-	return d.lookUp(other, func(text string, hash uint32) int32 {
-		if d.slots == nil {
-			return -1
+// lookUp appends the code of each text.
+func (d *dictionary) lookUp(codes []int32, texts []string, hashes []uint32, code func(string, uint32) int32) []int32 {
+	for i, text := range texts {
+		if i%batch == 0 && len(d.levels) > fewLevels {
+			d.prefetch(hashes[i:min(i+batch, len(texts))])
 		}
-		code, _ := d.find(text, hash)
-		return code
-	})
-}
-
-func (d *dictionary) lookUp(other *dictionary, code func(text string, hash uint32) int32) []int32 {
-	const batch = 64
-	codes := make([]int32, len(other.levels))
-	for l, level := range other.levels {
-		if l%batch == 0 && d.slots != nil {
-			d.prefetch(other.hashes[l:min(l+batch, len(codes))])
-		}
-		codes[l] = code(level, other.hashes[l])
+		codes = append(codes, code(text, hashes[i]))
 	}
 	return codes
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"strconv"
 	"unsafe"
 )
 
@@ -163,4 +164,36 @@ func scale(n uint64, exponent int) uint64 {
 	mantissa += (below + 0x3ff + mantissa&1) >> 11
 	// The mantissa's leading bit, and any carry from rounding, add to the exponent's field.
 	return uint64(exponent+63+1022)<<52 + mantissa
+}
+
+// appendShort is the inverse of parseShort for a number below ten million that has at most eight decimals, as counts
+// and rounded measurements do. No two decimals of 15 digits share a float64, so one that reads as x is its
+// shortest form. It declines any other number.
+func appendShort(text []byte, x float64) ([]byte, bool) {
+	size := math.Abs(x)
+	n := int64(size*1e8 + 0.5)
+	if size >= 1e7 || float64(n)/1e8 != size {
+		return text, false
+	}
+	// The sign is as good as random, so it is kept out of the branches.
+	text = append(text, '-')[:len(text)+int(math.Float64bits(x)>>63)]
+	if whole := n / 1e8; whole < 10 {
+		text = append(text, '0'+byte(whole))
+	} else {
+		text = strconv.AppendInt(text, whole, 10)
+	}
+	if decimals := wordOf(uint64(n % 1e8)); decimals != 0 {
+		text = binary.LittleEndian.AppendUint64(append(text, '.'), decimals|'0'*eachByte)
+		text = text[:len(text)-bits.LeadingZeros64(decimals)/8]
+	}
+	return text, true
+}
+
+// wordOf is the inverse of wordValue. It splits n into fours, those into pairs, and the pairs into digits.
+func wordOf(n uint64) uint64 {
+	word := n/10000 | n%10000<<32
+	high := word * 10486 >> 20 & 0x0000007f0000007f // each over 100
+	word = high | (word-100*high)<<16
+	high = word * 103 >> 10 & 0x000f000f000f000f // each over 10
+	return high | (word-10*high)<<8
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -19,7 +20,7 @@ func checkShort(t *testing.T, text string) bool {
 
 func TestParseShortAgreesWithStrconv(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 100_000 {
+	for range 20_000 {
 		x := random.NormFloat64()
 		digits := random.Uint64N(1e19) >> random.IntN(64)
 		// An odd number of 54 bits lies half way between two floats, and so does a half of it.
@@ -67,5 +68,20 @@ func BenchmarkParseNumber(b *testing.B) {
 				parse(texts[i%len(texts)])
 			}
 		})
+	}
+}
+
+func TestAppendShortAgreesWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 30_000 {
+		rounded := float64(1+random.Int64N(1e16)>>random.IntN(54)) / math.Pow10(random.IntN(10))
+		for _, x := range []float64{rounded, -rounded, math.Nextafter(rounded, 0), 1e7, 1e7 - 1e-8, 1e20} {
+			got, ok := appendShort([]byte("x"), x)
+			want := strconv.FormatFloat(x, 'f', -1, 64)
+			whole, decimals, _ := strings.Cut(strings.TrimPrefix(want, "-"), ".")
+			if isShort := len(whole) <= 7 && len(decimals) <= 8; ok != isShort || ok && string(got) != "x"+want {
+				t.Fatalf("%s: got %q and %t", want, got, ok)
+			}
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // A Group is the rows that share Values in the grouping columns.
@@ -30,28 +32,40 @@ func (t *Table) GroupBy(names []string) ([]Group, error) {
 		for _, g := range groups {
 			levels, codes, _ := g.Table.Levels(name) // the column exists
 			keys, keyOf := keyLevels(levels, GroupKey)
-			sizes, rows := make([]int, len(keys)), make([][]int32, len(keys))
-			for _, code := range codes {
-				sizes[keyOf[code]]++
-			}
-			order := make([]int, len(keys))
-			for k := range keys {
-				order[k], rows[k] = k, make([]int32, 0, sizes[k])
-			}
-			for i, code := range codes {
-				rows[keyOf[code]] = append(rows[keyOf[code]], int32(g.Table.Origin(i)))
+			rows := g.Table.originsBy(codes, keyOf, len(keys))
+			order, standings := make([]int, len(keys)), make([]standing, len(keys))
+			for k, key := range keys {
+				order[k], standings[k] = k, rank[key]
 			}
 			slices.SortFunc(order, func(a, b int) int {
-				return cmp.Or(cmp.Compare(rank[keys[a]].position, rank[keys[b]].position), a-b)
+				return cmp.Or(cmp.Compare(standings[a].position, standings[b].position), a-b)
 			})
 			for _, k := range order {
 				part := t.view(rows[k]).leaving(g.Table, inGroupOrBlank(name, keys[k]))
-				split = append(split, Group{append(slices.Clip(g.Values), rank[keys[k]].spelling), part})
+				split = append(split, Group{append(slices.Clip(g.Values), standings[k].spelling), part})
 			}
 		}
 		groups = split
 	}
 	return groups, nil
+}
+
+// originsBy returns the origins of the rows that have each of n keys.
+func (t *Table) originsBy(codes, keyOf []int32, n int) [][]int32 {
+	next := make([]int32, n) // at first, each key's number of rows
+	for _, code := range codes {
+		next[keyOf[code]]++
+	}
+	all, rows, start := memory.Zeros[int32](t.n), make([][]int32, n), int32(0)
+	for k, size := range next {
+		rows[k], next[k], start = all[start:start+size:start+size], start, start+size
+	}
+	for i, code := range codes {
+		k := keyOf[code]
+		all[next[k]] = int32(t.Origin(i))
+		next[k]++
+	}
+	return rows
 }
 
 // GroupKey is the same for the spellings of one label, which differ in case, padding or as in idKey.

@@ -20,8 +20,8 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		own, known = own.asIDs(), known.asIDs().distinct()
-		codes := known.codesOf(&own.dictionary)
+		own, known = own.asIDs(), known.asIDs()
+		codes := known.lookUp(make([]int32, 0, len(own.levels)), own.levels, own.hashes, known.codeOf)
 		pairs := newPairing(n, len(known.levels), other.n)
 		for i := range theirs {
 			if code := known.codes[other.Origin(i)]; theirs[i] >= 0 && !isBlank(known.levels[code]) {
@@ -56,13 +56,13 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 
 // asIDs returns a column as Text, with each cell as its idKey and without padding.
 func (c *Column) asIDs() *Column {
-	c = c.AsText()
+	c = c.AsText().distinct()
 	key := func(level string) string { return idKey(strings.TrimSpace(level)) }
 	isOwnKey := !slices.ContainsFunc(c.levels, func(level string) bool { return key(level) != level })
 	if isOwnKey && len(c.hashes) == len(c.levels) {
 		return c
 	}
-	ids := NewColumn(c.Name, Text, c.Len())
+	ids := newCoded(c.Name, c.Len())
 	for _, code := range c.codes {
 		ids.Add(key(c.levels[code]))
 	}
@@ -94,7 +94,7 @@ func (t *Table) Identify(i int, names []string) string {
 func (t *Table) Joined(name string, other *Table, col int, partners []int32) *Table {
 	from := other.columns[col]
 	c := NewColumn(name, from.use, t.n)
-	c.storedAsText = from.storedAsText
+	c.storedAsText, c.staysCoded, from = from.storedAsText, true, from.distinct()
 	recode := slices.Repeat([]int32{-1}, len(from.levels))
 	for _, row := range partners {
 		switch {

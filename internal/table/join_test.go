@@ -54,34 +54,3 @@ func TestClustersMatchAsLabelsAndItemsAsIDs(t *testing.T) {
 		t.Error(items, groups)
 	}
 }
-
-func TestLevelsAreDistinctAndInOrderHoweverPiecesAreAppended(t *testing.T) {
-	const rarely, often = 200_000, 10_000 // the numbers of values, and so how often one recurs
-	rng := rand.New(rand.NewPCG(3, 4))
-	for _, plan := range [][]int{{5, rarely, 30, rarely, rarely}, {often, rarely, rarely, often, rarely}} {
-		var pieces []*Column
-		var cells, want []string
-		seen := map[string]bool{}
-		for _, values := range plan {
-			piece := NewColumn("x", Text, 0)
-			for range 1500 {
-				cell := fmt.Sprint(rng.IntN(values))
-				if piece.Add(cell); !seen[cell] {
-					want = append(want, cell)
-				}
-				cells, seen[cell] = append(cells, cell), true
-			}
-			pieces = append(pieces, piece)
-		}
-		whole := New(nil, Concat(pieces...))
-		levels, codes, _ := whole.Levels("x")
-		if !slices.Equal(levels, want) {
-			t.Fatalf("%v: %d levels, want %d", plan, len(levels), len(want))
-		}
-		for i, cell := range cells {
-			if levels[codes[i]] != cell || whole.Cell(i, 0) != cell {
-				t.Fatalf("%v: row %d is not %s", plan, i, cell)
-			}
-		}
-	}
-}

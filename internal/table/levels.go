@@ -3,9 +3,12 @@ package table
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // Levels returns the distinct texts of a column in the order first seen, and each row's index among
@@ -19,14 +22,32 @@ func (t *Table) Levels(name string) (levels []string, codes []int32, err error) 
 	return levels, codes, nil
 }
 
-// Coded is Levels for a Text column, at index col, of a table as it was read. A text may be several of the levels.
+// Coded is Levels for a Text column, at index col, of a table as it was read. It searches for no text, so one may
+// be several of the levels.
 func (t *Table) Coded(col int) (levels []string, codes []int32) {
-	return t.columns[col].levels, t.columns[col].codes
+	c := t.columns[col]
+	if c.list == nil {
+		return c.levels, c.codes
+	}
+	levels, codes = memory.Zeros[string](t.n), memory.Zeros[int32](t.n)
+	for row := range codes {
+		levels[row], codes[row] = c.list.at(row), int32(row)
+	}
+	return levels, codes
+}
+
+// FewTexts returns texts among which are all cells of the column at index col. It returns nil unless they
+// are known, and far fewer than the rows in view.
+func (t *Table) FewTexts(col int) []string {
+	if levels := t.columns[col].levels; len(levels) <= t.n/4 {
+		return levels
+	}
+	return nil
 }
 
 func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 	if c.use != Text {
-		text := NewColumn(c.Name, Text, t.n)
+		text := newCoded(c.Name, t.n)
 		for i := range t.n {
 			text.Add(c.cell(t.Origin(i)))
 		}
@@ -35,7 +56,8 @@ func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 	if c = c.distinct(); t.rows == nil {
 		return c.levels, c.codes
 	}
-	codes, seen := make([]int32, t.n), newPairing(1, len(c.levels), t.n)
+	levels, codes = make([]string, 0, min(t.n, len(c.levels))), memory.Zeros[int32](t.n)
+	seen := newPairing(1, len(c.levels), t.n)
 	for i, row := range t.rows {
 		codes[i] = int32(seen.number(0, c.codes[row]))
 		if int(codes[i]) == len(levels) {
@@ -54,7 +76,7 @@ type pairing struct {
 
 func newPairing(ids, codes, rows int) *pairing {
 	if ids*codes <= 8*rows {
-		return &pairing{codes: codes, dense: make([]int32, ids*codes)}
+		return &pairing{codes: codes, dense: memory.Zeros[int32](ids * codes)}
 	}
 	return &pairing{codes: codes, sparse: map[int]int32{}}
 }
@@ -89,19 +111,21 @@ func (t *Table) GroupIDs(names ...string) (ids []int, n int, err error) {
 }
 
 func (t *Table) numbered(key func(string) string, names []string) (ids []int, n int, err error) {
-	ids = make([]int, t.n)
-	for _, name := range names {
+	ids = memory.Zeros[int](t.n)
+	for column, name := range names {
 		levels, codes, err := t.Levels(name)
 		if err != nil {
 			return nil, 0, err
 		}
-		keys, keyOf := keyLevels(levels, key)
-		for l, k := range keyOf {
-			if isBlank(keys[k]) {
-				keyOf[l] = -1
+		keyOf, keys := numberKeys(levels, key)
+		if column == 0 { // its keys are in the order first seen already
+			for i, code := range codes {
+				ids[i] = int(keyOf[code])
 			}
+			n = keys
+			continue
 		}
-		seen := newPairing(max(n, 1), len(keys), t.n)
+		seen := newPairing(max(n, 1), keys, t.n)
 		for i, code := range codes {
 			if ids[i] < 0 || keyOf[code] < 0 {
 				ids[i] = -1
@@ -112,6 +136,21 @@ func (t *Table) numbered(key func(string) string, names []string) (ids []int, n 
 		n = seen.n
 	}
 	return ids, n, nil
+}
+
+// numberKeys returns the number of each level's key among the n that are not blank, or −1.
+func numberKeys(levels []string, key func(string) string) (keyOf []int32, n int) {
+	keys, keyOf := keyLevels(levels, key)
+	if !slices.ContainsFunc(keys, isBlank) {
+		return keyOf, len(keys)
+	}
+	seen := newPairing(1, len(keys), len(keys))
+	for l, k := range keyOf {
+		if keyOf[l] = -1; !isBlank(keys[k]) {
+			keyOf[l] = int32(seen.number(0, k))
+		}
+	}
+	return keyOf, seen.n
 }
 
 // isBlank is IsMissing for a name or an id, where "none" and "null" are ordinary values.

@@ -37,14 +37,28 @@ func onlyOne(name string, exact, loose []int) (int, error) {
 }
 
 // An Index resolves many names among the same columns, of which there may be 100,000.
-type Index struct{ exact, loose map[string][]int }
+type Index struct {
+	places []int          // 0, 1, 2, …
+	first  map[string]int // with each LooseName
+	// These are only for the columns that share their LooseName, by it and by their own.
+	loose, exact map[string][]int
+}
 
 // NewIndex returns the index of columns.
 func NewIndex(columns []string) Index {
-	x := Index{make(map[string][]int, len(columns)), make(map[string][]int, len(columns))}
+	x := Index{make([]int, len(columns)), make(map[string]int, len(columns)), map[string][]int{}, map[string][]int{}}
 	for i, column := range columns {
+		x.places[i] = i
 		key := LooseName(column)
-		x.exact[column], x.loose[key] = append(x.exact[column], i), append(x.loose[key], i)
+		first, isShared := x.first[key]
+		if !isShared {
+			x.first[key] = i
+			continue
+		}
+		if x.loose[key] == nil {
+			x.loose[key], x.exact[columns[first]] = []int{first}, []int{first}
+		}
+		x.loose[key], x.exact[column] = append(x.loose[key], i), append(x.exact[column], i)
 	}
 	return x
 }
@@ -53,7 +67,16 @@ func NewIndex(columns []string) Index {
 func (x Index) Resolve(name string) (int, error) { return onlyOne(name, x.exact[name], x.Alike(name)) }
 
 // Alike returns the columns that are the SameName as name.
-func (x Index) Alike(name string) []int { return x.loose[LooseName(name)] }
+func (x Index) Alike(name string) []int {
+	key := LooseName(name)
+	if several := x.loose[key]; several != nil {
+		return several
+	}
+	if i, ok := x.first[key]; ok {
+		return x.places[i : i+1 : i+1]
+	}
+	return nil
+}
 
 // LooseName is a name without its case and padding.
 func LooseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }

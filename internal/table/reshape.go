@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // The methods here change the columns of a table as it was read, before any selection of rows.
@@ -23,9 +25,11 @@ func (t *Table) WithColumn(c *Column) *Table {
 // Without returns the table without the columns that have just these names.
 func (t *Table) Without(names []string) *Table {
 	view := *t
-	index := NewIndex(names)
-	named := func(c *Column) bool { return index.exact[c.Name] != nil }
-	view.columns = slices.DeleteFunc(slices.Clone(t.columns), named)
+	named := make(map[string]bool, len(names))
+	for _, name := range names {
+		named[name] = true
+	}
+	view.columns = slices.DeleteFunc(slices.Clone(t.columns), func(c *Column) bool { return named[c.Name] })
 	return &view
 }
 
@@ -57,7 +61,7 @@ func (c *Column) repeated(k int) *Column {
 }
 
 func repeatEach[T any](values []T, k int) []T {
-	repeated := make([]T, k*len(values))
+	repeated := memory.Zeros[T](k * len(values))
 	for i, value := range values {
 		for j := range k {
 			repeated[i*k+j] = value
@@ -68,8 +72,12 @@ func repeatEach[T any](values []T, k int) []T {
 
 // Cycled returns a Text column that holds the cells, again and again.
 func Cycled(name string, cells []string, times int) *Column {
-	c := TextColumn(name, cells)
-	c.codes = slices.Repeat(c.codes, times)
+	c := TextColumn(name, cells).distinct()
+	once := c.codes
+	c.codes = memory.Make[int32](0, times*len(once))
+	for range times {
+		c.codes = append(c.codes, once...)
+	}
 	return c
 }
 
@@ -91,6 +99,10 @@ func (t *Table) Interleaved(name string, names []string) (*Column, error) {
 	}
 	long := NewColumn(name, use, len(names)*t.n)
 	long.storedAsText = storedAsText
+	if use != Text {
+		long.interleaveNumbers(columns, t.n)
+		return long, nil
+	}
 	for row := range t.n {
 		for _, c := range columns {
 			long.addCell(c, row)
@@ -99,13 +111,45 @@ func (t *Table) Interleaved(name string, names []string) (*Column, error) {
 	return long, nil
 }
 
+// interleaveNumbers fills an empty column from others of n numbers. It takes a band of rows at a time, so that
+// neither side leaves the cache.
+func (c *Column) interleaveNumbers(columns []*Column, n int) {
+	const band = 64
+	k, missing := len(columns), slices.Repeat([]float64{math.NaN()}, band)
+	c.numbers = c.numbers[:n*k]
+	for start := 0; start < n; start += band {
+		for j, from := range columns {
+			values := missing
+			if from != nil {
+				values = from.numbers[start:]
+			}
+			for i, x := range values[:min(band, n-start)] {
+				c.numbers[(start+i)*k+j] = x
+			}
+		}
+	}
+	for j, from := range columns {
+		if from == nil {
+			continue
+		}
+		for _, b := range from.bad {
+			c.bad = append(c.bad, badCell{b.row*k + j, b.text})
+		}
+		for row, s := range from.spellings {
+			c.spellings = c.spellingsSoFar()
+			c.spellings[row*k+j] = s
+		}
+	}
+	slices.SortFunc(c.bad, func(a, b badCell) int { return a.row - b.row })
+}
+
 // addCell appends a cell of another column, or a missing one if that is nil.
 func (c *Column) addCell(from *Column, row int) {
 	switch {
 	case from == nil:
 		c.Add("")
 	case from.use == Text:
-		c.Add(from.levels[from.codes[row]])
+		c.Keep(from.text(row))
 	case math.IsNaN(from.numbers[row]):
 		text, _ := from.badAt(row)
 		c.Add(text)

@@ -44,7 +44,7 @@ func (c *Column) spellingsSoFar() []spelling {
 func (c *Column) spellingAt(row int, x float64) spelling {
 	switch {
 	case c.use == Text:
-		return spellingOf(c.levels[c.codes[row]], x)
+		return spellingOf(c.text(row), x)
 	case row < len(c.spellings):
 		return c.spellings[row]
 	}
@@ -56,7 +56,7 @@ func (c *Column) spellingAt(row int, x float64) spelling {
 // cell from another column.
 func (t *Table) checkSpellings(c *Column, name string, values []float64) error {
 	mayBeSpelt := func(level string) bool { return level != "" && level[len(level)-1]-'0' > 9 }
-	if len(c.spellings) == 0 && !slices.ContainsFunc(c.levels, mayBeSpelt) {
+	if len(c.spellings) == 0 && c.list == nil && !slices.ContainsFunc(c.levels, mayBeSpelt) {
 		return nil
 	}
 	percent, word, bare, fraction := -1, -1, -1, -1

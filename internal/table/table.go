@@ -127,9 +127,27 @@ func (t *Table) column(name string) (*Column, error) {
 // Cell returns the text in row i of the column at index col.
 func (t *Table) Cell(i, col int) string { return t.columns[col].cell(t.Origin(i)) }
 
+// Cells fills cells with the texts of the column at index col, from row i on.
+func (t *Table) Cells(cells []string, i, col int) {
+	switch c := t.columns[col]; {
+	case c.list != nil:
+		for k := range cells {
+			cells[k] = c.list.at(t.Origin(i + k))
+		}
+	case c.use == Text:
+		for k := range cells {
+			cells[k] = c.levels[c.codes[t.Origin(i+k)]]
+		}
+	default:
+		for k := range cells {
+			cells[k] = c.cell(t.Origin(i + k))
+		}
+	}
+}
+
 func (c *Column) cell(row int) string {
 	if c.use == Text {
-		return c.levels[c.codes[row]]
+		return c.text(row)
 	}
 	if text, bad := c.badAt(row); bad {
 		return text
@@ -179,14 +197,14 @@ func (t *Table) floatsOf(c *Column, use Use) ([]float64, error) {
 		return c.numbers, t.checkSpellings(c, name, c.numbers)
 	}
 	values := make([]float64, t.n)
-	if c.use == Text && len(c.levels) < t.n/2 && t.parseByLevel(c, use, values) {
+	if c.use == Text && c.list == nil && len(c.levels) < t.n/2 && t.parseByLevel(c, use, values) {
 		return values, t.checkSpellings(c, name, values)
 	}
 	for i := range values {
 		row, ok := t.Origin(i), true
 		var text string
 		if c.use == Text {
-			text = c.levels[c.codes[row]]
+			text = c.text(row)
 			values[i], ok = use.parse(text)
 		} else {
 			values[i] = c.numbers[row]

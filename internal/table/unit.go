@@ -63,7 +63,7 @@ func (t *Table) unitOf(names []string) (unit *Column, items int) {
 	}
 	unit = &Column{Name: last, dictionary: dictionary{levels: levels}, codes: codes}
 	if others, outer, _ := t.Levels(names[0]); len(names) > 1 && len(others) > 1 {
-		unit = NewColumn(t.freeName(strings.Join(names, " and ")), Text, t.n)
+		unit = newCoded(t.freeName(strings.Join(names, " and ")), t.n)
 		for i, code := range codes {
 			unit.Add(others[outer[i]] + "/" + levels[code])
 		}
@@ -71,7 +71,7 @@ func (t *Table) unitOf(names []string) (unit *Column, items int) {
 	if !slices.ContainsFunc(unit.levels, isBlank) {
 		return unit, len(unit.levels)
 	}
-	filled, blanks := NewColumn(t.freeName(last+" or row"), Text, t.n), 0
+	filled, blanks := newCoded(t.freeName(last+" or row"), t.n), 0
 	for i, code := range codes {
 		cell := levels[code]
 		if isBlank(cell) {

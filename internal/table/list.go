@@ -1,0 +1,166 @@
+package table
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/sbstat/sbstat/internal/memory"
+)
+
+// A list holds short texts that hardly recur, such as ids and measurements, one after another. They are often
+// only printed or parsed, and searching for each among the others would take longer than either. The collector
+// has nothing to scan in a list.
+type list struct {
+	// Text i lies between marks i and i+1, each of which is a block's index above an offset in it. Where
+	// the blocks differ, the text opens the second.
+	marks  []uint64
+	blocks []string
+	free   []byte // the rest of the last block that was allocated
+	size   int    // of that block
+	inFree bool   // the last mark is where free starts
+
+	early    dictionary // the first fewLevels texts
+	reviewed int        // the next row to look for among them
+	repeats  int        // about how often they have come again
+
+	mu    sync.Mutex
+	coded *Column // see distinct
+}
+
+const (
+	fewLevels     = 1024 // a dictionary of so many stays in the processor's cache
+	longestListed = 64   // bytes: a file can repeat a longer text at little cost to itself
+	mostRepeats   = 4    // texts that come again more often take less room as levels
+	sampled       = 61   // one text in so many is looked for; a prime falls in step with no design
+)
+
+func newList(capacity int) *list { return &list{marks: memory.Make[uint64](1, 1+capacity)} }
+
+func (l *list) len() int { return len(l.marks) - 1 }
+
+func (l *list) at(row int) string {
+	start, end := l.marks[row], l.marks[row+1]
+	if (start^end)>>32 != 0 {
+		start = 0
+	}
+	return l.blocks[end>>32][uint32(start):uint32(end)]
+}
+
+func (l *list) add(text string) {
+	mark := l.marks[len(l.marks)-1]
+	if !l.inFree || len(text) > len(l.free) {
+		mark = l.openBlock()
+	}
+	l.free = l.free[copy(l.free, text):]
+	l.marks = append(l.marks, mark+uint64(len(text)))
+}
+
+// openBlock returns the mark of a new block, with room for a text. Bytes that have been written never change.
+func (l *list) openBlock() uint64 {
+	const smallest, largest = 16 << 10, 8 << 20
+	if len(l.free) < longestListed {
+		l.size = min(max(2*l.size, smallest), largest)
+		l.free = memory.Zeros[byte](l.size)
+	}
+	l.blocks, l.inFree = append(l.blocks, unsafe.String(&l.free[0], len(l.free))), true
+	return uint64(len(l.blocks)-1) << 32
+}
+
+// append adds the texts of another list, whose blocks it shares.
+func (l *list) append(other *list) {
+	old, shift := len(l.marks), uint64(len(l.blocks))<<32
+	l.marks, l.blocks, l.inFree = append(l.marks, other.marks[1:]...), append(l.blocks, other.blocks...), false
+	added := l.marks[old:]
+	for i := range added {
+		added[i] += shift
+	}
+}
+
+// reset empties the list. It remembers the early texts.
+func (l *list) reset() {
+	l.marks, l.blocks, l.inFree, l.reviewed, l.coded = l.marks[:1], l.blocks[:0], false, 0, nil
+}
+
+// recurs reports whether the texts would be better off as levels after all. It looks for a sample of the
+// new ones among the early ones.
+func (l *list) recurs() bool {
+	for l.reviewed < l.len() {
+		text, step, known := l.at(l.reviewed), sampled, false
+		if n := len(l.early.levels); n < fewLevels {
+			step, known = 1, int(l.early.share(text, hashOf(text))) < n
+		} else {
+			known = l.early.codeOf(text, hashOf(text)) >= 0
+		}
+		if l.reviewed += step; known && text != "" {
+			l.repeats += step
+		}
+	}
+	return l.repeats > mostRepeats*fewLevels
+}
+
+// distinct returns a Text column that has codes and levels. For a list they are worked out when first needed.
+func (c *Column) distinct() *Column {
+	l := c.list
+	if l == nil {
+		return c
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.coded == nil || l.coded.Len() != l.len() {
+		l.coded = newCoded(c.Name, l.len())
+		l.coded.reserve(l.len() * fewLevels / (fewLevels + l.repeats))
+		var texts [batch]string
+		var hashes [batch]uint32
+		for row := 0; row < l.len(); row += batch {
+			n := min(batch, l.len()-row)
+			for i := range n {
+				texts[i] = l.at(row + i)
+				hashes[i] = hashOf(texts[i])
+			}
+			l.coded.codes = l.coded.lookUp(l.coded.codes, texts[:n], hashes[:n], l.coded.share)
+		}
+	}
+	return l.coded
+}
+
+// newCoded returns an empty Text column that never becomes a list.
+func newCoded(name string, capacity int) *Column {
+	c := NewColumn(name, Text, capacity)
+	c.staysCoded = true
+	return c
+}
+
+// review settles how a Text column that has grown holds its cells.
+func (c *Column) review() {
+	if c.list == nil {
+		if len(c.levels) >= fewLevels && !c.staysCoded && 2*len(c.levels) > len(c.codes) {
+			c.makeList()
+		}
+	} else if c.list.recurs() {
+		c.makeCoded()
+	}
+}
+
+// makeList turns the column into a list, unless it has a long text.
+func (c *Column) makeList() {
+	for _, level := range c.levels {
+		c.staysCoded = c.staysCoded || len(level) > longestListed
+	}
+	if c.staysCoded {
+		return
+	}
+	c.list = newList(cap(c.codes))
+	for _, code := range c.codes {
+		c.list.add(c.levels[code])
+	}
+	c.codes, c.dictionary, c.single = nil, dictionary{}, new([256]int32)
+}
+
+// makeCoded gives up the list for good.
+func (c *Column) makeCoded() {
+	l := c.list
+	c.list, c.staysCoded, c.codes = nil, true, memory.Make[int32](0, cap(l.marks))
+	for row := range l.len() {
+		c.codes = append(c.codes, c.code(l.at(row)))
+	}
+}
