@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -14,12 +15,19 @@ import (
 func TestCSVIsWhatTheStandardLibraryWrites(t *testing.T) {
 	pieces := []string{"", "a", ",", `"`, "\n", "\r", " ", "\u00a0", "é", `\.`, "-1", "=", "'", "\xff"}
 	random := rand.New(rand.NewPCG(1, 2))
-	records, b := [][]string{{"x", "y,"}}, table.NewBuilder("x", "y,")
-	for i := range 300_000 { // more than one round of blocks
-		text := pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))]
-		b.Add(i, text)
-		records = append(records, []string{fmt.Sprint(i), defuse(text)})
+	// The second column has few texts, which need care; the third has few that need none, and the others many.
+	records := [][]string{{"x", "y,", "z", "long", "e"}}
+	b := table.NewBuilder(records[0]...)
+	draw := func() string { return pieces[random.IntN(len(pieces))] }
+	for i := range 3 * cellsInBlock / 5 {
+		row := []string{fmt.Sprint(i), draw() + draw(), "z", "abcdefghijklmnopq"[i%17:] + draw() + fmt.Sprint(i), ""}
+		b.Add(row[0], row[1], row[2], row[3])
+		row[1] = defuse(row[1])
+		records = append(records, row)
 	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	defer func(n int) { blocksPerCore = n }(blocksPerCore)
+	blocksPerCore = 1 // so that there is more than one round
 	var got, want strings.Builder
 	if err := csv.NewWriter(&want).WriteAll(records); err != nil {
 		t.Fatal(err)

@@ -3,6 +3,7 @@ package render
 import (
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sbstat/sbstat/internal/parallel"
@@ -18,8 +19,36 @@ type sheet struct {
 	cell    func(row, col int) string
 
 	// These are for a table as it was read.
-	numbers    []func() bool // the column reads as numbers, however they are spelled
-	concurrent bool          // cell may be called from several goroutines
+	table   *table.Table
+	numbers []func() bool // the column reads as numbers, however they are spelled
+	asRead  bool
+}
+
+// column fills cells with a column, from a row on, and returns them.
+func (s *sheet) column(cells []string, row, col int) []string {
+	if s.table != nil {
+		s.table.Cells(cells, row, col)
+		return s.shown(cells, col)
+	}
+	for i := range cells {
+		cells[i] = s.cell(row+i, col)
+	}
+	return cells
+}
+
+// shown changes cells of a table's column to what the sheet has for them, and returns them.
+func (s *sheet) shown(cells []string, col int) []string {
+	for i := 0; i < len(cells) && s.asRead; i++ {
+		if inDigits(cells[i]) {
+			continue
+		}
+		if !s.numbers[col]() {
+			break
+		}
+		x, _ := table.ParseNumber(cells[i])
+		cells[i] = table.FormatNumber(x)
+	}
+	return cells
 }
 
 // The columns of every analysis, after those of --by.
@@ -73,7 +102,8 @@ func byHeader(by []string) []string {
 func tableSheet(t *table.Table, asRead bool) sheet {
 	raw := sheet{header: t.Names(), rows: t.Len(), cell: t.Cell}
 	s := raw
-	s.concurrent = true
+	s.table, s.asRead = t, asRead
+	s.cell = func(row, col int) string { return s.shown([]string{t.Cell(row, col)}, col)[0] }
 	for col := range raw.header {
 		s.numbers = append(s.numbers, sync.OnceValue(func() bool {
 			some := false
@@ -84,28 +114,26 @@ func tableSheet(t *table.Table, asRead bool) sheet {
 			}) && some && !t.StoredAsText(col)
 		}))
 	}
-	if asRead {
-		s.cell = func(row, col int) string {
-			text := t.Cell(row, col)
-			if !inDigits(text) && s.numbers[col]() {
-				x, _ := table.ParseNumber(text)
-				return table.FormatNumber(x)
-			}
-			return text
-		}
-	}
 	return s
 }
 
 // inDigits reports whether text has only the characters of a number as programs write it.
 func inDigits(text string) bool {
+	var others byte
 	for i := range len(text) {
-		if c := text[i]; (c < '0' || c > '9') && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
-			return false
+		others |= notInNumbers[text[i]]
+	}
+	return others == 0
+}
+
+var notInNumbers = func() (not [256]byte) {
+	for b := range not {
+		if !strings.ContainsRune("0123456789.-+eE", rune(b)) {
+			not[b] = 1
 		}
 	}
-	return true
-}
+	return not
+}()
 
 // typed returns a table's sheet with its numeric columns marked.
 func (s sheet) typed() sheet {
