@@ -98,8 +98,8 @@ func addLets(t *table.Table, lets []Let) (*table.Table, error) {
 	return t, nil
 }
 
-// pieceRows is the work of one core at a time. Each piece compiles the expression anew, for its own cursor.
-const pieceRows = 1 << 16
+// pieceRows is the work of one core at a time.
+const pieceRows = 1 << 12
 
 // evaluate computes the column in pieces, on every core.
 func (let Let) evaluate(t *table.Table) (*table.Column, error) {
@@ -115,8 +115,14 @@ func (let Let) evaluate(t *table.Table) (*table.Column, error) {
 	}
 	n := t.Len()/pieceRows + 1
 	pieces, errs := make([]*table.Column, n), make([]error, n)
-	parallel.For(n, func(k int) {
-		pieces[k], errs[k] = let.piece(t, columns, k*pieceRows, min(t.Len(), (k+1)*pieceRows))
+	parallel.Workers(n, func() func(int) {
+		at := &cursor{}
+		run, err := let.runner(columns, at)
+		return func(k int) {
+			if errs[k] = err; err == nil {
+				pieces[k], errs[k] = let.piece(t, run, at, k*pieceRows, min(t.Len(), (k+1)*pieceRows))
+			}
+		}
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
@@ -129,15 +135,13 @@ func (let Let) evaluate(t *table.Table) (*table.Column, error) {
 	return table.Concat(pieces...), nil
 }
 
-// piece computes the rows from start to end, as numbers for as long as the results are.
-func (let Let) piece(t *table.Table, columns map[string]*values, start, end int) (*table.Column, error) {
-	at := &cursor{}
+// runner compiles the expression for one core, and returns what evaluates it at the cursor.
+func (let Let) runner(columns map[string]*values, at *cursor) (func() (any, error), error) {
 	program, err := compile(let.source, columns, at)
 	if err != nil {
 		return nil, let.mistake(err)
 	}
 	machine := vm.VM{MemoryBudget: mostElements}
-	column := table.NewColumn(let.Name, table.Number, end-start)
 	run := func() (any, error) {
 		at.missing = false
 		result, err := machine.Run(program, nil)
@@ -149,6 +153,12 @@ func (let Let) piece(t *table.Table, columns map[string]*values, start, end int)
 	if len(columns) == 1 {
 		run = columns[let.operands[0].name].oncePerText(at, run)
 	}
+	return run, nil
+}
+
+// piece computes the rows from start to end, as numbers for as long as the results are.
+func (let Let) piece(t *table.Table, run func() (any, error), at *cursor, start, end int) (*table.Column, error) {
+	column := table.NewColumn(let.Name, table.Number, end-start)
 	for at.row = start; at.row < end; at.row++ {
 		result, err := run()
 		if err == nil {
@@ -175,7 +185,7 @@ func appendResult(column *table.Column, result any) (*table.Column, error) {
 		column.Add(strconv.FormatBool(result))
 	case string:
 		column = column.AsText()
-		column.Add(result)
+		column.Keep(result)
 		column.MarkText()
 	case written:
 		column = column.AsText()

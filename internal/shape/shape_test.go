@@ -152,7 +152,7 @@ func TestMistakesAndLimits(t *testing.T) {
 }
 
 func TestPiecesJoinInOrderWhateverTheirType(t *testing.T) {
-	const n = 140_000 // three pieces, of which only the last has text
+	const n = 2*pieceRows + 100 // three pieces, of which only the last has text
 	var text, want strings.Builder
 	text.WriteString("i\n")
 	for i := range n {
@@ -232,7 +232,7 @@ func TestASearchMatchesWhatItsExpressionDoes(t *testing.T) {
 	for range 3000 {
 		s, err := newSearch(draw(`a B s k i é ( ) | ? * + \b [ab] (?i) (as|bk) {0}`, 1+rng.IntN(6)))
 		for i := 0; i < 20 && err == nil; i++ {
-			text := draw("a A b B s S ſ k \u212a i İ é É -", rng.IntN(6))
+			text := draw("a A b B s S ſ k \u212a i İ é É -", rng.IntN(6+i))
 			if got, _ := s.matches(text); got != s.MatchString(text) {
 				t.Fatalf("%s on %q gives %v", s, text, got)
 			}

@@ -119,7 +119,8 @@ func valuesOf(t *table.Table, name string) (*values, error) {
 
 // oncePerText wraps an evaluation that reads no other column, so that it runs once for each distinct text.
 func (v *values) oncePerText(at *cursor, run func() (any, error)) func() (any, error) {
-	if v.codes == nil || len(v.texts) > pieceRows {
+	const mostTexts = 1 << 16
+	if v.codes == nil || len(v.texts) > mostTexts {
 		return run
 	}
 	results := make([]any, len(v.texts))
