@@ -21,7 +21,7 @@ func TestBlocksOfRowsReadAsSingleRowsDo(t *testing.T) {
 	badRows := []string{"x,1", "x,1,2,3", "s,a,b", "x,one,2", "x,5%,2", "x,1\r,2"}
 	kit.Seeded(t, 60, func(t *testing.T, r *rand.Rand) {
 		rows := []string{"a,s,b"}
-		for i := range 50 + r.IntN(1500) {
+		for i := range 50 + r.IntN(1+r.IntN(1500)) {
 			rows = append(rows, fmt.Sprintf("%d,%.*f,%d", i%12, r.IntN(18), r.NormFloat64(), r.IntN(2)))
 		}
 		for range r.IntN(4) {

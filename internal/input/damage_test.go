@@ -5,13 +5,26 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/input/ndarray"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 )
+
+// forTinyFiles spares a test that reads thousands of them the waking of threads and most collections, which
+// would take longer than the reading.
+func forTinyFiles(t *testing.T) {
+	cores, percent := runtime.GOMAXPROCS(1), debug.SetGCPercent(400)
+	t.Cleanup(func() {
+		runtime.GOMAXPROCS(cores)
+		debug.SetGCPercent(percent)
+	})
+}
 
 // eachDamage gives read every cut of data, and data with each byte changed in several ways, or in
 // all 255 under -every-value. A cut must fail. A change must fail or give the sound file's
@@ -21,9 +34,10 @@ func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summa
 	if err != nil {
 		t.Fatal(err)
 	}
+	forTinyFiles(t)
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(allocated)
 	try := func(damaged []byte, mustFail bool, format string, args ...any) {
-		metrics.Read(allocated)
 		before := allocated[0].Value.Uint64()
 		got, err := read(damaged)
 		metrics.Read(allocated)
@@ -38,7 +52,7 @@ func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summa
 	}
 	for size := range data {
 		// The start of a magic number is also a header of text, with no rows.
-		if _, err := read(data[:size]); size >= len("ARROW1") || err != nil {
+		if size >= len("ARROW1") || kit.Err(read(data[:size])) != nil {
 			try(data[:size], true, "cut to %d bytes", size)
 		}
 	}
@@ -93,9 +107,15 @@ func TestDamagedArrayFilesEndCleanly(t *testing.T) {
 				t.Fatal(err)
 			}
 			path := filepath.Join(t.TempDir(), file)
+			handle := kit.Must(os.Create(path))
+			defer func() { _ = handle.Close() }()
+			size := 0
 			eachDamage(t, sound, path, func(data []byte) (string, error) {
-				_ = os.Remove(path) // truncating a file makes some file systems flush it
-				if err := os.WriteFile(path, data, 0o600); err != nil {
+				_, err := handle.WriteAt(data, 0)
+				if err == nil && len(data) < size {
+					err = handle.Truncate(int64(len(data)))
+				}
+				if size = len(data); err != nil {
 					t.Fatal(err)
 				}
 				values, err := readArray(path, name)

@@ -73,6 +73,7 @@ func TestEveryCutAndChangeOfAnArchive(t *testing.T) {
 }
 
 func checkEveryDamage(t *testing.T, content string) {
+	forTinyFiles(t)
 	want, cases, refused := outcome(content, Request{All: true}), 0, 0
 	check := func(what string, damaged string) {
 		got := outcome(damaged, Request{All: true})

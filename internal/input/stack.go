@@ -99,9 +99,13 @@ func join(name string, pieces []*table.Column) *table.Column {
 // union lists the columns of all parts, and for each part maps a place in that list to the place
 // in its header. Across parts, names that differ only in case and padding are one column.
 func union(parts []*source.Part) (names []string, positions []map[int]int) {
-	exact, loose := map[string]int{}, map[string]int{}
+	width := 0
 	for _, p := range parts {
-		header, position := distinct(p.Header), map[int]int{}
+		width = max(width, len(p.Header))
+	}
+	exact, loose := make(map[string]int, width), make(map[string]int, width)
+	for _, p := range parts {
+		header, position := distinct(p.Header), make(map[int]int, len(p.Header))
 		for k, name := range header {
 			if i, ok := exact[name]; ok {
 				position[i] = k
@@ -125,10 +129,14 @@ func union(parts []*source.Part) (names []string, positions []map[int]int) {
 
 // distinct renames the repeats of a name, as pandas does: a, a.1, a.2.
 func distinct(header []string) []string {
-	taken, repeats := map[string]bool{}, map[string]int{}
+	taken := make(map[string]bool, len(header))
 	for _, name := range header {
 		taken[name] = true
 	}
+	if len(taken) == len(header) {
+		return header
+	}
+	repeats := map[string]int{}
 	names := slices.Clone(header)
 	for i, name := range header {
 		if repeats[name] == 0 {

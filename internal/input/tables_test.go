@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,6 +36,21 @@ func TestWorkbooks(t *testing.T) {
 		got, err := readPaths(Request{All: true, Rows: c.rows}, "testdata/"+c.path)
 		checkSketch(t, got, err, c.want)
 	}
+}
+
+// Such a sheet is inflated on another core, and its tags and merged cells lie across the ends of buffers.
+func TestASheetLongerThanItsBuffer(t *testing.T) {
+	var rows, merges, want strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&rows, `<row><c><v>%d</v></c><c t="str"><v>x&amp;%[1]d</v></c></row><row><c r="B%d"><v>0.50</v></c></row>`, i, 2*i+3)
+		fmt.Fprintf(&merges, `<mergeCell ref="A%d:A%d"/>%s`, 2*i+2, 2*i+3, strings.Repeat(" ", i%200))
+		fmt.Fprintf(&want, " / %d|x&%[1]d / %[1]d|0.5", i)
+	}
+	book := func(end string) string { return workbookOf(sheetHeader+rows.String()+end, sharedStrings, sheetStyles) }
+	checkTexts(t, Request{All: true}, []textCase{
+		{"whole", book(merges.String()), "a1|b" + want.String()},
+		{"an open element", book("<row>"), "!damaged"},
+	})
 }
 
 // workbookOf makes a workbook with one sheet.

@@ -46,15 +46,30 @@ func (f *Filler) Append(a arrow.Array) error {
 		}
 		return nil
 	}
-	text := f.textsOf(a)
+	text, isStored, seen := f.textsOf(a), storesText(a), f.newRecent(a)
 	for i := range a.Len() {
-		cell, err := text(i)
-		if err != nil {
-			return err
+		if seen.key != nil && seen.addAgain(f.column, i) {
+			continue
 		}
-		f.column.Add(cell)
+		switch cell, err := text(i); {
+		case err != nil:
+			return err
+		case isStored:
+			f.column.Keep(cell)
+		default:
+			f.column.Add(cell)
+		}
 	}
 	return nil
+}
+
+// storesText reports whether the cells of a lie in its own buffers, which nothing writes to again.
+func storesText(a arrow.Array) bool {
+	if d, ok := a.(*array.Dictionary); ok {
+		a = d.Dictionary()
+	}
+	_, ok := a.(interface{ Value(int) string })
+	return ok
 }
 
 // numbersOf returns a reader of a's values, or nil if they are neither numbers nor booleans.
@@ -86,7 +101,7 @@ func numbersOf(a arrow.Array) func(i int) float64 {
 func integersOf(a arrow.Array) func(i int) int64 {
 	switch a := a.(type) {
 	case *array.Int64:
-		return a.Value
+		return asInt64(a.Int64Values())
 	case *array.Int32:
 		return asInt64(a.Int32Values())
 	case *array.Int16:
@@ -132,6 +147,9 @@ type texts func(i int) (string, error)
 
 func (f *Filler) textsOf(a arrow.Array) texts {
 	text := f.validTextsOf(a)
+	if len(a.NullBitmapBytes()) == 0 {
+		return text
+	}
 	return func(i int) (string, error) {
 		if a.IsNull(i) {
 			return "", nil
@@ -161,8 +179,8 @@ func (f *Filler) validTextsOf(a arrow.Array) texts {
 	case interface{ Value(int) []byte }:
 		return f.checked(func(i int) string { return view(a.Value(i)) }, true)
 	}
-	text := scalarsOf(a)
-	return func(i int) (string, error) { return text(i), nil }
+	appendText, text := scalarsOf(a), make([]byte, 0, 64)
+	return func(i int) (string, error) { return view(appendText(text, i)), nil }
 }
 
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
@@ -202,52 +220,46 @@ func (f *Filler) longCell() error {
 	return fmt.Errorf("a cell is longer than %d MiB, the limit; leave this column out", f.maxCell>>20)
 }
 
-// scalarsOf returns the text of numbers, booleans, dates and times.
-func scalarsOf(a arrow.Array) func(i int) string {
-	const clock = "15:04:05.999999999"
+// scalarsOf returns what appends the text of a number, a boolean, a date or a time.
+func scalarsOf(a arrow.Array) func(text []byte, i int) []byte {
+	if moment, layout := momentsOf(a); moment != nil {
+		return func(text []byte, i int) []byte { return moment(i).AppendFormat(text, layout) }
+	}
 	switch a := a.(type) {
 	case *array.Boolean:
-		return func(i int) string { return strconv.FormatBool(a.Value(i)) }
+		return func(text []byte, i int) []byte { return strconv.AppendBool(text, a.Value(i)) }
 	case *array.Uint64:
-		return func(i int) string { return strconv.FormatUint(a.Value(i), 10) }
+		return func(text []byte, i int) []byte { return strconv.AppendUint(text, a.Value(i), 10) }
+	}
+	if integer := integersOf(a); integer != nil {
+		return func(text []byte, i int) []byte { return strconv.AppendInt(text, integer(i), 10) }
+	}
+	if number := numbersOf(a); number != nil {
+		return func(text []byte, i int) []byte { return table.AppendNumber(text, number(i)) }
+	}
+	return func(text []byte, _ int) []byte { return text } // the null type
+}
+
+// momentsOf returns a reader of a's values and their layout, or nil if they are neither dates nor times.
+func momentsOf(a arrow.Array) (moment func(i int) time.Time, layout string) {
+	const clock = "15:04:05.999999999"
+	switch a := a.(type) {
 	case *array.Date32:
-		return func(i int) string { return a.Value(i).ToTime().Format(time.DateOnly) }
+		return func(i int) time.Time { return a.Value(i).ToTime() }, time.DateOnly
 	case *array.Date64:
-		return func(i int) string { return time.UnixMilli(int64(a.Value(i))).UTC().Format(time.DateOnly) }
+		return func(i int) time.Time { return time.UnixMilli(int64(a.Value(i))).UTC() }, time.DateOnly
 	case *array.Time32:
 		unit := a.DataType().(*arrow.Time32Type).Unit
-		return func(i int) string { return a.Value(i).ToTime(unit).Format(clock) }
+		return func(i int) time.Time { return a.Value(i).ToTime(unit) }, clock
 	case *array.Time64:
 		unit := a.DataType().(*arrow.Time64Type).Unit
-		return func(i int) string { return a.Value(i).ToTime(unit).Format(clock) }
+		return func(i int) time.Time { return a.Value(i).ToTime(unit) }, clock
 	case *array.Timestamp:
 		typ, layout := a.DataType().(*arrow.TimestampType), time.DateOnly+"T"+clock
 		if typ.TimeZone != "" {
 			layout += "Z"
 		}
-		return func(i int) string { return a.Value(i).ToTime(typ.Unit).Format(layout) }
+		return func(i int) time.Time { return a.Value(i).ToTime(typ.Unit) }, layout
 	}
-	if integer := integersOf(a); integer != nil {
-		return func(i int) string { return strconv.FormatInt(integer(i), 10) }
-	}
-	if number := numbersOf(a); number != nil {
-		return remembered(number)
-	}
-	return func(int) string { return "" } // the null type
-}
-
-// remembered formats numbers, and spares the work for a column of few values, such as a dose.
-func remembered(number func(int) float64) func(int) string {
-	var recent [64]struct {
-		x    float64
-		text string
-	}
-	return func(i int) string {
-		x := number(i)
-		slot := &recent[math.Float64bits(x)*0x9e3779b97f4a7c15>>58]
-		if slot.x != x || slot.text == "" {
-			slot.x, slot.text = x, table.FormatNumber(x)
-		}
-		return slot.text
-	}
+	return nil, ""
 }

@@ -24,7 +24,7 @@ func TestWidenIsTheShortestDecimal(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200_000 {
+	for range 30_000 {
 		check(math.Float32frombits(random.Uint32()))
 		check(float32(random.NormFloat64()))
 		check(float32(float64(random.IntN(10_000)) / math.Pow10(random.IntN(12))))

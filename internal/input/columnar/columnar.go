@@ -11,6 +11,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/input/floats"
 	"github.com/sbstat/sbstat/internal/input/scratch"
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // A File is a table stored in chunks of rows: Arrow's record batches or Parquet's row groups. Its
@@ -78,7 +79,7 @@ func (s Source) Bytes(offset, n int64) ([]byte, error) {
 	if !Within(offset, n, s.Size) {
 		return nil, Damaged("it ends at byte %d, and data is missing", s.Size)
 	}
-	data := make([]byte, n)
+	data := memory.Zeros[byte](int(n))
 	return data, floats.ReadAt(s, data, offset)
 }
 

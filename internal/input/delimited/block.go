@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/sbstat/sbstat/internal/input/ascii"
 	"github.com/sbstat/sbstat/internal/input/grid"
@@ -12,8 +13,9 @@ import (
 	"github.com/sbstat/sbstat/internal/table"
 )
 
-// blockSize keeps a block and its marks in the first-level cache while each column is read from it.
-const blockSize = 16 << 10
+// blockSize keeps a block and its marks in the first-level cache while each column is read from it. In a very
+// wide table it is the columns that leave the cache, so a block must give each of them several cells.
+func (r *reader) blockSize() int { return max(16<<10, 32*r.width) }
 
 // A block is a run of ordinary rows, such as programs write by the million: no quotes, the header's number
 // of cells, one kind of line end, and nothing like a blank line or the header. They need none of
@@ -23,6 +25,7 @@ type block struct {
 	marks  []int32 // −1, and then where each delimiter and each byte of a line end is
 	stride int     // marks in a row
 	rows   int
+	isUTF8 bool
 }
 
 // readBlock adds the ordinary rows that lie between pos and end. It
@@ -39,6 +42,8 @@ func (c *chunk) readBlock(end int) {
 	if b.rows == 0 {
 		return
 	}
+	hasText := slices.ContainsFunc(c.pieces, func(piece grid.Column) bool { return piece.Use() == table.Text })
+	b.isUTF8 = hasText && utf8.Valid(b.text[:b.start(b.rows)])
 	for _, piece := range c.pieces {
 		b.addCells(piece.Column, piece.Cell)
 	}
@@ -113,9 +118,10 @@ func (b *block) start(row int) int { return int(b.marks[row*b.stride]) + 1 }
 
 // addCells adds the cell at one place of every row to a column.
 func (b *block) addCells(column *table.Column, place int) {
-	isText := column.Use() == table.Text
+	// No cell of a block has a CR, so only another encoding could change its inside.
+	inside := column.Use() == table.Text && !b.isUTF8
 	column.AddCells(b.text, b.marks[place:b.rows*b.stride+1], b.stride, func(cell []byte) []byte {
-		if needsCleaning(cell, isText) {
+		if needsCleaning(cell, inside) {
 			return grid.Clean(cell)
 		}
 		return cell

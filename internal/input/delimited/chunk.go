@@ -32,7 +32,7 @@ func (r *reader) newChunk() source.Worker {
 	return c
 }
 
-func (c *chunk) limit(i int) int64 { return min(c.body+int64(i+1)*source.ChunkSize, c.src.Size) }
+func (c *chunk) limit(i int) int64 { return min(c.body+int64(i+1)*c.chunkSize, c.src.Size) }
 
 // Prepare tries the chunk's first lines in turn, until records can be read from one of them on.
 func (c *chunk) Prepare(i int) {
@@ -93,7 +93,7 @@ func (c *chunk) Commit(i int) error {
 // load fills the buffer from an offset to a little beyond limit.
 func (c *chunk) load(from, limit int64) {
 	c.buf, c.pos = c.buf[:0], 0
-	c.err = c.extend(from, limit-from+source.ChunkSize/32)
+	c.err = c.extend(from, limit-from+c.chunkSize/32)
 }
 
 // read reads the records that start between pos and limit, in a buffer that starts at from. A guess
@@ -107,7 +107,7 @@ func (c *chunk) read(from, limit int64, guess bool) {
 	nextBlock := 0 // where reading by blocks is next worth a try
 	for c.err == nil && int64(c.pos) < limit-from {
 		if c.pos >= nextBlock {
-			end := min(c.pos+blockSize, int(limit-from), len(c.buf))
+			end := min(c.pos+c.blockSize(), int(limit-from), len(c.buf))
 			half := (c.pos + end) / 2
 			c.readBlock(end)
 			if c.pos <= half { // so that no text is searched again and again
@@ -124,7 +124,7 @@ func (c *chunk) read(from, limit int64, guess bool) {
 				c.lines = line
 			}
 		case !errors.Is(c.err, errShortBuffer):
-		case guess && int64(len(c.buf)) > 2*source.ChunkSize:
+		case guess && int64(len(c.buf)) > 2*c.chunkSize:
 			return
 		case len(c.buf)-c.pos > source.MaxRecord:
 			c.err = errLongRecord

@@ -26,6 +26,8 @@ type reader struct {
 	columns []grid.Column
 	body    int64 // where the first chunk starts
 
+	chunkSize int64
+
 	offset int64 // how far chunks have been committed
 	line   int   // the number of the line at offset
 }
@@ -58,7 +60,8 @@ func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 	if r.columns, err = grid.Columns(p, l, body, s.delimiter, q.Decimal); err != nil {
 		return nil, fmt.Errorf("%s: %w", src.Name, err)
 	}
-	chunks := (src.Size - r.body + source.ChunkSize - 1) / source.ChunkSize
+	r.chunkSize = source.ChunkSize * int64(1+r.width>>14) // each chunk has a cost for every column
+	chunks := (src.Size - r.body + r.chunkSize - 1) / r.chunkSize
 	if err := source.InOrder(int(chunks), r.newChunk); err != nil {
 		return nil, err
 	}

@@ -189,7 +189,11 @@ func (s *splitter) cell(f field) []byte {
 func (s *splitter) row() []string {
 	row := make([]string, len(s.fields))
 	for i, f := range s.fields {
-		row[i] = string(s.cell(f))
+		cell := s.buf[f.start:f.end]
+		if needsCleaning(cell, true) {
+			cell = s.cell(f)
+		}
+		row[i] = string(cell)
 	}
 	return row
 }

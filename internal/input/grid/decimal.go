@@ -116,6 +116,10 @@ type marks struct {
 }
 
 func (m *marks) count(cell string) {
+	if cell != "" && ascii.DigitRun(cell) == len(cell) {
+		m.numbers++
+		return
+	}
 	var a, b [32]byte
 	asPoint, point := withMark(a[:0], []byte(cell), '.')
 	asComma, comma := withMark(b[:0], []byte(cell), ',')

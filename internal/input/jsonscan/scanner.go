@@ -148,6 +148,9 @@ func (s *Scanner) Peek() byte {
 	return s.skipSpace()
 }
 
+// sees reports whether b is at pos. It spares most calls of Peek, which is too long to be inlined.
+func (s *Scanner) sees(b byte) bool { return uint(s.pos) < uint(len(s.buf)) && s.buf[s.pos] == b }
+
 func (s *Scanner) skipSpace() byte {
 	for s.pos < len(s.buf) || s.fill() {
 		switch b := s.buf[s.pos]; b {
@@ -206,11 +209,11 @@ func (s *Scanner) open(bracket byte) bool {
 
 // next moves to the next member or element, or past the closing bracket if there is none.
 func (s *Scanner) next(bracket byte) bool {
-	switch s.Peek() {
-	case ',':
+	switch {
+	case s.sees(',') || s.Peek() == ',':
 		s.pos++
 		return true
-	case bracket:
+	case s.sees(bracket):
 		s.pos++
 		s.Depth--
 	default:
@@ -219,8 +222,15 @@ func (s *Scanner) next(bracket byte) bool {
 	return false
 }
 
-// key reads a member's name and colon. The name is valid until the next key.
+// key reads a member's name and colon. The name is valid until the scanner's next call.
 func (s *Scanner) key() []byte {
+	if s.sees('"') || s.Peek() == '"' { // most names are ASCII without escapes, and need no copy
+		rest := s.buf[s.pos+1:]
+		if n := textRun(rest, ascii.HighBits); n+1 < min(len(rest), scanBuffer) && rest[n] == '"' && rest[n+1] == ':' {
+			s.pos += n + len(`"":`)
+			return rest[:n]
+		}
+	}
 	s.keyBuf = append(s.keyBuf[:0], s.text(true)...)
 	if s.Peek() != ':' {
 		s.Unexpected("a colon")
@@ -230,16 +240,18 @@ func (s *Scanner) key() []byte {
 	return s.keyBuf
 }
 
-// textRun returns the length of the text at the start of buf that needs no decoding.
-func textRun(buf []byte) int {
+// textRun returns the length of the text at the start of buf that needs no decoding. It also ends at a byte that
+// has a bit of stop, which is 0 or ascii.HighBits.
+func textRun(buf []byte, stop uint64) int {
 	i := 0
 	for ; i+8 <= len(buf); i += 8 {
 		word := binary.LittleEndian.Uint64(buf[i:])
-		if found := ascii.Matches(word, '"') | ascii.Matches(word, '\\') | ascii.Matches(word, '\n'); found != 0 {
+		found := ascii.Matches(word, '"') | ascii.Matches(word, '\\') | ascii.Matches(word, '\n') | word&stop
+		if found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
-	for i < len(buf) && buf[i] != '"' && buf[i] != '\\' && buf[i] != '\n' {
+	for i < len(buf) && buf[i] != '"' && buf[i] != '\\' && buf[i] != '\n' && buf[i]&byte(stop) == 0 {
 		i++
 	}
 	return i
@@ -247,14 +259,14 @@ func textRun(buf []byte) int {
 
 // text reads a string. If it is to be kept, the result is valid until the scanner's next call.
 func (s *Scanner) text(keep bool) []byte {
-	if s.Peek() != '"' {
+	if !s.sees('"') && s.Peek() != '"' {
 		s.Unexpected("a name in double quotes")
 		return nil
 	}
 	s.pos++
 	s.textBuf = s.textBuf[:0]
 	for s.Err == nil {
-		n := textRun(s.buf[s.pos:])
+		n := textRun(s.buf[s.pos:], 0)
 		run := s.buf[s.pos : s.pos+n]
 		s.pos += n
 		closed := s.pos < len(s.buf) && s.buf[s.pos] == '"'

@@ -6,10 +6,9 @@ import (
 	"github.com/sbstat/sbstat/internal/input/source"
 )
 
-// literal reads a number, true, false, null, NaN or an infinity, as it is written. The result is
-// valid until the scanner's next call.
+// literal reads a number, true, false, null, NaN or an infinity, as it is written, after a Peek. The
+// result is valid until the scanner's next call.
 func (s *Scanner) literal() []byte {
-	s.Peek()
 	n := 0
 	for {
 		rest := s.buf[s.pos:]
@@ -178,6 +177,10 @@ func (s *Scanner) Flatten(path []byte, leaf func(path []byte)) {
 		if len(name) > source.MaxName {
 			s.Fail(source.ErrLongName)
 		}
-		s.Flatten(name, leaf)
+		if s.Peek() == '{' {
+			s.Flatten(name, leaf)
+		} else {
+			leaf(name)
+		}
 	}
 }

@@ -88,8 +88,7 @@ func (f *File) content() (*io.SectionReader, error) {
 
 // inflate copies r to w, and blames the file for what goes wrong in reading.
 func inflate(w io.Writer, r io.Reader) error {
-	buffer := make([]byte, 64<<10)
-	for {
+	for buffer := make([]byte, 1<<10); ; {
 		n, readErr := r.Read(buffer)
 		if _, err := w.Write(buffer[:n]); err != nil {
 			return err
@@ -98,6 +97,9 @@ func inflate(w io.Writer, r io.Reader) error {
 			return nil
 		} else if readErr != nil {
 			return damaged("%w", readErr)
+		}
+		if n == len(buffer) && n < 64<<10 { // a file can have 100,000 small members
+			buffer = make([]byte, 64<<10)
 		}
 	}
 }

@@ -24,7 +24,6 @@ const torchPickle = "data.pkl"
 // Limits on what a pickle may describe. Its containers can be shared, so its size does not bound them.
 const (
 	mostPickled = 256 << 20 // bytes
-	mostVisited = 8_000_000 // values
 	longestName = 1000
 	// mostRepeated is the size up to which a view may have more values than its storage, as expand makes.
 	mostRepeated = 1 << 24
@@ -110,6 +109,9 @@ func (t *torchFile) readMember(name string) ([]byte, error) {
 	content := make([]byte, r.Size())
 	return content, floats.ReadAt(r, content, 0)
 }
+
+// mostVisited bounds the values that are looked through. Tests shrink it.
+var mostVisited = 8_000_000
 
 var errTooMuch = fmt.Errorf("it nests or repeats values beyond the limits of %d tensors, "+
 	"%d levels and names of %d bytes; %s",

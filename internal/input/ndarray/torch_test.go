@@ -41,6 +41,8 @@ func TestBigEndianTensor(t *testing.T) {
 }
 
 func TestPicklesThatAreRefused(t *testing.T) {
+	defer func(most int) { mostVisited = most }(mostVisited)
+	mostVisited = 10_000
 	// Each list holds the one before it twice, so 30 of them describe a billion values.
 	doubling := "]q\x00" + strings.Repeat("](h\x00h\x00eq\x00", 30)
 	for pickled, want := range map[string]string{

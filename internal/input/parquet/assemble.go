@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/sbstat/sbstat/internal/input/columnar"
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // An assembler rebuilds nested arrays from the levels of their leaves.
@@ -30,6 +31,10 @@ func (a *assembler) leaf(i int) (*leafData, error) {
 		return a.last, nil
 	}
 	r, err := a.file.pages(a.group, i, &a.budget)
+	if err == nil && r.leaf.repeat == 0 { // the values then have one for each row at most
+		const most = 16 << 20
+		r.values = memory.Make[byte](0, int(min(r.left*int64(r.leaf.width()), most)))
+	}
 	for err == nil && r.left > 0 {
 		err = r.next()
 	}

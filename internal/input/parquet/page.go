@@ -31,10 +31,12 @@ type pageReader struct {
 
 	offset, end int64 // of the pages that have not been read
 	left        int64 // the entries in them, nulls and empty lists included
+	unread      int64 // about how many bytes they hold, by the file's account
 
 	dictionary       []byte
 	stored, inflated []byte // buffers that pages share, as is indices
 	indices          []uint32
+	room             []byte // see textRoom
 }
 
 var errPage = columnar.Damaged("a page is malformed")
@@ -55,7 +57,7 @@ func (f *File) pages(g *format.RowGroup, leaf int, budget *columnar.Budget) (*pa
 		return nil, fmt.Errorf("%v compression is not read; save the file with snappy or zstd", c.Codec)
 	}
 	r := &pageReader{src: f.src, leaf: f.leaves[leaf], codec: c.Codec, budget: budget, left: c.NumValues}
-	r.offset = firstPage(c)
+	r.offset, r.unread = firstPage(c), c.TotalUncompressedSize
 	r.end = r.offset + c.TotalCompressedSize
 	return r, nil
 }

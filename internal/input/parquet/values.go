@@ -14,6 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/sbstat/sbstat/internal/input/columnar"
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // oldDictionary is what writers of version 1 call both a dictionary and its indices.
@@ -84,7 +85,7 @@ func (r *pageReader) decodeTexts(e encoding.Encoding, views []arrow.ViewHeader, 
 	if err := r.budget.Spend(int64(len(src)), 1); err != nil {
 		return nil, err
 	}
-	text, offsets, err := e.DecodeByteArray(make([]byte, 0, len(src)), src, make([]uint32, 0, len(views)+1))
+	text, offsets, err := e.DecodeByteArray(r.textRoom(len(src)), src, make([]uint32, 0, len(views)+1))
 	if err != nil || len(offsets) <= len(views) || len(text) > math.MaxInt32 {
 		return nil, errPage
 	}
@@ -96,6 +97,19 @@ func (r *pageReader) decodeTexts(e encoding.Encoding, views []arrow.ViewHeader, 
 	}
 	r.texts = append(r.texts, text)
 	return arrow.GetBytes(views), nil
+}
+
+// textRoom returns empty room for the n bytes of a page's texts. It takes room for several pages at once, since
+// large arrays are cheaper to get from the system.
+func (r *pageReader) textRoom(n int) []byte {
+	const mostPages, mostBytes = 32, 32 << 20
+	if n > len(r.room) {
+		size := max(n, int(min(r.unread, mostPages*int64(n), mostBytes)))
+		r.room = memory.Zeros[byte](size)
+	}
+	room := r.room[:0:n]
+	r.room, r.unread = r.room[n:], r.unread-int64(n)
+	return room
 }
 
 // admitDeltas holds the delta encodings to the page's count and to the budget, as the library
@@ -152,6 +166,8 @@ func (r *pageReader) lookUp(dst, src []byte, n int) error {
 		gather[uint32](dst, r.dictionary, r.indices)
 	case 8:
 		gather[uint64](dst, r.dictionary, r.indices)
+	case 16:
+		gather[arrow.ViewHeader](dst, r.dictionary, r.indices)
 	default:
 		for i, index := range r.indices {
 			copy(dst[i*width:(i+1)*width], r.dictionary[int(index)*width:])
@@ -160,7 +176,7 @@ func (r *pageReader) lookUp(dst, src []byte, n int) error {
 	return nil
 }
 
-func gather[T uint16 | uint32 | uint64](dst, dictionary []byte, indices []uint32) {
+func gather[T uint16 | uint32 | uint64 | arrow.ViewHeader](dst, dictionary []byte, indices []uint32) {
 	to, from := arrow.GetData[T](dst)[:len(indices)], arrow.GetData[T](dictionary)
 	for i, index := range indices {
 		to[i] = from[index]

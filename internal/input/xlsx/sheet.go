@@ -3,7 +3,6 @@ package xlsx
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/sbstat/sbstat/internal/input/ascii"
 	"github.com/sbstat/sbstat/internal/table"
@@ -106,29 +106,42 @@ func (r *rowWalker) endRow() error {
 }
 
 func (row sheetRow) find(column int) (int, bool) {
+	if column >= 0 && column < len(row.cells) && row.cells[column].column == column { // as in a row without gaps
+		return column, true
+	}
 	return slices.BinarySearchFunc(row.cells, column, func(c sheetCell, column int) int { return c.column - column })
 }
 
 func (r *rowWalker) readCell(x *xmlReader) error {
-	column := r.column + 1
-	if reference := x.attribute("r"); reference != "" {
-		column, _ = parseReference(reference)
+	var reference, stated, style []byte
+	for name, value, rest := cutAttribute(x.tag); name != nil; name, value, rest = cutAttribute(rest) {
+		switch {
+		case string(name) == "r" && reference == nil:
+			reference = value
+		case string(name) == "t" && stated == nil:
+			stated = value
+		case string(name) == "s" && style == nil:
+			style = value
+		}
+	}
+	column, kind, isDate := r.column+1, string(stated), r.showsDate(style)
+	if len(reference) > 0 {
+		column, _ = parseColumn(reference)
 	}
 	if column <= r.column || column >= sheetColumns {
 		return damagedWorkbook(fmt.Errorf("row %d has a cell %q out of place", r.row.number, x.attribute("r")))
 	}
 	r.column = column
-	kind, style := x.attribute("t"), x.attribute("s")
-	text, formula, err := x.value()
+	stored, formula, err := x.value()
 	if err != nil {
 		return err
 	}
-	cell := sheetCell{column: column, text: text}
+	cell, text := sheetCell{column: column}, view(stored)
 	switch {
 	case text == "":
 		cell.uncomputed = formula && kind != "str"
 	case formula && text == "0" && r.unopened:
-		cell.uncomputed = true
+		cell.text, cell.uncomputed = "0", true
 	case kind == "s":
 		i, err := strconv.Atoi(text)
 		if err != nil || i < 0 || i >= len(r.strings) {
@@ -138,9 +151,9 @@ func (r *rowWalker) readCell(x *xmlReader) error {
 	case kind == "b":
 		cell.text = strconv.FormatBool(text != "0" && text != "false")
 	case kind == "" || kind == "n":
-		cell.text = r.number(text, style)
+		cell.text = r.number(stored, isDate)
 	default:
-		cell.isText = true
+		cell.text, cell.isText = string(stored), true
 	}
 	if cell.text != "" || cell.uncomputed {
 		r.row.cells = append(r.row.cells, cell)
@@ -148,16 +161,28 @@ func (r *rowWalker) readCell(x *xmlReader) error {
 	return nil
 }
 
+// view is a string that is good for as long as the bytes are.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// showsDate takes a cell's style as it is written.
+func (w *workbook) showsDate(style []byte) bool {
+	i := 0
+	if len(style) > 0 {
+		i, _ = strconv.Atoi(view(style))
+	}
+	return i >= 0 && i < len(w.isDate) && w.isDate[i]
+}
+
 // number writes a stored number in its shortest form, or as the date that its style shows.
-func (w *workbook) number(text, style string) string {
-	x, ok := table.ParseNumber(text)
-	switch i, _ := strconv.Atoi(cmp.Or(style, "0")); {
+func (w *workbook) number(stored []byte, isDate bool) string {
+	x, ok := table.ParseNumber(view(stored))
+	switch {
 	case !ok:
-		return text
-	case i >= 0 && i < len(w.isDate) && w.isDate[i] && x >= 0 && x < 3e6:
+		return string(stored)
+	case isDate && x >= 0 && x < 3e6:
 		return w.date(x)
-	case ascii.DigitRun(text) == len(text):
-		return text // a long id keeps its digits
+	case ascii.DigitRun(stored) == len(stored):
+		return string(stored) // a long id keeps its digits
 	}
 	return table.FormatNumber(x)
 }
@@ -176,14 +201,19 @@ func (w *workbook) date(days float64) string {
 	return strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")
 }
 
-// parseReference reads a reference such as AB12. A column that is not valid is -1.
-func parseReference(reference string) (column, row int) {
+// parseColumn reads the letters of a reference such as AB12, and returns the rest. A column that is not valid is -1.
+func parseColumn(reference []byte) (column int, row []byte) {
 	i := 0
 	for ; i < min(len(reference), 4) && reference[i]-'A' < 26; i++ {
 		column = 26*column + int(reference[i]-'A') + 1
 	}
-	row, _ = strconv.Atoi(reference[i:])
-	return column - 1, row
+	return column - 1, reference[i:]
+}
+
+func parseReference(reference string) (column, row int) {
+	column, digits := parseColumn([]byte(reference))
+	row, _ = strconv.Atoi(string(digits))
+	return column, row
 }
 
 // merges lists a sheet's tall merged cells, from the top. They come after the rows, so this is a
@@ -195,7 +225,10 @@ func (w *workbook) merges(s sheet) ([]merge, error) {
 	}
 	defer func() { _ = r.Close() }()
 	var merges []merge
-	for in := bufio.NewReader(r); len(merges) <= 4*sheetRows; {
+	for in := bufio.NewReaderSize(r, w.bufferSize(s.part)); len(merges) <= 4*sheetRows; {
+		ahead, _ := in.Peek(in.Buffered())
+		ahead, _, _ = bytes.Cut(ahead, []byte("mergeCell"))
+		_, _ = in.Discard(bytes.LastIndexByte(ahead, '<') + 1)
 		tag, err := in.ReadSlice('<')
 		if errors.Is(err, io.EOF) {
 			slices.SortStableFunc(merges, func(a, b merge) int { return a.first - b.first })

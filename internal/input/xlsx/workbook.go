@@ -8,6 +8,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/sbstat/sbstat/internal/input/source"
 )
@@ -91,7 +92,7 @@ func (w *workbook) readStrings(part string) error {
 			return fmt.Errorf("the workbook has more than %s of text, the limit; save the sheet as CSV",
 				source.ByteSize(source.MaxRecord))
 		}
-		w.strings = append(w.strings, text)
+		w.strings = append(w.strings, string(text))
 		return err
 	})
 }
@@ -142,6 +143,30 @@ func (w *workbook) open(part string) (io.ReadCloser, error) {
 	return r, damagedWorkbook(err)
 }
 
+const largestBuffer = 256 << 10
+
+// bufferSize is for a part that has been opened.
+func (w *workbook) bufferSize(part string) int {
+	return int(min(w.parts[strings.ToLower(part)].UncompressedSize64+1, largestBuffer))
+}
+
+// readAhead reads r on another core, which inflates the next piece of a part while this one parses the last.
+// After stop, r is left alone.
+func readAhead(r io.Reader) (_ io.Reader, stop func()) {
+	out, in := io.Pipe()
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		pieces := bufio.NewWriterSize(in, largestBuffer/2)
+		_, err := pieces.ReadFrom(r)
+		_ = pieces.Flush() // it fails only after stop
+		in.CloseWithError(err)
+	})
+	return out, func() {
+		_ = out.Close()
+		reading.Wait()
+	}
+}
+
 func damagedWorkbook(err error) error {
 	if err == nil {
 		return nil
@@ -156,7 +181,13 @@ func (w *workbook) eachElement(part string, visit func(x *xmlReader) error) erro
 		return err
 	}
 	defer func() { _ = r.Close() }()
-	for x := (&xmlReader{in: bufio.NewReaderSize(r, 64<<10)}); ; {
+	x := &xmlReader{in: r, buf: make([]byte, 0, w.bufferSize(part))}
+	if cap(x.buf) == largestBuffer {
+		var stop func()
+		x.in, stop = readAhead(r)
+		defer stop()
+	}
+	for {
 		err := x.next()
 		if err == io.EOF { //nolint:errorlint // a wrapped one is damage
 			return nil

@@ -207,7 +207,7 @@ func (row sheetRow) addTo(columns []grid.Column) error {
 			}
 			column.AddBytes(number)
 		default:
-			column.Add(cell.text)
+			column.Keep(cell.text)
 		}
 	}
 	return nil

@@ -1,11 +1,11 @@
 package xlsx
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"html"
 	"io"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -16,11 +16,14 @@ import (
 // An xmlReader steps from tag to tag, with limits on depth and size. A sheet is millions of tiny elements,
 // on which encoding/xml more than doubles the time of a command.
 type xmlReader struct {
-	in    *bufio.Reader
+	in    io.Reader
+	err   error // of in; it counts once the buffer has been read
+	buf   []byte
+	pos   int
 	depth int
 
 	text   []byte // before the tag
-	tag    []byte // between its brackets
+	tag    []byte // between its brackets; it lies in the buffer
 	name   []byte // without a prefix
 	starts bool   // an element, as opposed to ending one
 	cell   []byte // scratch space of value
@@ -28,17 +31,19 @@ type xmlReader struct {
 
 var errXML = errors.New("its XML is malformed, or too deeply nested")
 
-// until appends the bytes up to and including mark.
-func (x *xmlReader) until(dst []byte, mark byte) ([]byte, error) {
-	for {
-		piece, err := x.in.ReadSlice(mark)
-		if dst = append(dst, piece...); len(dst) > source.MaxCell {
-			return nil, source.ErrLongCell
-		}
-		if err != bufio.ErrBufferFull { //nolint:errorlint // it is never wrapped
-			return dst, err
-		}
+// fill drops what is before pos, and reads more.
+func (x *xmlReader) fill() error {
+	if x.err != nil {
+		return x.err
 	}
+	kept := len(x.buf) - x.pos
+	if x.pos > 0 {
+		copy(x.buf, x.buf[x.pos:])
+	}
+	x.buf, x.pos = slices.Grow(x.buf[:kept], kept+1), 0
+	n, err := io.ReadAtLeast(x.in, x.buf[kept:cap(x.buf)], 1)
+	x.buf, x.err = x.buf[:kept+n], err
+	return err
 }
 
 // next moves to the next start or end of an element, and returns io.EOF after the last.
@@ -48,118 +53,182 @@ func (x *xmlReader) next() (err error) {
 		return nil
 	}
 	for isElement := false; !isElement; {
-		if x.text, err = x.until(x.text, '<'); errors.Is(err, io.EOF) && x.depth == 0 {
-			return io.EOF
-		} else if err == nil {
-			x.text = x.text[:len(x.text)-1]
+		if err = x.readText(); err == nil {
 			isElement, err = x.readTag()
+		} else if errors.Is(err, io.EOF) && x.depth == 0 {
+			return io.EOF
 		}
-		if errors.Is(err, source.ErrLongCell) {
+		if err != nil && errors.Is(err, source.ErrLongCell) {
 			return err
 		} else if err != nil {
 			return damagedWorkbook(err)
 		}
 	}
-	if x.starts = x.tag[0] != '/'; x.starts {
+	tag, start, end := x.tag, 0, 1
+	if x.starts = tag[0] != '/'; x.starts {
 		x.depth++
 	} else {
-		x.depth--
+		x.depth, start = x.depth-1, 1
 	}
-	start, end := 0, 1
-	for ; end < len(x.tag) && x.tag[end] > ' ' && x.tag[end] != '/'; end++ {
-		if x.tag[end] == ':' {
+	for ; end < len(tag) && tag[end] > ' ' && tag[end] != '/'; end++ {
+		if tag[end] == ':' {
 			start = end + 1
 		}
 	}
-	if x.name = bytes.TrimPrefix(x.tag[start:end], []byte("/")); x.depth < 0 || x.depth > source.MaxDepth {
+	if x.name = tag[start:end]; x.depth < 0 || x.depth > source.MaxDepth {
 		return damagedWorkbook(errXML)
 	}
 	return nil
 }
 
-// readTag reads past a <. What is no element is passed over, or in the case of CDATA added to the text.
-func (x *xmlReader) readTag() (isElement bool, err error) {
-	x.tag = x.tag[:0]
-	for quote, seen := byte(0), 0; ; seen = len(x.tag) {
-		if x.tag, err = x.until(x.tag, '>'); err != nil {
-			return false, err
+// readText adds to the text what comes before the next <, and moves past that.
+func (x *xmlReader) readText() error {
+	if x.pos < len(x.buf) && x.buf[x.pos] == '<' {
+		x.pos++
+		return nil
+	}
+	for {
+		end := bytes.IndexByte(x.buf[x.pos:], '<')
+		found := end >= 0
+		if !found {
+			end = len(x.buf) - x.pos
 		}
-		if first := x.tag[0]; first == '>' {
-			return false, errXML
-		} else if first == '!' || first == '?' {
-			data, isData := bytes.CutPrefix(x.tag, []byte("![CDATA["))
-			if data, ends := bytes.CutSuffix(data, []byte("]]>")); isData && ends {
-				x.text = append(x.text, html.EscapeString(string(data))...)
-				return false, nil
-			}
-			if !isData && (!bytes.HasPrefix(x.tag, []byte("!--")) || bytes.HasSuffix(x.tag, []byte("-->"))) {
-				return false, nil
-			}
-			continue
+		if x.text, x.pos = append(x.text, x.buf[x.pos:x.pos+end]...), x.pos+end; len(x.text) >= source.MaxCell {
+			return source.ErrLongCell
 		}
-		for _, b := range x.tag[seen:] {
-			if b == quote {
-				quote = 0
-			} else if quote == 0 && (b == '"' || b == '\'') {
-				quote = b
-			}
+		if found {
+			x.pos++
+			return nil
 		}
-		if quote == 0 { // and so the > is not within a value
-			x.tag = x.tag[:len(x.tag)-1]
-			return true, nil
+		if err := x.fill(); err != nil {
+			return err
 		}
 	}
 }
 
-func (x *xmlReader) is(name string) bool { return string(x.name) == name }
-
-// attribute returns a value of the element that has just started, whatever its name's prefix.
-func (x *xmlReader) attribute(name string) string {
-	for rest := x.tag; ; {
-		key, value, found := bytes.Cut(rest, []byte("="))
-		if value = bytes.TrimSpace(value); !found || len(value) == 0 {
-			return ""
+// readTag reads past a <. What is no element is passed over, or in the case of CDATA added to the text.
+func (x *xmlReader) readTag() (isElement bool, err error) {
+	for quote, n := byte(0), 0; ; {
+		rest := x.buf[x.pos:min(len(x.buf), x.pos+source.MaxCell)]
+		isElement = len(rest) == 0 || rest[0] != '!' && rest[0] != '?'
+		for ; n < len(rest); n++ {
+			switch b := rest[n]; {
+			case !isMark[b]:
+			case b == quote:
+				quote = 0
+			case quote != 0: // a > may lie within a value
+			case b != '>':
+				if isElement {
+					quote = b
+				}
+			case n == 0:
+				return false, errXML
+			case isElement || x.passOver(rest[:n+1]):
+				x.tag, x.pos = rest[:n], x.pos+n+1
+				return isElement, nil
+			}
 		}
-		value, rest, _ = bytes.Cut(value[1:], value[:1])
-		before, named := bytes.CutSuffix(bytes.TrimSpace(key), []byte(name))
-		if n := len(before); named && (n == 0 || before[n-1] <= ' ' || before[n-1] == ':') {
-			return html.UnescapeString(string(value))
+		if n == source.MaxCell {
+			return false, source.ErrLongCell
+		}
+		if err := x.fill(); err != nil {
+			return false, err
 		}
 	}
+}
+
+var isMark = [256]bool{'"': true, '\'': true, '>': true}
+
+// passOver reports whether a tag that is no element is whole, up to its >. If it is CDATA, it then joins the text.
+func (x *xmlReader) passOver(tag []byte) bool {
+	data, isData := bytes.CutPrefix(tag, []byte("![CDATA["))
+	if !isData {
+		return !bytes.HasPrefix(tag, []byte("!--")) || bytes.HasSuffix(tag, []byte("-->"))
+	}
+	data, ends := bytes.CutSuffix(data, []byte("]]>"))
+	if ends {
+		x.text = append(x.text, html.EscapeString(string(data))...)
+	}
+	return ends
+}
+
+func (x *xmlReader) is(name string) bool { return string(x.name) == name }
+
+// cutAttribute returns the first attribute in the rest of a tag, without its name's prefix, and what follows it.
+// The name is nil if there is none.
+func cutAttribute(tag []byte) (name, value, rest []byte) {
+	i, start, end := 0, 0, 0
+	for ; i < len(tag) && tag[i] != '='; i++ {
+		if tag[i] <= ' ' {
+			continue
+		}
+		if tag[i] == ':' {
+			start = i + 1
+		} else if end < i {
+			start = i
+		}
+		end = i + 1
+	}
+	for i++; i < len(tag) && tag[i] <= ' '; i++ {
+	}
+	if i >= len(tag) {
+		return nil, nil, nil
+	}
+	closing, escaped := i+1, false
+	for ; closing < len(tag) && tag[closing] != tag[i]; closing++ {
+		escaped = escaped || tag[closing] == '&'
+	}
+	if value = tag[i+1 : closing]; escaped {
+		value = []byte(html.UnescapeString(string(value)))
+	}
+	return tag[start:end], value, tag[min(closing+1, len(tag)):]
+}
+
+// attribute returns a value of the element that has just started, whatever its name's prefix.
+func (x *xmlReader) attribute(wanted string) string {
+	for name, value, rest := cutAttribute(x.tag); name != nil; name, value, rest = cutAttribute(rest) {
+		if string(name) == wanted {
+			return string(value)
+		}
+	}
+	return ""
 }
 
 func (x *xmlReader) isSet(name string) bool {
 	return x.attribute(name) == "1" || x.attribute(name) == "true"
 }
 
-// value reads to the end of the cell or shared string that has just started. It returns the text, and
-// whether there is a formula.
-func (x *xmlReader) value() (_ string, formula bool, _ error) {
+// value reads to the end of the cell or shared string that has just started. It returns the text, which is
+// good until the next call, and whether there is a formula.
+func (x *xmlReader) value() (text []byte, formula bool, _ error) {
 	x.cell = x.cell[:0]
 	for depth, phonetic := x.depth, false; x.depth >= depth; {
 		if err := x.next(); err != nil {
-			return "", false, err
+			return nil, false, err
 		}
-		switch {
-		case x.is("rPh"):
+		switch string(x.name) {
+		case "rPh":
 			phonetic = x.starts
-		case x.is("f"):
+		case "f":
 			formula = true
-		case (x.is("v") || x.is("t")) && !x.starts && !phonetic:
-			x.cell = append(x.cell, x.text...)
+		case "v", "t":
+			if !x.starts && !phonetic {
+				x.cell = append(x.cell, x.text...)
+			}
 		}
 		if len(x.cell) > source.MaxCell {
-			return "", false, source.ErrLongCell
+			return nil, false, source.ErrLongCell
 		}
 	}
-	text := x.cell
-	if !utf8.Valid(text) {
-		return "", false, damagedWorkbook(errXML)
+	text = x.cell
+	if slices.ContainsFunc(text, func(b byte) bool { return b == '&' || b == '\r' || b == '_' || b >= utf8.RuneSelf }) {
+		if !utf8.Valid(text) {
+			return nil, false, damagedWorkbook(errXML)
+		}
+		lines := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		text = unescapeCell([]byte(html.UnescapeString(string(lines))))
 	}
-	if bytes.ContainsAny(text, "&\r") {
-		text = []byte(html.UnescapeString(string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))))
-	}
-	return string(grid.TrimPadding(unescapeCell(text))), formula, nil
+	return grid.TrimPadding(text), formula, nil
 }
 
 // unescapeCell decodes _x000D_, which is how a workbook holds characters that XML cannot.

@@ -1,9 +1,9 @@
 package xlsx
 
 import (
-	"bufio"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestACellInEveryFormThatXMLAllows(t *testing.T) {
@@ -16,13 +16,13 @@ func TestACellInEveryFormThatXMLAllows(t *testing.T) {
 		`<c><v>1</v>`:       "damaged",
 		`<c><v>1<></v></c>`: "damaged",
 	} {
-		x := &xmlReader{in: bufio.NewReader(strings.NewReader(cell))}
+		x := &xmlReader{in: iotest.OneByteReader(strings.NewReader(cell))}
 		if err := x.next(); err != nil {
 			t.Fatal(err)
 		}
 		got := x.attribute("t") + "|"
 		text, _, err := x.value()
-		if got += text; err != nil && !strings.Contains(err.Error(), want) || err == nil && got != want {
+		if got += string(text); err != nil && !strings.Contains(err.Error(), want) || err == nil && got != want {
 			t.Errorf("%s: got %q, %v; want %q", cell, got, err, want)
 		}
 	}
