@@ -26,11 +26,17 @@ func prose(message string) template.HTML {
 	return template.HTML(backticks.ReplaceAllString(escaped, "<code>$1</code>"))
 }
 
+// brief sets an estimate for a narrow cell, which breaks the line before its interval if it can, and never in a number.
+func brief(text string) template.HTML {
+	estimate, interval, _ := strings.Cut(template.HTMLEscapeString(phrase.Breakable(text)), "(")
+	return template.HTML(estimate + phrase.Either(interval == "", "", `<span class="interval">(`+interval+"</span>"))
+}
+
 // fill returns the page that a template makes of data.
 func fill(name string, data any) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
 		"prose": prose, "capital": phrase.Capital, "listed": phrase.Listed[string], "words": strings.Fields,
-		"figures": phrase.Figures, "counted": phrase.Counted[int],
+		"figures": phrase.Figures, "counted": phrase.Counted[int], "brief": brief,
 		"time":   func(t time.Time) string { return t.UTC().Format("2 January 2006, 15:04 UTC") },
 		"letter": func(i int) string { return string(rune('a' + i)) },
 	}).ParseFS(templates, "templates/*")

@@ -56,9 +56,12 @@ func (t *terminal) study(a *wording.Account) error {
 	if err := t.grid(a); err != nil {
 		return err
 	}
+	if len(a.Notes) > 0 {
+		fmt.Fprintf(t, "The study as a whole has %s, at the end.\n", phrase.Counted(len(a.Notes), "note"))
+	}
 	for _, v := range a.Verdicts {
 		fmt.Fprintf(t, "\n%s: %s%s\n", v.Question, v.Word, phrase.Either(v.Layer > 0, " ("+v.Site()+")", ""))
-		t.paragraph(v.Claim + " " + v.Gist)
+		t.paragraph(phrase.Joined(" ", v.Claim, v.Gist))
 		t.notes(v.Notes)
 	}
 	if len(a.Notes) > 0 {
@@ -84,10 +87,13 @@ func (t *terminal) grid(a *wording.Account) error {
 		}
 		b.Add(cells...)
 	}
-	t.WriteString("\n")
-	err := render.Table(t, b.Table(), render.Options{Format: "table"})
+	var text strings.Builder
+	err := render.Table(&text, b.Table(), render.Options{Format: "table"})
+	header, rest, _ := strings.Cut(text.String(), "\n")
+	_, rows, _ := strings.Cut(rest, "\n") // without the rule, whose line a long opening needs
+	t.WriteString("\n" + header + "\n" + rows)
 	if marked {
-		t.WriteString("* has a note that qualifies it; " + PageName + " has every note\n")
+		t.WriteString("* A note qualifies this verdict. " + PageName + " has every note.\n")
 	}
 	return err
 }

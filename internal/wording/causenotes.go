@@ -64,7 +64,7 @@ func (s *section) noteCause(cause dossier.Cause) {
 	s.verdict.Caveat = strings.Join(caveats, " ")
 }
 
-// rivalsOf names the controls that move the outcome as far as the real direction does, if that does move it.
+// rivalsOf names the controls that the real direction is not shown to outdo, if it does move the outcome.
 func rivalsOf(sweep *analysis.DoseResult) (names []string) {
 	for _, c := range sweep.Controls {
 		if c.AsFar && sweep.Met.Swing {
@@ -76,9 +76,9 @@ func rivalsOf(sweep *analysis.DoseResult) (names []string) {
 
 func doAsMuch(rivals []string) string {
 	if len(rivals) == 1 {
-		return "an unrelated direction (" + rivals[0] + ") does as much"
+		return "an unrelated direction (" + rivals[0] + ") may do as much"
 	}
-	return "unrelated directions (" + phrase.Listed(rivals) + ") do as much"
+	return "unrelated directions (" + phrase.Listed(rivals) + ") may do as much"
 }
 
 func keyDoubt(keys dossier.KeyCheck) string {

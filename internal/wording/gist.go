@@ -104,7 +104,8 @@ func (s *section) summariseCause(cause dossier.Cause) {
 		why = []string{s.Sprintf("a {fall} of {margin} is neither shown nor ruled out")}
 	}
 	s.summarise(s.Sprintf("As the dose goes from %s to %s, the {suspect} arm’s {outcome} changes by %s.",
-		signed(lowest), signed(highest), s.Level.Points(sweep.Swing)), s.ifUnsettled(why...), eachSign(s.Words, cause))
+		signed(lowest), signed(highest), s.Level.Points(sweep.Swing)), s.ifUnsettled(why...),
+		phrase.Either(cause.Word == analysis.Refuted, "", eachSign(s.Words, cause)))
 }
 
 func (s *section) summarisePredict(p dossier.Predict) {

@@ -16,7 +16,7 @@ import (
 // DepthLegend is that of a comparison of studies.
 const DepthLegend = "How well each layer’s direction tells the two sides of its study’s concept " +
 	"apart on new questions, with the markers that it was fitted on (in distribution) and with novel ones. " +
-	bandLegend + "Late layers overfit to their markers if the first line stays high where the second falls."
+	bandLegend + "A layer overfits to its markers if it scores high in distribution and low on novel ones."
 
 const bandLegend = "The null band reaches the best AUROC of random directions (their 95th percentile) " +
 	"and of the prompts’ length or format. "

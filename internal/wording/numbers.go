@@ -39,7 +39,7 @@ func ofGap(share result.Row) string {
 	switch {
 	case math.IsNaN(share.Estimate):
 		return "an undefined share of the gap"
-	case math.Abs(share.Estimate) < 0.005:
+	case share.Estimate < 0.005:
 		return "none of the gap"
 	}
 	return phrase.Decimals(100*share.Estimate, 0) + "% of the gap"

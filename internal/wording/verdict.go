@@ -85,7 +85,7 @@ func (s *section) startVerdict(v dossier.Verdict, asks string, c claims, d dossi
 	}
 	gate := s.Gate(v.Gate, "")
 	s.verdict.Claim = "Nothing may be claimed: the " + gate.Name + " gate failed."
-	s.explain(phrase.Sentence(gate.Detail))
+	s.verdict.Reason = phrase.Sentence(gate.Detail) // it needs no gist, since a report starts with the gate
 	if v.Reason == dossier.NotMeasured {
 		s.verdict.Claim = "Nothing may be claimed: this was not measured."
 		s.explain("The run stopped earlier, at the " + gate.Name + " gate.")

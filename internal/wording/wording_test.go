@@ -217,7 +217,7 @@ func TestWhatIsSaidOfEachFact(t *testing.T) {
 		}, "Even a dose of ±1 leaves the model incoherent", "swing"},
 		{"an unrelated direction does as much", func(d *facts) {
 			d.Cause.Sweep.Result.Controls = []analysis.Control{{Name: "mood", AsFar: true, Effect: row(-0.2)}}
-		}, "But in steering, an unrelated direction (mood) does as much.", ""},
+		}, "But in steering, an unrelated direction (mood) may do as much.", ""},
 		{"every task is harmed", func(d *facts) { d.Cause.Specific = false }, "Nor that the effect is specific to the target task", ""},
 		{"a favoured letter", func(d *facts) {
 			d.Cause.Favoured = []dossier.FavouredLetter{{Letter: "C", Target: 0.3, OffTarget: 0.2}}
