@@ -87,7 +87,8 @@ func (s *section) remarkWiderSwaps(carry dossier.Carry) {
 				"and decides nothing.",
 			subspace.Layer, closes(subspace.Shares))
 	}
-	s.remark("Patching the whole layer", carry.Shares.Finding, "Swapping the whole of layer %d at the shared tokens %s.",
+	s.remark("Patching the whole layer", carry.Shares.Finding,
+		"Swapping the whole of layer %d at the shared tokens %s.",
 		carry.Direction.Layer, closes(carry.Patch))
 }
 

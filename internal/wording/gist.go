@@ -110,7 +110,7 @@ func (s *section) summariseCause(cause dossier.Cause) {
 
 func (s *section) summarisePredict(p dossier.Predict) {
 	blackBox, direction := p.Versus.Result.Scores[0], p.Versus.Result.Scores[1]
-	s.summarise(s.Sprintf("Item by item, its AUROC is %s. The baseline, {blackbox}, has %s.",
+	s.summarise(s.Sprintf("Item by item, its AUROC is %s. The baseline, {blackbox}, has %s at its better sign.",
 		s.againstChance(direction.AUROC, s.design.Criteria.PredictAUROC), phrase.Area(blackBox.AUROC.Estimate)),
 		phrase.Sentence(reasonClauses[p.Reason]))
 }

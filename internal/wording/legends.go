@@ -136,17 +136,14 @@ func (a *Account) PerItemLegend() string {
 		judged = fmt.Sprintf(" The highest AUROC is %s, at layer %d; "+
 			"it is picked after the fact, and only the chosen layer is judged.", phrase.Area(slices.Max(areas)), best)
 	}
-	if p.ByNoise != nil {
-		judged += " By the noise labels, weight noise must also put the item right."
-	}
 	return phrase.Joined(" ", legend+judged, a.Words.baselineSign(p), a.Verdict(Predict).Caveat)
 }
 
 // AgreementLegend is that of the two labellings.
 func (a *Account) AgreementLegend() string {
-	return a.Words.Sprintf("The items that the {reference} arm gets right, by both labels. %s "+
-		"They can disagree only on a {affected} item that noise does not put right, "+
-		"so their agreement says little by itself.", a.Words.agreement(a.Predict))
+	return a.Words.Sprintf("The items that the {reference} arm gets right, by the label of the first panel "+
+		"(the gap label) and by one that also needs weight noise to put the item right (the noise label). %s "+
+		"The second rule includes the first, so their agreement says little by itself.", a.Words.agreement(a.Predict))
 }
 
 // NoiseLegend is that of the accuracy by σ.

@@ -65,7 +65,8 @@ func (w Words) recovery(noise dossier.Noise) string {
 		return fmt.Sprintf("Of %.0f %s, noise puts right %s.", share.N, which, w.Level.Percent(share))
 	}
 	return phrase.Joined(" ", rate(noise.Recovered, w.Sprintf("{affected} items")),
-		rate(noise.Lucky, "items wrong in both arms"), phrase.Either(noise.Lucky.N > 0, "Those show what luck gives.", ""))
+		rate(noise.Lucky, "items wrong in both arms"),
+		phrase.Either(noise.Lucky.N > 0, "Those show what luck gives.", ""))
 }
 
 func (w Words) agreement(p dossier.Predict) string {
