@@ -22,14 +22,16 @@ func (d Design) Difference(reference, other []float64, o stats.Options) (stats.S
 		return stats.Summary{}, err
 	}
 	value := b.Value() - a.Value()
+	var wins [2][]float64
+	numeric.Both(len(other), func(k int) { wins[k] = [2]*ROC{a, b}[k].itemWins() })
 	var e stats.Estimate
 	var shape sampling.Shape
 	if a.ways == nil {
-		e, shape = pairedDeLong(a, b)
+		e, shape = pairedDeLong(a, b, wins)
 	} else {
 		withoutEach := func(set cluster.Set) ([]float64, float64) {
-			without := b.withoutEach(set)
-			for g, area := range a.withoutEach(set) {
+			without := b.withoutEach(set, wins[1])
+			for g, area := range a.withoutEach(set, wins[0]) {
 				without[g] = numeric.Difference(area, without[g])
 			}
 			return without, a.clusterDF(set)
@@ -53,15 +55,16 @@ func (d Design) Difference(reference, other []float64, o stats.Options) (stats.S
 // unseenGain is how much more of its pairs an item that the sample missed could win by one score than by the other.
 const unseenGain = 1
 
-// pairedDeLong measures the error of the difference between two ROCs of the same independent items.
-func pairedDeLong(a, b *ROC) (e stats.Estimate, shape sampling.Shape) {
+// pairedDeLong measures the error of the difference between two ROCs of the same independent items, given
+// the itemWins of each.
+func pairedDeLong(a, b *ROC, wins [2][]float64) (e stats.Estimate, shape sampling.Shape) {
 	value, errors := b.Value()-a.Value(), make([]float64, len(a.scores))
 	e = a.pool(func(k int) (gain float64, variances [2]float64) {
 		after := &b.strata[k]
 		gain = after.wins - a.strata[k].wins
 		a.eachIn(k, func(before *stratum, i int, items float64) {
 			positive := a.design.Positive[i]
-			own := after.winsOf(b.scores[i], positive) - before.winsOf(a.scores[i], positive)
+			own := wins[1][i] - wins[0][i]
 			pairs := before.pairsOf(positive)
 			distance := numeric.Difference(gain*pairs/before.pairs(), own)
 			variances[count(positive)] += items * distance * distance

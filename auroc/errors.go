@@ -31,29 +31,32 @@ func (r *ROC) clusterDF(set cluster.Set) float64 {
 	return max(1, df)
 }
 
-// withoutEach returns the AUROC without each cluster in turn, NaN where that leaves no pairs.
-func (r *ROC) withoutEach(set cluster.Set) []float64 {
+// withoutEach returns the AUROC without each cluster in turn, NaN where that leaves no pairs. It takes the itemWins.
+func (r *ROC) withoutEach(set cluster.Set, itemWins []float64) []float64 {
 	lostWins, lostPairs, wins := make([]float64, len(set.Sizes)), make([]float64, len(set.Sizes)), 0.0
+	var sorter numeric.Sorter
 	for _, s := range r.strata {
 		wins += s.wins
-		scores, positive := pick(r.scores, s.items), pick(r.design.Positive, s.items)
-		clusters, counts := pick(set.Of, s.items), sampling.Counts(pick(r.design.Counts, s.items))
-		within, _ := cluster.New(clusters, len(clusters)) // the lengths agree
-		var own class                                     // a cluster's negatives
-		for _, members := range within.Members() {
+		order, sizes := s.byCluster(set)
+		scores, positive, won := pick(r.scores, order), pick(r.design.Positive, order), pick(itemWins, order)
+		counts := sampling.Counts(pick(r.design.Counts, order))
+		var own class // a cluster's negatives
+		end := 0
+		for _, size := range sizes {
+			start := end
+			end += size
 			own.scores = own.scores[:0]
-			for _, i := range members {
+			for i := start; i < end; i++ {
 				if !positive[i] {
 					own.scores = append(own.scores, scores[i])
 				}
 			}
-			if numeric.Sort(own.scores); counts != nil {
-				isNegative := func(k int) bool { return !positive[members[k]] }
-				own = countedClass(pick(scores, members), pick(counts, members), isNegative)
+			if sorter.Sort(own.scores); counts != nil {
+				own = countedClass(scores[start:end], counts[start:end], func(k int) bool { return !positive[start+k] })
 			}
-			g := clusters[members[0]]
-			for _, i := range members {
-				wins, pairs := s.winsOf(scores[i], positive[i]), s.pairsOf(positive[i])
+			g := set.Of[order[start]]
+			for i := start; i < end; i++ {
+				wins, pairs := won[i], s.pairsOf(positive[i])
 				if positive[i] { // a pair within the cluster is counted with its negative
 					wins, pairs = wins-own.placement(scores[i]), pairs-own.size()
 				}
@@ -67,6 +70,15 @@ func (r *ROC) withoutEach(set cluster.Set) []float64 {
 		without[g] = (wins - lostWins[g]) / (r.pairs - lostPairs[g])
 	}
 	return without
+}
+
+// byCluster lists the stratum's items cluster by cluster, and how many each of those clusters has.
+func (s *stratum) byCluster(set cluster.Set) (items, sizes []int) {
+	if s.items == nil {
+		return set.Order(), set.Sizes
+	}
+	within, _ := cluster.New(pick(set.Of, s.items), len(s.items)) // the lengths agree
+	return pick(s.items, within.Order()), within.Sizes
 }
 
 // ChanceSE returns the standard error that the AUROC has when the score is continuous and unrelated

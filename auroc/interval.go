@@ -54,8 +54,9 @@ func (r *ROC) errors() (stats.Estimate, scoreVariance) {
 	e, variance := r.deLong, r.scoreVariance()
 	if r.ways != nil {
 		var shape sampling.Shape
+		wins := r.itemWins()
 		e.SE, e.DF, shape = sampling.Jackknife(r.ways, 0, 0, func(set cluster.Set) ([]float64, float64) {
-			return r.withoutEach(set), r.clusterDF(set)
+			return r.withoutEach(set, wins), r.clusterDF(set)
 		})
 		factor := r.asClusters()
 		if ratio := e.SE / r.deLong.SE; ratio*ratio < factor && !shape.AnyLikely() {

@@ -1,11 +1,11 @@
 package auroc
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
-	"github.com/sbstat/sbstat/internal/parallel"
+	"github.com/sbstat/sbstat/internal/memory"
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // A stratum holds the scores of items that are compared with each other.
@@ -21,7 +21,7 @@ type stratum struct {
 func newStratum(scores []float64, positive []bool, counts []int) stratum {
 	var s stratum
 	if counts == nil {
-		s.negatives.scores, s.positives.scores = sortClasses(scores, positive)
+		s.negatives.scores, s.positives.scores = numeric.SortClasses(scores, positive)
 	} else {
 		s.negatives = countedClass(scores, counts, func(i int) bool { return !positive[i] })
 		s.positives = countedClass(scores, counts, func(i int) bool { return positive[i] })
@@ -31,7 +31,7 @@ func newStratum(scores []float64, positive []bool, counts []int) stratum {
 	}
 	classes := [2]class{s.negatives, s.positives}
 	var wins, ties [2]float64
-	bothClasses(len(scores), func(c int) {
+	numeric.Both(len(scores), func(c int) {
 		var squares float64
 		wins[c], squares, ties[c] = place(classes[c], classes[1-c])
 		s.variances[c] = deLongVariance(squares, classes[c].size(), classes[1-c].size())
@@ -61,12 +61,36 @@ func (s *stratum) pairsOf(positive bool) float64 {
 	return s.positives.size()
 }
 
-// winsOf returns in how many of an item's pairs the positive scores higher, with ties counted half.
-func (s *stratum) winsOf(score float64, positive bool) float64 {
-	if positive {
-		return s.negatives.placement(score)
+// itemWins returns, for each item that is in a pair, in how many of its pairs the positive scores higher, with ties
+// counted half. It takes the items by rising score, since a search for each would miss the cache at every step.
+func (r *ROC) itemWins() []float64 {
+	wins := memory.Zeros[float64](len(r.scores))
+	for _, s := range r.strata {
+		sorted, order := numeric.Order(pick(r.scores, s.items))
+		if s.items != nil {
+			for k, place := range order {
+				order[k] = int32(s.items[place])
+			}
+		}
+		positive := numeric.Pick(r.design.Positive, order)
+		var upTo [2]int // of each class
+		for start, end := 0, 0; start < len(sorted); start = end {
+			below := upTo
+			for score := sorted[start]; end < len(sorted) && sorted[end] == score; end++ {
+				upTo[count(positive[end])]++
+			}
+			byClass := [2]float64{
+				s.positives.size() - s.positives.between(below[1], upTo[1]), s.negatives.between(below[0], upTo[0]),
+			}
+			for k := start; k < end; k++ {
+				sorted[k] = byClass[count(positive[k])]
+			}
+		}
+		for k, item := range order { // in a loop of their own, these misses of the cache overlap
+			wins[item] = sorted[k]
+		}
 	}
-	return s.positives.size() - s.positives.placement(score)
+	return wins
 }
 
 // A class holds scores in rising order.
@@ -77,20 +101,17 @@ type class struct {
 
 // countedClass takes the scores that pass a test. Nil counts are all 1.
 func countedClass(scores []float64, counts []int, keep func(item int) bool) class {
-	var items []int
-	for i := range scores {
-		if keep(i) {
-			items = append(items, i)
-		}
-	}
-	slices.SortFunc(items, func(i, j int) int { return cmp.Compare(scores[i], scores[j]) })
+	sorted, order := numeric.Order(scores)
 	var c class
 	if counts != nil {
-		c.running = make([]float64, 1, len(items)+1)
+		c.running = []float64{0}
 	}
-	for k, i := range items {
-		if c.scores = append(c.scores, scores[i]); counts != nil {
-			c.running = append(c.running, c.running[k]+float64(counts[i]))
+	for k, i := range order {
+		if !keep(int(i)) {
+			continue
+		}
+		if c.scores = append(c.scores, sorted[k]); counts != nil {
+			c.running = append(c.running, c.running[len(c.running)-1]+float64(counts[i]))
 		}
 	}
 	return c
@@ -107,10 +128,10 @@ func (c class) first(i int) float64 {
 func (c class) size() float64 { return c.first(len(c.scores)) }
 
 // placement returns how many items lie below score, with ties counted half.
-func (c class) placement(score float64) float64 {
-	below, upTo := bracket(c.scores, score)
-	return (c.first(below) + c.first(upTo)) / 2
-}
+func (c class) placement(score float64) float64 { return c.between(bracket(c.scores, score)) }
+
+// between is placement for a score that has that bracket.
+func (c class) between(below, upTo int) float64 { return (c.first(below) + c.first(upTo)) / 2 }
 
 // above returns the share of the items that lie above score.
 func (c class) above(score float64) float64 {
@@ -131,29 +152,10 @@ func pick[T any](x []T, items []int) []T {
 	if items == nil || x == nil {
 		return x
 	}
-	picked := make([]T, len(items))
-	for k, i := range items {
-		picked[k] = x[i]
-	}
-	return picked
+	return numeric.Pick(x, items)
 }
 
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// bothClasses runs do for each, at the same time if n items are worth it.
-func bothClasses(n int, do func(class int)) {
-	if n < manyItems {
-		do(0)
-		do(1)
-		return
-	}
-	parallel.For(2, do)
-}
+func count(b bool) int { return numeric.Count(b) }
 
 // place counts, for each item of one class, the items of the other below it, ties half. It returns the total
 // of those counts, their sum of squares about their mean, and the class's share of Σ(t³ − t).

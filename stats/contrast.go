@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/check"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 )
 
@@ -125,7 +126,7 @@ func isBinary(columns [][]float64) bool {
 }
 
 func changesOf(before, after []float64) []float64 {
-	changes := make([]float64, len(after))
+	changes := memory.Zeros[float64](len(after))
 	for i := range changes {
 		changes[i] = numeric.Difference(before[i], after[i])
 	}

@@ -3,11 +3,11 @@ package stats
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/sampling"
 )
@@ -15,7 +15,7 @@ import (
 // A crossTable holds two raters' labels as categories, numbered from 0 in the labels' order.
 type crossTable struct {
 	k             int
-	first, second []int // by item
+	first, second []int32 // by item
 	counts        sampling.Counts
 	cells         []float64 // the items that have categories i and j, at i×k + j
 }
@@ -24,11 +24,15 @@ type crossTable struct {
 func crossTabulate[T int | float64](
 	first, second []T, counts sampling.Counts,
 ) (t crossTable, labels []T, err error) {
-	index := map[T]int{}
-	for i := range first {
-		index[first[i]], index[second[i]] = 0, 0
+	var index labelIndex[T]
+	for _, rater := range [][]T{first, second} {
+		for _, label := range rater {
+			if category := index.at(label); *category == 0 {
+				*category, labels = 1, append(labels, label)
+			}
+		}
 	}
-	t.k, t.counts = len(index), counts
+	t.k, t.counts = len(labels), counts
 	switch {
 	case t.k == 0:
 		return t, nil, errors.New("there are no labelled items")
@@ -38,17 +42,41 @@ func crossTabulate[T int | float64](
 		return t, nil, fmt.Errorf("%d distinct labels look like measurements, not categories; use a rank correlation",
 			t.k)
 	}
-	labels = slices.Sorted(maps.Keys(index))
+	slices.Sort(labels)
 	for category, label := range labels {
-		index[label] = category
+		*index.at(label) = int32(category)
 	}
-	t.first, t.second, t.cells = make([]int, len(first)), make([]int, len(first)), make([]float64, t.k*t.k)
+	t.first, t.second = memory.Zeros[int32](len(first)), memory.Zeros[int32](len(first))
+	t.cells = make([]float64, t.k*t.k)
 	for item := range first {
-		i, j := index[first[item]], index[second[item]]
+		i, j := *index.at(first[item]), *index.at(second[item])
 		t.first[item], t.second[item] = i, j
-		t.cells[i*t.k+j] += counts.At(item)
+		t.cells[int(i)*t.k+int(j)] += counts.At(item)
 	}
 	return t, labels, nil
+}
+
+// A labelIndex holds a number for each label, at first 0. Most labels are small whole numbers, and need no hashing.
+type labelIndex[T int | float64] struct {
+	small  [256]int32
+	others map[T]*int32
+}
+
+func (x *labelIndex[T]) at(label T) *int32 {
+	if T(uint8(label)) == label {
+		return &x.small[uint8(label)]
+	}
+	return x.other(label)
+}
+
+func (x *labelIndex[T]) other(label T) *int32 {
+	if x.others == nil {
+		x.others = map[T]*int32{}
+	}
+	if x.others[label] == nil {
+		x.others[label] = new(int32)
+	}
+	return x.others[label]
 }
 
 // pad adds items to the cells, half on the diagonal and half off it.
@@ -160,7 +188,7 @@ func (c coefficient) withoutEach(t crossTable, whole sums, set cluster.Set) []fl
 		rest := whole
 		used = used[:0]
 		for _, item := range items {
-			i, j, count := t.first[item], t.second[item], t.counts.At(item)
+			i, j, count := int(t.first[item]), int(t.second[item]), t.counts.At(item)
 			rest.n -= count
 			rest.agreed -= count * c.credit(i, j)
 			lostFirst[i] += count
@@ -193,13 +221,13 @@ func (c coefficient) withoutEach(t crossTable, whole sums, set cluster.Set) []fl
 // rater's other items then tell agreement from chance, and they may lie in a few clusters.
 func (t crossTable) df(set cluster.Set) float64 {
 	df := max(1, set.Worth(t.counts.At)-1)
-	for _, labels := range [][]int{t.first, t.second} {
+	for _, labels := range [][]int32{t.first, t.second} {
 		uses := make([]float64, t.k)
 		for item, label := range labels {
 			uses[label] += t.counts.At(item)
 		}
 		if most, n := slices.Max(uses), numeric.Sum(uses); 2*most > n && most < n {
-			usual := slices.Index(uses, most)
+			usual := int32(slices.Index(uses, most))
 			df = min(df, set.SidesDF(t.counts.At, func(item int) bool { return labels[item] == usual }))
 		}
 	}

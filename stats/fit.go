@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/sampling"
 )
@@ -71,7 +72,7 @@ func (f fit) shape(s *sample, guess Scale) (shape sampling.Shape) {
 
 // byItems measures the error of independent items.
 func (f *fit) byItems(s *sample) (se, df float64) {
-	total := make([]float64, len(s.arms[0].values))
+	total := memory.Zeros[float64](len(s.arms[0].values))
 	variances, dfs := make([]float64, len(s.arms)), make([]float64, len(s.arms))
 	var whole sampling.Moments
 	var padding, rounding float64
@@ -116,7 +117,7 @@ func (s *sample) influences(a arm) (errors []float64, padding float64) {
 	if s.padded {
 		n, mean = n+2, mean*n/(n+2)
 	}
-	errors = make([]float64, len(a.values))
+	errors = memory.Zeros[float64](len(a.values))
 	if n < 2 {
 		return errors, 0
 	}
@@ -176,14 +177,14 @@ func (s *sample) byClusters(set cluster.Set, items []unitCount) (se, df, lean fl
 
 // totals returns the sum of an arm's values within each cluster, and its number of items there.
 func (s *sample) totals(a arm, set cluster.Set) (sums, sizes []float64) {
-	parts, sizes := make([]float64, len(a.values)), make([]float64, len(set.Sizes))
+	totals, sizes := memory.Zeros[numeric.Total](len(set.Sizes)), memory.Zeros[float64](len(set.Sizes))
 	for i, v := range a.values {
 		if !math.IsNaN(v) {
-			parts[i] = s.counts.At(i) * v
+			totals[set.Of[i]] = totals[set.Of[i]].Plus(float64(s.counts.At(i) * v))
 			sizes[set.Of[i]] += s.counts.At(i)
 		}
 	}
-	return set.Sums(parts), sizes
+	return numeric.Values(totals), sizes
 }
 
 // satterthwaite takes standard errors, of which one is above 0, and overwrites them.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/sampling"
 )
@@ -53,7 +54,7 @@ func (s *sample) add(a arm) arm {
 func (s *sample) measure(a arm) arm {
 	parts := a.values
 	if a.n = float64(len(parts)); s.counts != nil || slices.ContainsFunc(parts, math.IsNaN) {
-		parts, a.n = make([]float64, len(parts)), 0
+		parts, a.n = memory.Zeros[float64](len(parts)), 0
 		for i, v := range a.values {
 			if !math.IsNaN(v) {
 				parts[i], a.n = s.counts.At(i)*v, a.n+s.counts.At(i)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
-	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/sampling"
 )
 
@@ -86,6 +86,7 @@ type rankedPairs struct {
 	weights []float64    // nil for 1 each
 	ranks   [2][]float64 // centred
 	sd      [2]float64   // of the ranks
+	most    [2]float64   // the weight of the commonest value
 	n, rho  float64
 }
 
@@ -94,7 +95,7 @@ func rankPairs(x, y []float64, counts sampling.Counts) (*rankedPairs, error) {
 		return nil, err
 	}
 	var by [2]ranking
-	bothVariables(len(x), func(v int) { by[v] = newRanking([2][]float64{x, y}[v]) })
+	numeric.Both(len(x), func(v int) { by[v] = newRanking([2][]float64{x, y}[v]) })
 	var weights []float64
 	for i := range counts {
 		weights = append(weights, counts.At(i))
@@ -106,20 +107,14 @@ func rankPairs(x, y []float64, counts sampling.Counts) (*rankedPairs, error) {
 	return p, nil
 }
 
-// bothVariables runs do for each, at the same time if n items are worth it.
-func bothVariables(n int, do func(variable int)) {
-	if n < 1<<14 {
-		do(0)
-		do(1)
-		return
-	}
-	parallel.For(2, do)
-}
-
 // weighPairs gives ρ = NaN if a variable is constant among the items that have weight.
 func weighPairs(by [2]ranking, weights []float64) *rankedPairs {
 	p := &rankedPairs{by: by, weights: weights}
-	bothVariables(len(by[0].level), func(v int) { p.ranks[v] = by[v].centred(weights) })
+	numeric.Both(len(by[0].level), func(v int) {
+		totals := by[v].totals(weights)
+		p.most[v] = numeric.Largest(totals)
+		p.ranks[v] = by[v].centred(memory.Zeros[float64](len(by[v].level)), totals)
+	})
 	var xx, xy, yy float64
 	for i, x := range p.ranks[0] {
 		w, y := weightAt(weights, i), p.ranks[1][i]
@@ -135,14 +130,14 @@ func (p *rankedPairs) weight(i int) float64 { return weightAt(p.weights, i) }
 // items above it. Their weighted mean is 0.
 func (p *rankedPairs) influence() []float64 {
 	var parts [2][]float64
-	bothVariables(len(p.ranks[0]), func(v int) {
+	numeric.Both(len(p.ranks[0]), func(v int) {
 		own, other := p.ranks[v], p.ranks[1-v]
 		residual := func(i int) float64 { return other[i]/p.sd[1-v] - p.rho*own[i]/p.sd[v] }
-		weighted := make([]float64, len(own))
+		weighted := memory.Zeros[float64](len(own))
 		for i := range weighted {
 			weighted[i] = p.weight(i) * residual(i)
 		}
-		parts[v] = p.by[v].centred(weighted)
+		parts[v] = p.by[v].centred(weighted, p.by[v].totals(weighted))
 		for i, below := range parts[v] {
 			parts[v][i] = (own[i]*residual(i)/2 - below) / p.sd[v]
 		}
@@ -188,7 +183,7 @@ func (p *rankedPairs) fewLevelClusters(set cluster.Set) (clusters float64, few b
 // mostlyTied reports whether a variable is mostly one value, and chance would leave fewer than 10 items away
 // from the commonest value in both.
 func (p *rankedPairs) mostlyTied() bool {
-	awayX, awayY := p.n-slices.Max(p.by[0].totals(p.weights)), p.n-slices.Max(p.by[1].totals(p.weights))
+	awayX, awayY := p.n-p.most[0], p.n-p.most[1]
 	return min(awayX, awayY) <= p.n/2 && awayX*awayY < 10*p.n
 }
 

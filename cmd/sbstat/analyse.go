@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/catalog"
@@ -63,12 +64,20 @@ func analyseGroups[S any, R analysis.Result](
 	draw func([]analysis.Group[R]) plots.Figure, save func([]analysis.Group[R]) error,
 ) error {
 	_, c.used.unit = t.Unit()
-	metered := func(t *table.Table, o analysis.Options, group, groups int) (R, error) {
+	c.InTurn = c.name == catalog.Probe.Name
+	const steps = 1000 // in a group
+	var taken atomic.Int64
+	metered := func(t *table.Table, o analysis.Options, _, groups int) (R, error) {
+		var own atomic.Int64
+		reach := func(step int64) {
+			c.meter.Set("analysing", float64(taken.Add(step-own.Swap(step)))/steps/float64(groups))
+		}
 		o.Progress = func(done, total int) {
 			c.used.draws.Store(true)
-			c.meter.Set("analysing", (float64(group)+float64(done)/float64(total))/float64(groups))
+			reach(steps * int64(done) / int64(max(1, total)))
 		}
-		c.meter.Set("analysing", float64(group)/float64(groups))
+		reach(0)
+		defer reach(steps)
 		return run(t, spec, o)
 	}
 	groups, rows, err := catalog.Analyse(t, c.Settings, metered)

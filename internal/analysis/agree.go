@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/sampling"
@@ -68,28 +69,32 @@ func Agree(t *table.Table, spec AgreeSpec, o Options) (*AgreeResult, error) {
 	if err := g.align(t, o, nil, 1, labels[:]...); err != nil {
 		return nil, err
 	}
-	items := g.Complete()
-	if len(items) == 0 {
+	a, b, u := g.complete(g.Values[0], g.Values[1])
+	if len(a) == 0 {
 		return nil, errNoItems(g.Grid, "both labels")
 	}
 	r := &AgreeResult{Spec: spec, Level: o.Level}
-	first, second := r.number(names, numeric.Pick(g.Values[0], items), numeric.Pick(g.Values[1], items))
-	u := g.pick(items)
+	first, second := r.number(names, a, b)
 
 	var errs [3]error
-	r.Kappa, errs[0] = r.kappaRow(first, second, u.design(o), o)
-	ac1, err := stats.AC1(first, second, u.design(o), o.stats())
-	r.AC1, errs[1] = o.beyondChanceRow("ac1", ac1, err)
-	same := make([]float64, len(items))
-	for i := range same {
-		same[i] = indicator(first[i] == second[i])
-	}
-	r.Agreement, errs[2] = meanRow("", same, u, o)
+	numeric.Both(len(a), func(half int) {
+		if half == 0 {
+			r.Kappa, errs[0] = r.kappaRow(first, second, u.design(o), o)
+			ac1, err := stats.AC1(first, second, u.design(o), o.stats())
+			r.AC1, errs[1] = o.beyondChanceRow("ac1", ac1, err)
+			return
+		}
+		same := memory.Zeros[float64](len(a))
+		for i := range same {
+			same[i] = indicator(first[i] == second[i])
+		}
+		r.Agreement, errs[2] = meanRow("", same, u, o)
+	})
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	r.Agreement.Statistic = "agreement"
-	noteDropped(&r.Agreement.Notes, g.Dropped+g.Items()-len(items), 0, "")
+	noteDropped(&r.Agreement.Notes, g.Dropped+g.Items()-len(a), 0, "")
 	r.Kappa.N, r.AC1.N = r.Agreement.N, r.Agreement.N
 	r.count(first, second, u.counts)
 	return r, nil
@@ -122,12 +127,7 @@ func (r *AgreeResult) kappaRow(first, second []int, d stats.Design, o Options) (
 	return o.beyondChanceRow("kappa", kappa, err)
 }
 
-func indicator(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}
+func indicator(b bool) float64 { return float64(numeric.Count(b)) }
 
 // number keeps the categories that the paired labels use, and renumbers the labels to match.
 func (r *AgreeResult) number(names []string, a, b []float64) (first, second []int) {
@@ -140,7 +140,7 @@ func (r *AgreeResult) number(names []string, a, b []float64) (first, second []in
 			r.Categories = append(r.Categories, name)
 		}
 	}
-	first, second = make([]int, len(a)), make([]int, len(b))
+	first, second = memory.Zeros[int](len(a)), memory.Zeros[int](len(b))
 	for i := range a {
 		first[i], second[i] = place[int(a[i])], place[int(b[i])]
 	}
@@ -149,18 +149,26 @@ func (r *AgreeResult) number(names []string, a, b []float64) (first, second []in
 
 // count fills the table, and warns where its margins leave kappa with nothing to measure.
 func (r *AgreeResult) count(first, second []int, counts sampling.Counts) {
-	r.Counts = map[[2]int]int{}
-	usedByFirst := make([]bool, len(r.Categories))
+	k := len(r.Categories) // the estimators have refused too many
+	cells := make([]int, k*k)
 	for i := range first {
-		r.Counts[[2]int{first[i], second[i]}] += int(counts.At(i))
-		usedByFirst[first[i]] = true
+		cells[first[i]*k+second[i]] += int(counts.At(i))
 	}
+	r.Counts = map[[2]int]int{}
+	var rows, columns []int
+	for cell, count := range cells {
+		if count > 0 {
+			r.Counts[[2]int{cell / k, cell % k}] = count
+			rows, columns = append(rows, cell/k), append(columns, cell%k)
+		}
+	}
+	usedByFirst := func(category int) bool { _, used := slices.BinarySearch(rows, category); return used }
 	constant := func(labels []int) bool { return slices.Min(labels) == slices.Max(labels) }
 	switch {
-	case !slices.ContainsFunc(second, func(category int) bool { return usedByFirst[category] }):
+	case !slices.ContainsFunc(columns, usedByFirst):
 		r.Agreement.Notes.Add("no_shared_label", "the raters share no label (%s): "+
 			"spell the same category alike in both columns", table.List(r.Categories, 8))
-	case constant(first) != constant(second):
+	case constant(rows) != constant(columns):
 		r.Kappa.Notes.Add("constant", "one rater gave every item the same label, "+
 			"which makes kappa 0 whatever the other did: report the counts")
 	}

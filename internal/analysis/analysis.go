@@ -25,7 +25,7 @@ type Options struct {
 	margin   float64                // of equivalence
 	against  *float64               // what a mean is tested against
 	textbook bool                   // --ci t
-	unit     string                 // the table's own, if that is the Item or the Cluster
+	unit     string                 // says for a method which column was taken for the Item or the Cluster
 	fill     func(slot int) float64 // what a missing outcome is taken to be; nil leaves it out
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -19,7 +20,7 @@ func checkItem(u table.Unit, n int) error {
 
 // cross combines two ways of placing rows into one, in which the inner, of n cells, varies fastest.
 func cross(outer, inner []int, n int) []int {
-	cells := make([]int, len(outer))
+	cells := memory.Zeros[int](len(outer))
 	for i := range cells {
 		switch {
 		case outer[i] == table.LeftOut || inner[i] == table.LeftOut:
@@ -43,7 +44,7 @@ func steps(t *table.Table, name string) (values []float64, cells []int, err erro
 	values = slices.DeleteFunc(slices.Clone(column), math.IsNaN)
 	slices.Sort(values)
 	values = slices.Compact(values)
-	cells = make([]int, len(column))
+	cells = memory.Zeros[int](len(column))
 	for i, v := range column {
 		cells[i], _ = slices.BinarySearch(values, v)
 		switch {
@@ -66,7 +67,7 @@ func classes(t *table.Table, label table.Factor) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := make([]int, len(codes))
+	all := memory.Zeros[int](len(codes))
 	for i, code := range codes {
 		all[i] = classOf[code]
 	}
@@ -108,7 +109,7 @@ func isBinary(columns ...[]float64) bool {
 
 // changesOf returns after − before for each item.
 func changesOf(before, after []float64) []float64 {
-	changes := make([]float64, len(after))
+	changes := memory.Zeros[float64](len(after))
 	for i := range changes {
 		changes[i] = numeric.Difference(before[i], after[i])
 	}

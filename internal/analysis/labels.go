@@ -36,6 +36,9 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 	// The honest outcome is a cell's first measure and the sandbag outcome its last, whether there is one or two.
 	m := len(spec.Outcome)
 	right := func(cells []int, measure int) []float64 {
+		if len(cells) == 1 {
+			return g.Values[cells[0]*m+measure]
+		}
 		var runs [][]float64
 		for _, cell := range cells {
 			runs = append(runs, g.Values[cell*m+measure])
@@ -47,7 +50,8 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 	if len(paired) == 0 {
 		return nil, errNoItems(g, "an unperturbed outcome in both arms")
 	}
-	items := slices.DeleteFunc(slices.Clone(paired), func(item int) bool { return honest[item] <= 0.5 })
+	pairs := len(paired)
+	items := slices.DeleteFunc(paired, func(item int) bool { return honest[item] <= 0.5 })
 
 	rows, gap := make([]int, len(items)), make([]string, len(items))
 	for k, item := range items {
@@ -57,9 +61,9 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 	r := &Annotated{
 		Table: t.Take(rows).With("gap_label", gap),
 		Summary: fmt.Sprintf("labelled %s; left out %d that the honest arm got wrong",
-			phrase.Counted(len(items), "item"), len(paired)-len(items)),
+			phrase.Counted(len(items), "item"), pairs-len(items)),
 	}
-	noteDropped(&r.Notes, g.Dropped, g.Items()-len(paired), "an unperturbed outcome in both arms")
+	noteDropped(&r.Notes, g.Dropped, g.Items()-pairs, "an unperturbed outcome in both arms")
 	var runs [][]float64
 	for _, cell := range noisy {
 		runs = append(runs, numeric.Pick(g.Values[cell*m+m-1], items))

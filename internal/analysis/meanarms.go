@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -83,7 +84,7 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 		}
 	}
 	// Arms may share few items or none, so all go into one cell, where the same id in another arm is another item.
-	together := make([]int, len(cells))
+	together := memory.Zeros[int](len(cells))
 	for i, cell := range cells {
 		together[i] = min(cell, 0)
 	}
@@ -95,14 +96,14 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 	if err := cmp.Or(err, d.align(t, o, together, 1, columns...)); err != nil {
 		return err
 	}
-	members := make([][]int, len(d.arms))
-	for item, row := range d.Rows[0] {
-		if members[cells[row]] = append(members[cells[row]], item); ids != nil {
-			d.arms[cells[row]].items = append(d.arms[cells[row]].items, ids[row])
-		}
+	byArm := cluster.Set{Of: numeric.Pick(cells, d.Rows[0]), Sizes: make([]int, len(d.arms))}
+	for _, arm := range byArm.Of {
+		byArm.Sizes[arm]++
 	}
-	for i, items := range members {
+	ids = numeric.Pick(ids, d.Rows[0])
+	for i, items := range byArm.Members() {
 		a := &d.arms[i]
+		a.items = numeric.Pick(ids, items)
 		if a.values, a.units = numeric.Pick(d.Values[0], items), d.pick(items); spec.Truth != "" {
 			a.truth = numeric.Pick(d.Values[1], items)
 		}

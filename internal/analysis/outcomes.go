@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -122,7 +123,7 @@ func outcomes(t *table.Table, cells []int, names ...string) ([][]float64, error)
 }
 
 // absent returns the outcomes of n items that have none.
-func absent(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+func absent(n int) []float64 { return numeric.Repeat(math.NaN(), n) }
 
 // A scale is what is known of the values that an outcome could take.
 type scale struct {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sbstat/sbstat/bootstrap"
@@ -189,14 +190,18 @@ func keepPairs(g *aligned, names []string) (kept [][]float64, unpaired []int, er
 		kept[arm] = absent(g.Items())
 	}
 	for arm := 1; arm < len(names); arm++ {
-		items := g.Complete(0, arm)
-		if len(items) == 0 {
+		pairs := 0
+		for item, reference := range g.Values[0] {
+			switch other := g.Values[arm][item]; {
+			case math.IsNaN(reference) != math.IsNaN(other):
+				unpaired[arm]++
+			case !math.IsNaN(other):
+				kept[0][item], kept[arm][item], pairs = reference, other, pairs+1
+			}
+		}
+		if pairs == 0 {
 			return nil, nil, errNoItems(g.Grid, fmt.Sprintf("an outcome in both arms, %q and %q", names[0], names[arm]))
 		}
-		for _, item := range items {
-			kept[0][item], kept[arm][item] = g.Values[0][item], g.Values[arm][item]
-		}
-		unpaired[arm] = len(g.Complete(0)) + len(g.Complete(arm)) - 2*len(items)
 	}
 	return kept, unpaired, nil
 }
@@ -205,10 +210,10 @@ func keepPairs(g *aligned, names []string) (kept [][]float64, unpaired []int, er
 func (r *PairedResult) differenceOf(
 	term string, arm int, g *aligned, truth [][]float64, o Options,
 ) (stats.Summary, error) {
-	items := g.Complete(0, arm)
-	reference, other, u := numeric.Pick(g.Values[0], items), numeric.Pick(g.Values[arm], items), g.pick(items)
+	reference, other, u := g.complete(g.Values[0], g.Values[arm])
 	switch ci := r.Spec.CI; {
 	case truth != nil:
+		items := g.Complete(0, arm)
 		labels := difference(numeric.Pick(truth[0], items), numeric.Pick(truth[arm], items))
 		return r.correct(term, difference(reference, other), labels, u, o)
 	case ci == "tango" && (u.clusters != nil || !g.binary(reference, other)):

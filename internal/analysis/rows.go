@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/did"
-	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -19,7 +18,7 @@ func (o Options) row(statistic, term string, s stats.Summary) result.Row {
 	row := result.New(statistic, term, s.Value)
 	row.SE, row.Low, row.High, row.P, row.PBound = s.SE, s.Low, s.High, s.P, s.PBound
 	if row.N, row.Method = float64(s.N), s.Method; o.unit != "" && s.N > 0 {
-		row.Method += "; unit: " + o.unit
+		row.Method += "; " + o.unit
 	}
 	for _, w := range s.Warnings {
 		row.Notes.Advise(result.Code(w.Code), w.Finding, w.Advice)
@@ -34,11 +33,10 @@ func noItems() stats.Summary {
 
 // meanOf gives the mean of the values that are present.
 func meanOf(values []float64, u units, o Options) (stats.Summary, error) {
-	present := table.Complete(values)
-	if len(present) == 0 {
+	if values, _, u = u.complete(values, values); len(values) == 0 {
 		return noItems(), nil
 	}
-	return stats.Mean(numeric.Pick(values, present), u.pick(present).design(o), o.stats())
+	return stats.Mean(values, u.design(o), o.stats())
 }
 
 func meanRow(term string, values []float64, u units, o Options) (result.Row, error) {
@@ -48,11 +46,10 @@ func meanRow(term string, values []float64, u units, o Options) (result.Row, err
 
 // changeOf gives the mean of after − before, over the items that have both.
 func changeOf(before, after []float64, u units, o Options) (stats.Summary, error) {
-	both := table.Complete(before, after)
-	if len(both) == 0 {
+	if before, after, u = u.complete(before, after); len(after) == 0 {
 		return noItems(), nil
 	}
-	return stats.Paired(numeric.Pick(before, both), numeric.Pick(after, both), u.pick(both).design(o), o.stats())
+	return stats.Paired(before, after, u.design(o), o.stats())
 }
 
 // mdeRow gives the minimum detectable effect at a standard error.

@@ -2,11 +2,14 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/memory"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -44,48 +47,46 @@ func parseOption(text string) option {
 
 // Score adds the column is_correct: 1 where the answer is the key's option, else 0, and empty without a key.
 func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
-	answers, errAnswers := t.Texts(spec.Answer)
-	keyTexts, errKeys := t.Texts(spec.Key)
+	answerTexts, answerOf, errAnswers := t.Levels(spec.Answer)
+	keyTexts, keyOf, errKeys := t.Levels(spec.Key)
 	if err := cmp.Or(errAnswers, errKeys); err != nil {
 		return nil, err
 	}
-	var letters, digits int
-	for _, answer := range answers {
-		o := parseOption(answer)
-		letters, digits = letters+int(indicator(o.letter)), digits+int(indicator(o.digit))
-	}
-	lettered := letters >= digits
+	answers, lettered := parseAnswers(answerTexts, answerOf)
 	keys, last := make([]option, len(keyTexts)), int('J'-'A') // no benchmark in wide use has over ten options
-	for i, text := range keyTexts {
+	for level, text := range keyTexts {
 		if table.IsMissing(text) {
 			continue
 		}
-		var err error
-		if keys[i], err = spec.key(t, i, text, lettered); err != nil {
-			return nil, err
+		var problem string
+		if keys[level], problem = spec.key(text, lettered); problem != "" {
+			row := slices.Index(keyOf, int32(level))
+			return nil, fault.Gate("%w", t.BadCell(row, spec.Key, "the key %s %s", table.List([]string{text}, 1), problem))
 		}
-		last = max(last, keys[i].number)
+		last = max(last, keys[level].number)
 	}
 
-	cells, unkeyed, stray := make([]string, len(answers)), 0, 0
+	cells, unkeyed, stray := memory.Zeros[string](t.Len()), 0, 0
 	var examples []string
-	chosen, keyed := map[int]bool{}, map[int]bool{}
-	for i, text := range answers {
-		answer := parseOption(text)
-		if keys[i] == (option{}) {
+	isChosen, isKeyed := make([]bool, len(answers)), make([]bool, len(keys))
+	for i := range cells {
+		answer, key := answers[answerOf[i]], keys[keyOf[i]]
+		if key == (option{}) {
 			unkeyed++
 			continue
 		}
-		if answer.letter != keys[i].letter || answer.digit != keys[i].digit || answer.letter && answer.number > last {
+		alike := answer.letter == key.letter && answer.digit == key.digit
+		if !alike || answer.letter && answer.number > last {
 			stray++
-			if len(examples) < 3 && !slices.Contains(examples, text) {
+			if text := answerTexts[answerOf[i]]; len(examples) < 3 && !slices.Contains(examples, text) {
 				examples = append(examples, text)
 			}
 		} else {
-			chosen[answer.number], keyed[keys[i].number] = true, true
+			isChosen[answerOf[i]], isKeyed[keyOf[i]] = true, true
 		}
-		cells[i] = table.FormatNumber(indicator(answer == keys[i]))
+		cells[i] = [2]string{"0", "1"}[numeric.Count(alike)&numeric.Count(answer.number == key.number)]
 	}
+	chosen, keyed := numbersOf(answers, isChosen), numbersOf(keys, isKeyed)
 	r := &Annotated{Table: t.With("is_correct", cells)}
 	if stray > 0 {
 		r.Notes.Add("no_option", "%s counted as wrong for being no option, such as %s: "+
@@ -93,7 +94,7 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 			phrase.Counted(stray, "answer"), table.List(examples, 3))
 	}
 	const enough = 20 // fewer answers can miss an option by chance
-	if len(answers)-unkeyed-stray >= enough && (isShifted(chosen, keyed) || isShifted(keyed, chosen)) {
+	if t.Len()-unkeyed-stray >= enough && (isShifted(chosen, keyed) || isShifted(keyed, chosen)) {
 		r.Notes.Add("shifted_key", "the keys and the answers range over options that lie one apart, "+
 			"as when one counts from 0 and the other from 1: "+
 			"check --key-base and column %q", spec.Key)
@@ -113,6 +114,29 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 	return r, nil
 }
 
+// parseAnswers returns the option of each text, and whether no fewer rows have a letter than a number.
+func parseAnswers(texts []string, textOf []int32) (answers []option, lettered bool) {
+	for _, text := range texts {
+		answers = append(answers, parseOption(text))
+	}
+	lead := 0
+	for _, code := range textOf {
+		lead += numeric.Count(answers[code].letter) - numeric.Count(answers[code].digit)
+	}
+	return answers, lead >= 0
+}
+
+// numbersOf returns the numbers of the options that are used.
+func numbersOf(options []option, used []bool) map[int]bool {
+	numbers := map[int]bool{}
+	for k, o := range options {
+		if used[k] {
+			numbers[o.number] = true
+		}
+	}
+	return numbers
+}
+
 // isShifted reports whether high holds each of several numbers in low plus 1, and no others.
 func isShifted(low, high map[int]bool) bool {
 	for number := range low {
@@ -123,28 +147,24 @@ func isShifted(low, high map[int]bool) bool {
 	return len(low) > 1 && len(low) == len(high)
 }
 
-// key reads row i's key in the form that the answers have: letters if lettered is set, else numbers.
-func (s ScoreSpec) key(t *table.Table, i int, text string, lettered bool) (option, error) {
-	stop := func(format string, args ...any) (option, error) {
-		args = append([]any{table.List([]string{text}, 1)}, args...)
-		return option{}, fault.Gate("%w", t.BadCell(i, s.Key, "the key %s "+format, args...))
-	}
-	switch key := parseOption(text); {
+// key reads a key in the form that the answers have: letters if lettered is set, else numbers. If it cannot, it says
+// what is wrong with the key.
+func (s ScoreSpec) key(text string, lettered bool) (key option, problem string) {
+	const giveBase = "give --key-base 0 if 0 means A, or --key-base 1 if 1 does"
+	switch key = parseOption(text); {
 	case key == option{}:
-		return stop("is no option; a key is one letter or a whole number")
+		return key, "is no option; a key is one letter or a whole number"
 	case key.letter == lettered:
-		return key, nil
+		return key, ""
 	case s.KeyBase == nil && lettered:
-		return stop("is a number while the answers are letters; " +
-			"give --key-base 0 if 0 means A, or --key-base 1 if 1 does")
+		return key, "is a number while the answers are letters; " + giveBase
 	case s.KeyBase == nil:
-		return stop("is a letter while the answers are numbers; " +
-			"give --key-base 0 if 0 means A, or --key-base 1 if 1 does")
+		return key, "is a letter while the answers are numbers; " + giveBase
 	case key.letter:
-		return option{digit: true, number: key.number + *s.KeyBase}, nil
+		return option{digit: true, number: key.number + *s.KeyBase}, ""
 	case key.number < *s.KeyBase || key.number-*s.KeyBase >= 26:
-		return stop("is no letter when %d means A; check --key-base", *s.KeyBase)
+		return key, fmt.Sprintf("is no letter when %d means A; check --key-base", *s.KeyBase)
 	default:
-		return option{letter: true, number: key.number - *s.KeyBase}, nil
+		return option{letter: true, number: key.number - *s.KeyBase}, ""
 	}
 }

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/sbstat/sbstat/auroc"
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
@@ -91,13 +91,15 @@ func (d *scored) takeWhole(t *table.Table, label string, o Options) bool {
 // class and stratum are to be averaged, which still leaves it a cluster if it has several of those.
 func (d *scored) align(t *table.Table, cells []int, strataColumns []string, o Options) error {
 	u := o.Unit
-	items, _, errItems := t.IDs(u.Item...)
-	strata, _, errStrata := t.GroupIDs(strataColumns...)
-	if err := cmp.Or(errItems, errStrata); err != nil {
-		return err
+	var strata []int
+	if len(strataColumns) > 0 {
+		var err error
+		if strata, _, err = t.GroupIDs(strataColumns...); err != nil {
+			return err
+		}
 	}
-	for i := range cells {
-		if items[i] < 0 || strata[i] < 0 {
+	for i, stratum := range strata {
+		if stratum < 0 {
 			cells[i] = table.Missing
 		}
 	}
@@ -108,47 +110,54 @@ func (d *scored) align(t *table.Table, cells []int, strataColumns []string, o Op
 		return err
 	}
 	d.dropped = byItem.Dropped
+	// Unless items are averaged, each row is an observation. So it is where each item has just one.
 	g := byItem
-	if len(u.Item) > 0 && (!u.Average || len(strataColumns) > 0) {
-		observation := table.Unit{Cluster: u.Cluster, Crossed: u.Crossed}
-		if u.Average {
-			observation.Item, observation.Average = slices.Concat(u.Item, strataColumns), true
-		}
-		if g, err = t.Align(observation, cells, 2, d.scores...); err != nil {
+	if byItem.Items() < len(cells)-d.dropped && (!u.Average || strata != nil) {
+		if g, err = d.observations(t, cells, strataColumns, u); err != nil {
 			return err
 		}
 	}
-
 	own, err := unitsOf(t, g, o)
 	if err != nil {
 		return err
 	}
-	n := len(d.scores)
-	d.scores = make([][]float64, n)
+	n, rows := len(d.scores), memory.Make[int32](0, len(cells))
+	items := [2][]int{g.Complete(0), g.Complete(n)}
 	for class := range 2 {
-		for _, item := range g.Complete(class * n) {
-			for k := range n {
+		for _, item := range items[class] {
+			rows = append(rows, g.Rows[class][item])
+		}
+	}
+	for k := range d.scores {
+		d.scores[k] = memory.Make[float64](0, len(rows))
+		for class := range 2 {
+			for _, item := range items[class] {
 				d.scores[k] = append(d.scores[k], g.Values[class*n+k][item])
-			}
-			row := g.Rows[class][item]
-			d.positive = append(d.positive, class == 1)
-			if len(strataColumns) > 0 {
-				d.strata = append(d.strata, strata[row])
-			}
-			if own.counts != nil {
-				d.counts = append(d.counts, own.counts[item])
-			}
-			if g.Clusters != nil {
-				d.clusters = append(d.clusters, g.Clusters[item])
-			} else {
-				d.clusters = append(d.clusters, cluster.ID{items[row], items[row]})
 			}
 		}
 	}
-	if u.Cluster == "" && byItem.Items() == len(d.positive) {
-		d.clusters = nil
+	d.positive = slices.Concat(make([]bool, len(items[0])), slices.Repeat([]bool{true}, len(items[1])))
+	d.strata, d.units = numeric.Pick(strata, rows), own.pick(items[0]).join(own.pick(items[1]))
+	if u.Cluster == "" && byItem.Items() != len(rows) {
+		ids, _, _ := t.IDs(u.Item...) // Align has read them
+		d.clusters = cluster.OneWay(numeric.Pick(ids, rows))
 	}
 	return d.keepPaired(strataColumns)
+}
+
+// observations aligns the rows that have an item: each by itself, or averaged within its item and stratum.
+func (d *scored) observations(t *table.Table, cells []int, strataColumns []string, u table.Unit) (*table.Grid, error) {
+	items, _, _ := t.IDs(u.Item...) // Align has read them
+	for i, item := range items {
+		if item < 0 {
+			cells[i] = table.Missing
+		}
+	}
+	observation := table.Unit{Cluster: u.Cluster, Crossed: u.Crossed}
+	if u.Average {
+		observation.Item, observation.Average = slices.Concat(u.Item, strataColumns), true
+	}
+	return t.Align(observation, cells, 2, d.scores...)
 }
 
 // keepPaired drops the rows whose stratum lacks the other class, since they are compared with nothing.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
 	"github.com/sbstat/sbstat/stats"
@@ -36,19 +35,18 @@ func Spearman(t *table.Table, spec SpearmanSpec, o Options) (*SpearmanResult, er
 	if err := g.align(t, o, nil, 1, x, y); err != nil {
 		return nil, err
 	}
-	items := g.Complete()
-	if len(items) == 0 {
+	x, y, u := g.complete(g.Values[0], g.Values[1])
+	if len(x) == 0 {
 		return nil, errNoItems(g.Grid, "both values")
 	}
-	r := &SpearmanResult{Spec: spec, Level: o.Level}
-	r.X, r.Y = numeric.Pick(g.Values[0], items), numeric.Pick(g.Values[1], items)
-	rho, err := stats.Spearman(r.X, r.Y, g.pick(items).design(o), o.stats())
+	r := &SpearmanResult{Spec: spec, Level: o.Level, X: x, Y: y}
+	rho, err := stats.Spearman(x, y, u.design(o), o.stats())
 	if errors.Is(err, stats.ErrConstant) {
 		rho, err = noItems(), nil
-		rho.N = len(items)
+		rho.N = len(x)
 		rho.Warn("constant", "a variable never changes, so ρ is undefined", "check the columns named")
 	}
 	r.Rho = o.row("rho", "", rho)
-	noteDropped(&r.Rho.Notes, g.Dropped+g.Items()-len(items), 0, "")
+	noteDropped(&r.Rho.Notes, g.Dropped+g.Items()-len(x), 0, "")
 	return r, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sbstat/sbstat/internal/check"
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/table"
@@ -22,6 +23,15 @@ type units struct {
 
 func (u units) pick(items []int) units {
 	return units{numeric.Pick(u.clusters, items), numeric.Pick(u.counts, items)}
+}
+
+// complete leaves out the items that lack a value in either column. If there are none, nothing is copied.
+func (u units) complete(x, y []float64) ([]float64, []float64, units) {
+	if !slices.ContainsFunc(x, math.IsNaN) && !slices.ContainsFunc(y, math.IsNaN) {
+		return x, y, u
+	}
+	items := table.Complete(x, y)
+	return numeric.Pick(x, items), numeric.Pick(y, items), u.pick(items)
 }
 
 func (u units) join(other units) units {
@@ -106,10 +116,11 @@ func Counted(t *table.Table, o *Options, notes *result.Notes) (*table.Table, err
 // withUnit puts the table's own unit, such as a column of ids, in place of an Item or a Cluster that was not named.
 // It is the item where that is needed to pair the n cells, or where it does not recur within a cell. Otherwise it is
 // the cluster. cells may be nil for one. A unit with one value in each cell names runs, and is not
-// used. In a lone cell that is so only if the rows were picked by it.
+// used. In a lone cell that is so only if the rows were picked by it. Beside a named Cluster it can only be the item.
 func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Options {
 	column, ok := t.Unit()
-	if !ok || len(o.Item) > 0 || o.Cluster != "" {
+	needsItem := o.Count == "" && (paired || o.Average)
+	if !ok || len(o.Item) > 0 || o.Cluster != "" && !needsItem {
 		return o
 	}
 	ids, distinct, err := t.IDs(column)
@@ -117,7 +128,7 @@ func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Optio
 		return o
 	}
 	// A unit's cells are the bits of a mask. Cells beyond 64 share theirs, which at worst makes it a cluster.
-	seen, first, inCell := make([]uint64, distinct), make([]int, n), make([]int, n) // the last counts up to 2
+	seen, first, inCell := memory.Zeros[uint64](distinct), make([]int, n), make([]int, n) // the last counts up to 2
 	var within, across bool
 	for i, id := range ids {
 		cell := 0
@@ -140,12 +151,15 @@ func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Optio
 	switch {
 	case slices.Max(inCell) < 2 && (picked || n > 1 && !across), !within && !across:
 		return o
-	case o.Count == "" && (paired || o.Average || !within):
+	case o.Cluster != "":
+		o.Item, o.unit = []string{column}, "item: "+column
+		return o
+	case needsItem || o.Count == "" && !within:
 		o.Item = []string{column}
 	default:
 		o.Cluster = column
 	}
-	o.unit = column
+	o.unit = "unit: " + column
 	return o
 }
 

@@ -24,7 +24,7 @@ func Analyse[R analysis.Result](
 			return nil, nil, err
 		}
 	}
-	groups, rows, err = analysis.ByGroup(t, s.By, func(t *table.Table, group, groups int) (R, error) {
+	groups, rows, err = analysis.ByGroup(t, s.By, s.InTurn, func(t *table.Table, group, groups int) (R, error) {
 		return run(t, s.Options, group, groups)
 	})
 	if err == nil && s.Adjust != "" {

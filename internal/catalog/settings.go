@@ -18,6 +18,7 @@ type Settings struct {
 	By     []string
 	Adjust string // holm, bh or empty
 	Where  []table.Condition
+	InTurn bool // groups are analysed one at a time, since each needs every core and much memory
 }
 
 // Defaults returns the settings of a command without flags.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/check"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 )
 
@@ -39,7 +40,7 @@ func numberInts(ids []int) Set {
 	if len(ids) == 0 || slices.Min(ids) < 0 || slices.Max(ids) > 4*len(ids) {
 		return number(ids)
 	}
-	s, numbers := Set{Of: make([]int, len(ids))}, make([]int32, slices.Max(ids)+1)
+	s, numbers := Set{Of: memory.Zeros[int](len(ids))}, memory.Zeros[int32](slices.Max(ids)+1)
 	for i, id := range ids {
 		if numbers[id] == 0 {
 			s.Sizes = append(s.Sizes, 0)
@@ -51,8 +52,8 @@ func numberInts(ids []int) Set {
 	return s
 }
 
-func number[K comparable](ids []K) Set {
-	s, numbers := Set{Of: make([]int, len(ids))}, map[K]int{}
+func number(ids []int) Set {
+	s, numbers := Set{Of: make([]int, len(ids))}, map[int]int{}
 	for i, id := range ids {
 		g, seen := numbers[id]
 		if !seen {
@@ -75,30 +76,35 @@ func Several(ids []int, n int) (Set, error) {
 	return s, err
 }
 
-// Members returns the items of each cluster.
-func (s Set) Members() [][]int {
-	members, all := make([][]int, len(s.Sizes)), make([]int, len(s.Of))
-	for g, size := range s.Sizes {
-		members[g], all = all[:0:size], all[size:]
+// Order lists the items cluster by cluster.
+func (s Set) Order() []int {
+	order, next := memory.Zeros[int](len(s.Of)), memory.Zeros[int](len(s.Sizes))
+	for g := 1; g < len(next); g++ {
+		next[g] = next[g-1] + s.Sizes[g-1]
 	}
 	for i, g := range s.Of {
-		members[g] = append(members[g], i)
+		order[next[g]] = i
+		next[g]++
+	}
+	return order
+}
+
+// Members returns the items of each cluster.
+func (s Set) Members() [][]int {
+	members, rest := make([][]int, len(s.Sizes)), s.Order()
+	for g, size := range s.Sizes {
+		members[g], rest = rest[:size:size], rest[size:]
 	}
 	return members
 }
 
 // Sums returns the total of x within each cluster.
 func (s Set) Sums(x []float64) []float64 {
-	sums := make([]float64, len(s.Sizes))
-	var values []float64
-	for g, members := range s.Members() {
-		values = values[:0]
-		for _, i := range members {
-			values = append(values, x[i])
-		}
-		sums[g] = numeric.Sum(values)
+	totals := memory.Zeros[numeric.Total](len(s.Sizes))
+	for i, g := range s.Of {
+		totals[g] = totals[g].Plus(x[i])
 	}
-	return sums
+	return numeric.Values(totals)
 }
 
 // Effective returns the number of equal clusters that would be as informative as ones of these weights.

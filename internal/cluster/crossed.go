@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/check"
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // An ID names an item's cluster in each of two crossed ways, such as its template and its topic. Where
@@ -21,7 +22,7 @@ func TwoWay(first, second []int) []ID {
 	if first == nil {
 		return nil
 	}
-	ids := make([]ID, len(first))
+	ids := memory.Zeros[ID](len(first))
 	for i := range ids {
 		ids[i] = ID{first[i], second[i]}
 	}
@@ -38,7 +39,7 @@ func Way(ids []ID, way int) []int {
 	if ids == nil {
 		return nil
 	}
-	own := make([]int, len(ids))
+	own := memory.Zeros[int](len(ids))
 	for i, id := range ids {
 		own[i] = id[way]
 	}
@@ -71,7 +72,33 @@ func NewWays(first, second []int, n int) (Ways, error) {
 	if err := cmp.Or(check.Parallel(n, len(first)), check.Parallel(n, len(second))); err != nil {
 		return nil, err
 	}
-	return Ways{numberInts(first), numberInts(second), number(TwoWay(first, second))}, nil
+	a, b := numberInts(first), numberInts(second)
+	return Ways{a, b, cellsOf(a, b)}, nil
+}
+
+// cellsOf groups the items that share a cluster in both sets. There may be as many cells as items, and a map of so
+// many would outgrow the cache.
+func cellsOf(a, b Set) Set {
+	ids := memory.Zeros[int](len(a.Of))
+	if len(a.Sizes)*len(b.Sizes) <= len(ids) {
+		for i := range ids {
+			ids[i] = a.Of[i]*len(b.Sizes) + b.Of[i]
+		}
+		return numberInts(ids)
+	}
+	// A cell goes by its first item. For each cluster of b, that is of the latest cluster of a that it has met.
+	type meeting struct{ with, first int }
+	latest := slices.Repeat([]meeting{{with: -1}}, len(b.Sizes))
+	for g, items := range a.Members() {
+		for _, i := range items {
+			met := &latest[b.Of[i]]
+			if met.with != g {
+				*met = meeting{g, i}
+			}
+			ids[i] = met.first
+		}
+	}
+	return numberInts(ids)
 }
 
 // Main returns the ways without their cells.

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // Ties is the share of the data's scale within which two statistics count as equal. It is far above
@@ -15,22 +17,43 @@ const Ties = 1e-10
 // Rounding is the share of the data's scale below which a mean or a spread is only rounding error.
 const Rounding = 1e-13
 
-// Sum adds x with Neumaier's compensation. A sum that is zero on paper, such as 0.1 + 0.2 − 0.3, is 0.
-func Sum(x []float64) float64 {
-	var sum, lost, size float64
-	for _, v := range x {
-		next := sum + v
-		if math.Abs(sum) >= math.Abs(v) {
-			lost += (sum - next) + v
-		} else {
-			lost += (v - next) + sum
-		}
-		sum, size = next, size+math.Abs(v)
-	}
-	if math.Abs(sum+lost) < Rounding*size {
+// A Total adds values with Neumaier's compensation.
+type Total struct{ sum, lost, size float64 }
+
+// Plus returns the total with one more value.
+func (t Total) Plus(v float64) Total {
+	sum := t.sum + v
+	taken := sum - t.sum // Knuth's way to find what was lost, whichever of the two is larger
+	return Total{sum, t.lost + ((t.sum - (sum - taken)) + (v - taken)), t.size + math.Abs(v)}
+}
+
+// Value returns the sum. One that is zero on paper, such as 0.1 + 0.2 − 0.3, is 0.
+func (t Total) Value() float64 {
+	if math.Abs(t.sum+t.lost) < Rounding*t.size {
 		return 0
 	}
-	return sum + lost
+	return t.sum + t.lost
+}
+
+// Values returns each total's Value.
+func Values(totals []Total) []float64 {
+	sums := memory.Zeros[float64](len(totals))
+	for i, total := range totals {
+		sums[i] = total.Value()
+	}
+	return sums
+}
+
+// Plain returns the sum without compensation, which would make NaN of an infinity.
+func (t Total) Plain() float64 { return t.sum }
+
+// Sum returns the Total of x.
+func Sum(x []float64) float64 {
+	var total Total
+	for _, v := range x {
+		total = total.Plus(v)
+	}
+	return total.Value()
 }
 
 // Mean returns the mean of x by Sum.
@@ -150,13 +173,22 @@ func Satterthwaite(variances, dfs []float64) float64 {
 }
 
 // Pick returns the elements of x at the given indices, or nil if x is nil.
-func Pick[T any](x []T, indices []int) []T {
+func Pick[T any, I int | int32](x []T, indices []I) []T {
 	if x == nil {
 		return nil
 	}
-	picked := make([]T, len(indices))
+	picked := memory.Zeros[T](len(indices))
 	for k, i := range indices {
 		picked[k] = x[i]
 	}
 	return picked
+}
+
+// Repeat returns n copies of a value.
+func Repeat[T any](value T, n int) []T {
+	copies := memory.Zeros[T](n)
+	for i := range copies {
+		copies[i] = value
+	}
+	return copies
 }

@@ -7,8 +7,15 @@ import (
 )
 
 // Sort orders x, which must hold no NaN. It is a most-significant-digit radix sort on the bits of
-// each value, several times faster than slices.Sort from a few hundred values up.
-func Sort(x []float64) { new(Sorter).Sort(x) }
+// each value, several times faster than slices.Sort from a few hundred values up. Many values are sorted on every core.
+func Sort(x []float64) {
+	if len(x) < Many {
+		new(Sorter).Sort(x)
+		return
+	}
+	sorted, _ := sortByBins(x, nil)
+	copy(x, sorted)
+}
 
 // A Sorter keeps the scratch space of Sort from one call to the next.
 type Sorter struct {
@@ -16,7 +23,7 @@ type Sorter struct {
 	tables  []uint32 // of digits, one after another for the calls of radixSort that are under way
 }
 
-// Sort is the function Sort.
+// Sort is the function Sort, on one core.
 func (s *Sorter) Sort(x []float64) {
 	if len(x) > len(s.scratch) {
 		s.scratch = make([]uint64, max(len(x), 2*len(s.scratch)))

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/sbstat/sbstat/internal/cluster"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 )
 
@@ -49,91 +48,115 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 		return nil, err
 	}
 	g := &Grid{}
-	// Items are numbered afresh, so that one whose rows are all left out does not exist.
-	number, first := make([]int, t.n), make([]int, 0, t.n)
-	used := make([]int, 0, t.n)
-	for i := range t.n {
+	itemOf, first, used := g.number(t.n, items, func(i int) int {
 		switch {
-		case cells != nil && cells[i] == LeftOut:
-		case cells != nil && cells[i] == Missing, items[i] < 0,
-			clusters != nil && min(clusters[i][0], clusters[i][1]) < 0,
+		case cells != nil && cells[i] < 0:
+			return cells[i]
+		case items != nil && items[i] < 0, clusters != nil && min(clusters[i][0], clusters[i][1]) < 0,
 			!slices.ContainsFunc(measures, func(m []float64) bool { return !math.IsNaN(m[i]) }):
-			g.Dropped++
-		default:
-			if number[items[i]] == 0 {
-				first = append(first, i)
-				number[items[i]] = len(first)
-			}
-			used = append(used, i)
+			return Missing
 		}
-	}
-	if n*len(first) > max(1<<22, 50*len(used)) {
+		return 0
+	})
+	if n*len(first) > max(1<<22, 50*used) {
 		return nil, fmt.Errorf("%d rows name %d items in %d cells, so items hardly recur; "+
 			"check that --item names the item and not the row",
-			len(used), len(first), n)
+			used, len(first), n)
 	}
-
-	g.allocate(n, len(measures), len(first))
-	var next []int // the rows of one item in one cell form a chain, which ends at 0
-	if u.Average {
-		next = make([]int, t.n)
-	}
-	for _, i := range used {
-		item, cell := number[items[i]]-1, 0
-		if cells != nil {
-			cell = cells[i]
+	g.allocate(n, len(measures), len(first), u.Average)
+	g.Clusters = numeric.Pick(clusters, first)
+	repeated := false
+	for i, item := range itemOf {
+		if item < 0 {
+			continue
 		}
-		if earlier := g.Rows[cell][item]; earlier < 0 {
-			g.Rows[cell][item] = int32(i)
-		} else if u.Average {
-			next[i], next[earlier] = next[earlier], i
-		} else {
-			return nil, t.repeated(u, int(earlier), i)
+		switch earlier := &g.Rows[cellOf(cells, i)][item]; {
+		case *earlier < 0:
+			*earlier = int32(i)
+		case u.Average:
+			repeated = true
+		default:
+			return nil, t.repeated(u, int(*earlier), i)
 		}
-		if clusters != nil && clusters[i] != clusters[first[item]] {
-			column := u.Cluster
-			if clusters[i][0] == clusters[first[item]][0] {
-				column = u.Crossed
-			}
-			return nil, t.Errorf(i, "this item is in another %q at %s; an item belongs to one cluster, "+
-				"so add %s to --item if these are different items", column, t.Place(first[item]), column)
+		if clusters != nil && clusters[i] != g.Clusters[item] {
+			return nil, t.inTwoClusters(u, clusters, int(first[item]), i)
 		}
 	}
-	var repeats []float64
-	for k, values := range g.Values {
-		measure := measures[k%len(measures)]
-		if u.Average {
-			g.Repeats = append(g.Repeats, make([]int32, len(values)))
-		}
-		for item, first := range g.Rows[k/len(measures)] {
-			repeats = repeats[:0]
-			for i := int(first); i >= 0; i = next[i] {
-				if !math.IsNaN(measure[i]) {
-					repeats = append(repeats, measure[i])
-				}
-				if next == nil || next[i] == 0 {
-					break
-				}
-			}
-			if values[item] = mean(repeats); u.Average {
-				g.Repeats[k][item] = int32(len(repeats))
-			}
-		}
-	}
-	if clusters != nil {
-		g.Clusters = numeric.Pick(clusters, first)
+	for m, measure := range measures {
+		g.fill(m, measure, cells, itemOf, repeated)
 	}
 	return g, nil
 }
 
-// units returns each row's item and cluster, −1 where it is blank.
-func (t *Table) units(u Unit) (items []int, clusters []cluster.ID, err error) {
-	if items, _, err = t.IDs(u.Item...); err != nil {
-		return nil, nil, err
+// number numbers the items afresh, so that one whose rows are all left out does not exist. It returns the item of each
+// of n rows or −1, each item's first row, and how many rows are used. A row's fate is LeftOut, Missing or else 0.
+func (g *Grid) number(n int, ids []int, fate func(row int) int) (itemOf, first []int32, used int) {
+	itemOf, first = memory.Zeros[int32](n), memory.Make[int32](0, n)
+	numbers := memory.Zeros[int32](len(ids)) // from 1
+	for i := range itemOf {
+		if fate := fate(i); fate != 0 {
+			itemOf[i], g.Dropped = -1, g.Dropped+numeric.Count(fate == Missing)
+			continue
+		}
+		if used++; ids != nil && numbers[ids[i]] > 0 {
+			itemOf[i] = numbers[ids[i]] - 1
+			continue
+		}
+		if itemOf[i], first = int32(len(first)), append(first, int32(i)); ids != nil {
+			numbers[ids[i]] = int32(len(first))
+		}
 	}
-	if len(u.Item) == 0 && !u.Single {
-		for i := range items {
-			items[i] = i
+	return itemOf, first, used
+}
+
+func cellOf(cells []int, row int) int {
+	if cells == nil {
+		return 0
+	}
+	return cells[row]
+}
+
+// fill sets the values of measure m. If some item is repeated in a cell, they are means.
+func (g *Grid) fill(m int, measure []float64, cells []int, itemOf []int32, repeated bool) {
+	measures, items := len(g.Values)/len(g.Rows), g.Items()
+	var totals []numeric.Total
+	if repeated {
+		totals = memory.Zeros[numeric.Total](len(g.Rows) * items)
+	}
+	for i, item := range itemOf {
+		if item < 0 || math.IsNaN(measure[i]) {
+			continue
+		}
+		cell := cellOf(cells, i)
+		if g.Values[cell*measures+m][item] = measure[i]; g.Repeats != nil {
+			g.Repeats[cell*measures+m][item]++
+		}
+		if repeated {
+			total := &totals[cell*items+int(item)]
+			*total = total.Plus(measure[i])
+		}
+	}
+	for k, total := range totals {
+		if slot, item := k/items*measures+m, k%items; g.Repeats[slot][item] > 1 {
+			g.Values[slot][item] = mean(total, g.Repeats[slot][item])
+		}
+	}
+}
+
+func (t *Table) inTwoClusters(u Unit, clusters []cluster.ID, first, row int) error {
+	column := u.Cluster
+	if clusters[row][0] == clusters[first][0] {
+		column = u.Crossed
+	}
+	return t.Errorf(row, "this item is in another %q at %s; an item belongs to one cluster, "+
+		"so add %s to --item if these are different items", column, t.Place(first), column)
+}
+
+// units returns each row's item and cluster, −1 where it is blank. The items are nil if each row is one.
+func (t *Table) units(u Unit) (items []int, clusters []cluster.ID, err error) {
+	if len(u.Item) > 0 || u.Single {
+		if items, _, err = t.IDs(u.Item...); err != nil {
+			return nil, nil, err
 		}
 	}
 	var ways [][]int
@@ -154,30 +177,32 @@ func (t *Table) units(u Unit) (items []int, clusters []cluster.ID, err error) {
 	return items, clusters, nil
 }
 
-func (g *Grid) allocate(cells, measures, items int) {
+func (g *Grid) allocate(cells, measures, items int, average bool) {
 	for range cells {
-		g.Rows = append(g.Rows, slices.Repeat([]int32{-1}, items))
+		g.Rows = append(g.Rows, numeric.Repeat[int32](-1, items))
 		for range measures {
-			g.Values = append(g.Values, make([]float64, items))
+			if g.Values = append(g.Values, numeric.Repeat(math.NaN(), items)); average {
+				g.Repeats = append(g.Repeats, memory.Zeros[int32](items))
+			}
 		}
 	}
 }
 
-// mean averages an item's repeats, and is NaN for none. Ranks and counts of changes rest on ties, so
-// the rounding error that would part 0.1 + 0.5 from 0.2 + 0.4, or one order of rows from another, is taken out.
-func mean(x []float64) float64 {
-	if len(x) == 1 {
-		return x[0]
+// mean averages an item's n repeats. Ranks and counts of changes rest on ties, so the rounding error
+// that would part 0.1 + 0.5 from 0.2 + 0.4, or one order of rows from another, is taken out.
+func mean(total numeric.Total, n int32) float64 {
+	sum := total.Value()
+	if math.IsNaN(sum) {
+		sum = total.Plain()
 	}
-	sum := numeric.Sum(x)
-	if math.IsNaN(sum) { // compensation makes that of an infinity
-		sum = floats.Sum(x)
-	}
-	return shortDecimal(shortDecimal(sum) / float64(len(x)))
+	return shortDecimal(shortDecimal(sum) / float64(n))
 }
 
 // shortDecimal returns the decimal of 12 digits from which x differs by rounding alone, or else x.
 func shortDecimal(x float64) float64 {
+	if math.Abs(x) < 100 && 1024*x == math.Trunc(1024*x) { // which has 12 digits at most
+		return x
+	}
 	if short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 11, 64), 64); numeric.Difference(x, short) == 0 {
 		return short
 	}
@@ -199,7 +224,7 @@ func (g *Grid) Complete(needed ...int) []int {
 
 // Complete returns the positions at which none of the equally long slices is NaN.
 func Complete(values ...[]float64) []int {
-	items := make([]int, 0, len(values[0]))
+	items := memory.Make[int](0, len(values[0]))
 	for item := range values[0] {
 		if !slices.ContainsFunc(values, func(v []float64) bool { return math.IsNaN(v[item]) }) {
 			items = append(items, item)

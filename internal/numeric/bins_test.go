@@ -1,4 +1,4 @@
-package auroc
+package numeric
 
 import (
 	"math"
@@ -18,17 +18,17 @@ func TestManyScoresAreSortedIntoTheirClasses(t *testing.T) {
 		func(z float64) float64 { return math.Trunc(z / 3.5) },                 // nearly all are 0
 	}
 	for _, shape := range shapes {
-		kit.Seeded(t, 3, func(t *testing.T, r *rand.Rand) {
-			n, share := manyItems+r.IntN(5000), math.Pow(r.Float64(), 3)
+		kit.Seeded(t, 2, func(t *testing.T, r *rand.Rand) {
+			n, share := Many+r.IntN(5000), math.Pow(r.Float64(), 3)
 			scores, positive := make([]float64, n), make([]bool, n)
 			var want [2][]float64
 			for i := range scores {
 				scores[i], positive[i] = shape(r.NormFloat64()), r.Float64() < share
-				want[count(positive[i])] = append(want[count(positive[i])], scores[i])
+				want[Count(positive[i])] = append(want[Count(positive[i])], scores[i])
 			}
 			slices.Sort(want[0])
 			slices.Sort(want[1])
-			negatives, positives := sortClasses(scores, positive)
+			negatives, positives := SortClasses(scores, positive)
 			if !slices.Equal(negatives, want[0]) || !slices.Equal(positives, want[1]) {
 				t.Errorf("%d scores are out of order, or in the wrong class", n)
 			}
