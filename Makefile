@@ -5,7 +5,7 @@ VENV ?= capture/.venv
 TOOLS := $(abspath $(VENV))/bin
 
 .PHONY: build test test-go test-python python-functions lint
-.PHONY: bench bench-python bench-capture gpu-check calibrate release test-release
+.PHONY: bench bench-capture gpu-check calibrate release test-release
 
 build:
 	go build -o bin/ ./cmd/sbstat
@@ -34,12 +34,10 @@ lint: $(VENV)/installed
 	cd capture && $(TOOLS)/mypy
 	$(TOOLS)/mypy $$(git ls-files '*.py' ':!capture' ':!python/tests' ':!*/testdata/*')
 
+# BENCH passes jobs and flags to bench/run.py, as in BENCH="'auroc*' --scale 0.1". BENCH=--update rewrites docs/speed.md.
 bench: build bench/.venv/installed
-	bench/.venv/bin/python bench/run.py bin/sbstat
-	bench/.venv/bin/python bench/run.py bin/sbstat --grow
-
-bench-python: build $(VENV)/installed
-	PYTHONPATH=python $(TOOLS)/python bench/python.py bin/sbstat
+	go build -o bin/ ./bench/library
+	bench/.venv/bin/python bench/run.py $(BENCH)
 
 bench-capture: $(VENV)/installed
 	$(TOOLS)/python capture/bench/replies.py

@@ -1,12 +1,7 @@
-"""The Python baselines for sbstat's speed. Needs numpy, scipy, pandas, polars and scikit-learn.
-
-    peer.py make                 write the inputs into this folder
-    peer.py JOB usual|expert     run one job on them and print its answer
-    peer.py JOB sbstat           print sbstat's arguments for the same job
+"""The rivals of the heavy jobs: peer.py JOB usual|expert
 
 `usual` is how people write it, `expert` the fastest plain numpy we found. Imports sit inside
-the functions because a user waits for them too. OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE slow
-numpy where they are set: unset both for a timed run, and only for that.
+the functions because a user waits for them too.
 """
 
 import sys
@@ -15,30 +10,6 @@ from typing import Any
 import numpy as np
 
 RESAMPLES = 10_000
-SBSTAT = {
-    "auroc": "auroc auroc_5m.csv --score score --label label",
-    "auroc_bootstrap": "auroc auroc_10k.csv --score score --label label --ci bootstrap",
-    "paired": "paired paired_100k.csv --outcome a,b --ci bca",
-    "nulls": "probe rows.csv --activations activations.npy --label label --split part=0,1 --nulls 1000",
-    "startup": "auroc auroc_300.csv --score score --label label",
-}
-
-
-def make() -> None:
-    import polars as pl
-
-    rng = np.random.default_rng(1)
-    for name, n in (("5m", 5_000_000), ("10k", 10_000), ("300", 300)):
-        label = rng.integers(2, size=n)
-        table = {"id": np.arange(n), "label": label, "score": rng.normal(size=n) + 1.2 * label}
-        pl.DataFrame(table).write_csv(f"auroc_{name}.csv")
-    a = rng.normal(size=100_000)
-    table = {"id": np.arange(len(a)), "a": a, "b": a + 0.05 + 0.5 * rng.normal(size=len(a))}
-    pl.DataFrame(table).write_csv("paired_100k.csv")
-    row = np.arange(2000)
-    pl.DataFrame({"id": row, "label": row % 2, "part": row // 1000}).write_csv("rows.csv")
-    activations = rng.normal(size=(2000, 4096)) + 0.05 * np.outer(row % 2, rng.normal(size=4096))
-    np.save("activations.npy", activations.astype(np.float32))
 
 
 def columns(path: str) -> Any:
@@ -59,21 +30,21 @@ def ranked_auroc(pos: np.ndarray, neg: np.ndarray, axis: int = -1) -> Any:
     return (ranks[..., :m].sum(axis) - m * (m + 1) / 2) / m / n
 
 
-def auroc(expert: bool, path: str = "auroc_5m.csv") -> Any:
+def auroc(expert: bool) -> Any:
     if expert:
         import polars as pl
 
-        table = pl.read_csv(path, columns=["label", "score"])
+        table = pl.read_csv("scores.csv", columns=["label", "score"])
         return sorted_auroc(table["label"].to_numpy(), table["score"].to_numpy())
     import pandas as pd
     from sklearn.metrics import roc_auc_score
 
-    table = pd.read_csv(path, usecols=["label", "score"])
+    table = pd.read_csv("scores.csv", usecols=["label", "score"])
     return roc_auc_score(table.label, table.score)
 
 
 def startup(expert: bool) -> Any:
-    return sorted_auroc(*columns("auroc_300.csv")) if expert else auroc(False, "auroc_300.csv")
+    return sorted_auroc(*columns("scores.csv")) if expert else auroc(False)
 
 
 def scipy_interval(samples: tuple[np.ndarray, ...], statistic: Any, batch: int) -> Any:
@@ -84,7 +55,7 @@ def scipy_interval(samples: tuple[np.ndarray, ...], statistic: Any, batch: int) 
 
 
 def auroc_bootstrap(expert: bool) -> Any:
-    label, score = columns("auroc_10k.csv")
+    label, score = columns("scores.csv")
     pos, neg = np.sort(score[label == 1]), np.sort(score[label == 0])
     if not expert:
         return scipy_interval((pos, neg), ranked_auroc, 50)
@@ -99,12 +70,12 @@ def auroc_bootstrap(expert: bool) -> Any:
 
 def paired(expert: bool) -> Any:
     """scipy's batched loop is also the fastest numpy we found."""
-    a, b = columns("paired_100k.csv")
+    a, b = columns("pairs.csv")
     return scipy_interval((b - a,), np.mean, 10)
 
 
 def nulls(expert: bool) -> Any:
-    label, part = columns("rows.csv")
+    label, part = columns("prompts.csv")
     activations, train = np.load("activations.npy"), part == 0
     real = activations[train & (label == 1)].mean(0) - activations[train & (label == 0)].mean(0)
     directions = np.random.default_rng(1).standard_normal((1000, len(real)), dtype=np.float32)
@@ -118,12 +89,5 @@ def nulls(expert: bool) -> Any:
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["make"]:
-            make()
-        case [job, "sbstat"] if job in SBSTAT:
-            print(SBSTAT[job])
-        case [job, "usual" | "expert" as style] if job in SBSTAT:
-            print(*np.atleast_1d(globals()[job](style == "expert")))
-        case _:
-            sys.exit(__doc__)
+    job, style = sys.argv[1:]
+    print(*np.atleast_1d(globals()[job](style == "expert")))
