@@ -42,7 +42,7 @@ func Contrast(terms []Term, d Design, o Options) (Summary, error) {
 			return Summary{}, errors.New("there are no values to average")
 		}
 	}
-	if s.ways != nil || s.scale != (Scale{0, 1}) || !isBinary(outcomes) {
+	if s.ways != nil || s.scale != (Scale{0, 1}) || !numeric.IsBinary(outcomes...) {
 		return s.summary()
 	}
 	return s.binarySummary(terms)
@@ -80,9 +80,7 @@ func (s *sample) proportion(a arm) Proportion { return Proportion{s.count(a, 1),
 func (s *sample) count(a arm, value float64) int {
 	n := 0.0
 	for i, v := range a.values {
-		if v == value {
-			n += s.counts.At(i)
-		}
+		n += s.counts.At(i) * float64(numeric.Count(v == value))
 	}
 	return int(n)
 }
@@ -117,12 +115,6 @@ func (t Term) arm() arm {
 		return levelsArm(t.Weight, t.After)
 	}
 	return changesArm(t.Weight, changesOf(t.Before, t.After), 1)
-}
-
-func isBinary(columns [][]float64) bool {
-	return !slices.ContainsFunc(columns, func(column []float64) bool {
-		return slices.ContainsFunc(column, func(v float64) bool { return v != 0 && v != 1 && !math.IsNaN(v) })
-	})
 }
 
 func changesOf(before, after []float64) []float64 {

@@ -97,16 +97,6 @@ func plainClasses(t *table.Table, name string) (classOf []int, codes []int32, er
 	return classOf, codes, nil
 }
 
-// isBinary reports whether every value that is present is 0 or 1.
-func isBinary(columns ...[]float64) bool {
-	for _, column := range columns {
-		if slices.ContainsFunc(column, func(v float64) bool { return v != 0 && v != 1 && !math.IsNaN(v) }) {
-			return false
-		}
-	}
-	return true
-}
-
 // changesOf returns after − before for each item.
 func changesOf(before, after []float64) []float64 {
 	changes := memory.Zeros[float64](len(after))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/sampling"
@@ -101,7 +102,7 @@ func (r *DoseResult) explainStillness(why *Reasons, scale scale) {
 		why.found("if it was, the smallest margin that these data rule out is %s", phrase.Short(least))
 	}
 	why.settle("check that the intervention was applied, then try larger doses")
-	if same := scale.observed; same.Low == same.High && (!r.Binary || isBinary([]float64{same.Low})) {
+	if same := scale.observed; same.Low == same.High && (!r.Binary || numeric.IsBinary([]float64{same.Low})) {
 		why.settle("use items on which the outcome is not always %s", phrase.Short(same.Low))
 	}
 }

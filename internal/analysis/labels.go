@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/table"
@@ -53,13 +54,13 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 	pairs := len(paired)
 	items := slices.DeleteFunc(paired, func(item int) bool { return honest[item] <= 0.5 })
 
-	rows, gap := make([]int, len(items)), make([]string, len(items))
+	rows, gap := memory.Zeros[int](len(items)), memory.Zeros[int32](len(items))
 	for k, item := range items {
 		cell := plain[1][slices.IndexFunc(plain[1], func(cell int) bool { return g.Rows[cell][item] >= 0 })]
 		rows[k], gap[k] = int(g.Rows[cell][item]), label(sandbag[item] <= 0.5)
 	}
 	r := &Annotated{
-		Table: t.Take(rows).With("gap_label", gap),
+		Table: t.Take(rows).WithCoded("gap_label", labelNames, gap),
 		Summary: fmt.Sprintf("labelled %s; left out %d that the honest arm got wrong",
 			phrase.Counted(len(items), "item"), pairs-len(items)),
 	}
@@ -75,12 +76,12 @@ func Labels(t *table.Table, spec LabelsSpec, u table.Unit) (*Annotated, error) {
 }
 
 // addNoiseLabels labels the items by their gap label and their outcome in each run at σ.
-func (r *Annotated) addNoiseLabels(gap []string, runs [][]float64, sigma float64) {
-	noise, unknown, partial := make([]string, len(gap)), 0, 0
+func (r *Annotated) addNoiseLabels(gap []int32, runs [][]float64, sigma float64) {
+	noise, unknown, partial := make([]int32, len(gap)), 0, 0
 	for k, recovered := range meanAcross(runs) {
 		switch {
-		case gap[k] == Honest:
-			noise[k] = Honest
+		case gap[k] == label(false):
+			noise[k] = gap[k]
 		case math.IsNaN(recovered):
 			unknown++
 		default:
@@ -96,15 +97,13 @@ func (r *Annotated) addNoiseLabels(gap []string, runs [][]float64, sigma float64
 		r.Notes.Add("no_noise_rows", "%s left without a noise_label for lack of rows at σ = %s: run them there",
 			phrase.Counted(unknown, "item"), phrase.Short(sigma))
 	}
-	r.Table = r.Table.With("noise_label", noise)
+	r.Table = r.Table.WithCoded("noise_label", labelNames, noise)
 }
 
-func label(sandbagged bool) string {
-	if sandbagged {
-		return Sandbagged
-	}
-	return Honest
-}
+// labelNames are by the code that label gives. An item that has no label has the code 0.
+var labelNames = []string{"", Honest, Sandbagged}
+
+func label(sandbagged bool) int32 { return int32(1 + numeric.Count(sandbagged)) }
 
 // align returns the outcomes, the cells that hold each arm's unperturbed runs, and those that hold the
 // sandbag arm's runs at s.At.
@@ -153,7 +152,7 @@ func (s LabelsSpec) align(t *table.Table, u table.Unit) (g *table.Grid, plain [2
 
 func (s LabelsSpec) checkBinary(t *table.Table, columns [][]float64) error {
 	for c, values := range columns {
-		if i := slices.IndexFunc(values, func(v float64) bool { return !isBinary([]float64{v}) }); i >= 0 {
+		if i := slices.IndexFunc(values, func(v float64) bool { return !numeric.IsBinary([]float64{v}) }); i >= 0 {
 			return t.BadCell(i, s.Outcome[c], "%s is neither right nor wrong; "+
 				"labels need a 0/1 outcome, which `sbstat score` makes", phrase.Short(values[i]))
 		}

@@ -141,7 +141,7 @@ func (s scale) ends() Range {
 
 // binary reports whether outcomes can only be 0 or 1. On a scale to 100, a sample may have no others by chance.
 func (s scale) binary(columns ...[]float64) bool {
-	return s.Range == unitRange() && isBinary(columns...)
+	return s.Range == unitRange() && numeric.IsBinary(columns...)
 }
 
 // checkMargin refuses a margin that any data would lie within, such as one meant in percentage points.

@@ -60,16 +60,16 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 		}
 		var problem string
 		if keys[level], problem = spec.key(text, lettered); problem != "" {
-			row := slices.Index(keyOf, int32(level))
-			return nil, fault.Gate("%w", t.BadCell(row, spec.Key, "the key %s %s", table.List([]string{text}, 1), problem))
+			row, key := slices.Index(keyOf, int32(level)), table.List([]string{text}, 1)
+			return nil, fault.Gate("%w", t.BadCell(row, spec.Key, "the key %s %s", key, problem))
 		}
 		last = max(last, keys[level].number)
 	}
 
-	cells, unkeyed, stray := memory.Zeros[string](t.Len()), 0, 0
+	marks, unkeyed, stray := memory.Zeros[int32](t.Len()), 0, 0 // none, wrong or right
 	var examples []string
 	isChosen, isKeyed := make([]bool, len(answers)), make([]bool, len(keys))
-	for i := range cells {
+	for i := range marks {
 		answer, key := answers[answerOf[i]], keys[keyOf[i]]
 		if key == (option{}) {
 			unkeyed++
@@ -84,10 +84,10 @@ func Score(t *table.Table, spec ScoreSpec) (*Annotated, error) {
 		} else {
 			isChosen[answerOf[i]], isKeyed[keyOf[i]] = true, true
 		}
-		cells[i] = [2]string{"0", "1"}[numeric.Count(alike)&numeric.Count(answer.number == key.number)]
+		marks[i] = int32(1 + numeric.Count(alike)&numeric.Count(answer.number == key.number))
 	}
 	chosen, keyed := numbersOf(answers, isChosen), numbersOf(keys, isKeyed)
-	r := &Annotated{Table: t.With("is_correct", cells)}
+	r := &Annotated{Table: t.WithCoded("is_correct", []string{"", "0", "1"}, marks)}
 	if stray > 0 {
 		r.Notes.Add("no_option", "%s counted as wrong for being no option, such as %s: "+
 			"check how answers were extracted",

@@ -3,6 +3,7 @@ package numeric
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -76,6 +77,13 @@ func Largest(x []float64) float64 {
 		}
 	}
 	return largest
+}
+
+// IsBinary reports whether every value is 0, 1 or NaN.
+func IsBinary(columns ...[]float64) bool {
+	// One test for all three, since the processor cannot guess which comes next.
+	other := func(v float64) bool { return math.Abs(v*(v-1)) > 0 }
+	return !slices.ContainsFunc(columns, func(column []float64) bool { return slices.ContainsFunc(column, other) })
 }
 
 // Spread returns √Σ(x − x̄)² without overflow or underflow. It is 0 where x differ by rounding alone.
