@@ -4,7 +4,6 @@ package sampling
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sbstat/sbstat/internal/numeric"
 )
@@ -52,13 +51,13 @@ func Concentration(values []float64, counts Counts) (rare, heavy bool) {
 	}
 	// Among many values, a few large ones do not pull the mean off the median.
 	if centre /= n; n > 0 && n <= 1000 {
-		var sorted []float64
+		sorted := make([]float64, 0, int(n))
 		for i, v := range values {
 			for k := 0.0; k < counts.At(i) && !math.IsNaN(v); k++ {
 				sorted = append(sorted, v)
 			}
 		}
-		slices.Sort(sorted)
+		numeric.Sort(sorted)
 		centre = numeric.Quantile(sorted, 0.5)
 	}
 	var first, second, fourth float64
