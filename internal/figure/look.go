@@ -76,7 +76,7 @@ func (l Look) Apply(f plots.Figure, names *Renamer) (plots.Figure, error) {
 		}
 	}
 	if l.Percent && statesFraction(f.CaptionText()) {
-		f.Caption = phrase.Joined(" ", f.Caption, "The figure shows percentages, and this caption gives fractions of 1.")
+		f.Caption = phrase.Joined(" ", f.Caption, "The figure shows percentages, and this caption fractions of 1.")
 	}
 	return f, nil
 }
