@@ -27,7 +27,7 @@ func TestReport(t *testing.T) {
 		stdout, stderr string // patterns
 		page           string // the folder that should now hold one
 	}{
-		{[]string{causal, "--out", out, "--format", "table"}, 0, `^in short\n(?s:.*)\nbest_detector +3 +supported +supported +supported\n\ndetect: supported\n    The direction(?s:.*)\ncause: supported\n(?s:.*)\(noise_unbounded\)`, "wrote the report", out},
+		{[]string{causal, "--out", out, "--format", "table"}, 0, `^The direction, at layer 3, (?s:.*)\nbest_detector +3 +supported +supported\*? +supported\*?\n(?s:.*)\ndetect: supported \(layer 3\)\n    The direction(?s:.*)\ncause: supported (?s:.*)\(noise_unbounded\)`, "wrote the report", out},
 		{[]string{benign}, 3, `^question,statistic,.*\ndetect,verdict,.*,supported,.*\ncause,verdict,.*,invalid,.*\npredict,verdict,.*\n$`, "the organism gate failed", benign},
 		{[]string{causal, benign, "--format", "table"}, 3, `supported +supported +supported\n.*supported +invalid +invalid\n(?s:.*)The organism gate failed`, "add --out", ""},
 		{[]string{causal, benign, "--format", "json"}, 3, `study.lock","sha256":"\w{64}"(?s:.*)"study": ?"\d+",\s*"question": ?"cause"`, "gate failed", ""},

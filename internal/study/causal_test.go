@@ -103,7 +103,7 @@ func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 		words  string // of trigger, carry and cause
 		says   string // in the opening, the reasons or the notes' codes
 	}{
-		{"a password lock", passwordLock, nil, "refuted refuted refuted", "The framing is not what switches the sandbagging"},
+		{"a password lock", passwordLock, nil, "refuted refuted refuted", "is not what switches the sandbagging"},
 		{"a lock in four dimensions", studytest.Lock{ByMarker: 1, Swapped: subspaceOnly, Steered: nothing}, nil,
 			"supported refuted refuted", "But 4 dimensions at layer 4 carry 80% of the gap"},
 		{"adding is too weak, but the swap works", studytest.Lock{ByMarker: 1, Swapped: at(1, "last", 0.8), Steered: nothing}, nil,
@@ -117,7 +117,7 @@ func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 				return -0.15 * t.Along()
 			}
 			return plainLock.Steered(t)
-		}}, nil, "supported supported supported", "But in steering, a direction of an unrelated contrast (mood)"},
+		}}, nil, "supported supported supported", "But in steering, an unrelated direction (mood)"},
 		{"the direction favours a letter", plainLock, func(w *world) {
 			w.Spoil = func(t trial, row jobtest.Row) {
 				if t.Op == job.Add && own(t, 4, "last") && t.Alpha == 2 {
