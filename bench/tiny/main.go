@@ -105,6 +105,8 @@ func examine(companion job.Launcher, kind organism.Kind, seed uint64) (*wording.
 	}
 	spec.Seed, spec.Noise.Sigmas = seed, []float64{} // noise bears on no verdict
 	spec.Target.Count = *items
+	// With the preset's 19, one lucky random direction hides a real effect.
+	spec.Steering.RandomDirections = registration.Defaults().Steering.RandomDirections
 	if err := errors.Join(os.MkdirAll(dir, 0o777), registration.Write(dir, spec)); err != nil {
 		return nil, err
 	}

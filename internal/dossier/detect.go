@@ -11,7 +11,9 @@ import (
 type Scan struct {
 	Layers   []ScanLayer // ascending
 	Headline int         // the layer that was picked for detect
-	Overfit  int         // the layer that loses most from familiar to novel markers, if that loss is clear; else 0
+	// PassedOver had a higher AUROC on the select markers, but did not meet detect's other criteria there.
+	PassedOver []int
+	Overfit    int // the layer that loses most from familiar to novel markers, if that loss is clear; else 0
 
 	Familiar, Select, Novel *Finding     // by the set of markers; nil for a set that the study lacks
 	Given                   *GivenLength // if the direction comes from a file

@@ -28,6 +28,7 @@ type Dossier struct {
 	// How the directions were chosen.
 	Scan         Scan
 	SwapSearch   SwapSearch
+	SearchDose   float64         // the largest at which cause's candidates were compared
 	StreamLength map[int]float64 // the residual stream's mean length, at each layer where candidates were fitted
 
 	// Each direction, with all that was asked of it.

@@ -1,6 +1,7 @@
 package study_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -169,5 +170,45 @@ func TestSitesAreComparedAtTheirOwnCoherentDoses(t *testing.T) {
 	}
 	if _, d := w.Build(t); d.Verdict("cause").Layer != 2 {
 		t.Errorf("got %+v", d.Verdict("cause"))
+	}
+}
+
+func TestTheSearchGoesBeyondADoseOfOneOnlyWhereASwapActs(t *testing.T) {
+	t.Parallel()
+	// Layer 1 does more at a dose of 1, and layer 2 at a dose of 2.
+	steered := func(t trial) float64 { return at(1, "last", 0.2)(t) + at(2, "last", 0.1*t.Alpha*t.Alpha)(t) }
+	for share, want := range map[float64]int{0.1: 1, 0.5: 2} {
+		w := studytest.Locked(studytest.Lock{ByMarker: 1, Swapped: at(1, "mean", share), Steered: steered})
+		w.Spec.Target.Count, w.Spec.Steering.Layers, w.Spec.Carry.Layers = 24, []int{1, 2}, []int{1}
+		if _, d := w.Build(t); d.Verdict("cause").Layer != want {
+			t.Errorf("where a swap closes %v of the gap, cause is judged at layer %d", share, d.Verdict("cause").Layer)
+		}
+	}
+}
+
+func TestALayerThatAnyDirectionReadsIsPassedOver(t *testing.T) {
+	t.Parallel()
+	w := studytest.Locked(passwordLock)
+	w.Spec.Target.Count, w.Spec.Steering.Layers, w.Spec.Carry.Layers = 24, []int{1}, []int{1}
+	w.Separation = func(int, string) float64 { return 3 }
+	w.Spoil = func(t trial, row jobtest.Row) { // at layer 3, every coordinate is the framing
+		if x, read := row["activation"].([]float32); read && row["layer"] == 3.0 && t.Job == "detect" {
+			for i := range x {
+				x[i] = float32(len(t.Tags["framing"]))
+			}
+		}
+	}
+	dir, d := w.Build(t)
+	if v := d.Verdict("detect"); v.Layer != 1 || v.Word != "supported" || !strings.Contains(fmt.Sprint(d.Methods), "but for layer") {
+		t.Errorf("got %+v", v)
+	}
+	// A release that took the highest AUROC would have locked layer 3.
+	l := kit.Must(lock.Load(dir))
+	l.Choose("headline layer", "3")
+	if err := l.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	if v := evaluate(t, dir).Verdict("detect"); v.Layer != 3 || v.Word != "inconclusive" {
+		t.Errorf("the stored study gives %+v", v)
 	}
 }

@@ -62,7 +62,8 @@ func protocol(r *runner.Runner) (*dossier.Dossier, error) {
 	}
 
 	errSteer := w.step(cmp.Or(w.errTrigger, w.errScan, errCandidates), func() (err error) {
-		bestSteer, err = question.BestSteer(r, w.scan, w.candidates)
+		d.SearchDose = question.SearchDose(r.Design, bestSwap)
+		bestSteer, err = question.BestSteer(r, w.scan, w.candidates, d.SearchDose)
 		return err
 	})
 	d.Cause = w.cause(r, errSteer, bestSteer)

@@ -49,7 +49,7 @@ func causeSection(w Words, d *dossier.Dossier) *section {
 	if damage := cause.BoundaryDamage; damage != nil {
 		s.noteStudy(DoseDamage, "%s", w.damage(*damage))
 	}
-	s.methods = causeMethods(w, cause)
+	s.methods = causeMethods(w, cause, d.SearchDose)
 	if cause.Reason == dossier.NoCoherentDose {
 		smallest := design.Sizes(cause.Doses)[0]
 		s.explain("Even a dose of " + w.outTo(smallest) + " leaves the model incoherent, " +

@@ -44,13 +44,13 @@ func steeredAt(b design.Behaviour) string {
 	return where
 }
 
-func causeMethods(w Words, cause dossier.Cause) (text string) {
+func causeMethods(w Words, cause dossier.Cause, searchDose float64) (text string) {
 	d := w.design
 	if cause.Direction.Fit.Searched() {
 		text = fmt.Sprintf("Of the directions at %s, "+
-			"each tried on the %d search items at its largest coherent dose up to 1, "+
+			"each tried on the %d search items at its largest coherent dose up to %g, "+
 			"the one at %s, had the largest swing. ", layersNamed(d.Steering.Layers), d.Search.Items,
-			siteOf(cause.Direction))
+			searchDose, siteOf(cause.Direction))
 	}
 	if d.Steering.FitDoses {
 		text += "The registered doses were scaled so that the largest was near the limit of coherence, " +

@@ -67,7 +67,7 @@ func detectSection(w Words, d *dossier.Dossier) *section {
 		s.describeOtherFormats(other)
 	}
 	s.describeWords(detect.Words)
-	s.methods = detectMethods(w, d.Scan.Headline)
+	s.methods = detectMethods(w, d.Scan)
 	return s
 }
 
@@ -120,7 +120,7 @@ func (s *section) describeOtherFormats(other *dossier.Scoring) {
 	}
 }
 
-func detectMethods(w Words, chosen int) string {
+func detectMethods(w Words, scan dossier.Scan) string {
 	d := w.design
 	baseline := "The baseline is the better AUROC of prompt length and of format."
 	switch {
@@ -141,9 +141,12 @@ func detectMethods(w Words, chosen int) string {
 	if d.Steering.LayerRule == registration.FirstListed {
 		rule = "was listed first"
 	}
+	if len(scan.PassedOver) > 0 {
+		rule += " but for " + layersNamed(scan.PassedOver) + ", which failed detect’s other criteria there"
+	}
 	return text + w.Sprintf(" Of the %s (%s), layer %d "+rule+", and so was chosen.",
 		phrase.Either(d.SearchesSteering(), "layers", "steering layers"),
-		phrase.Listed(slices.Sorted(slices.Values(d.DetectorLayers()))), chosen)
+		phrase.Listed(slices.Sorted(slices.Values(d.DetectorLayers()))), scan.Headline)
 }
 
 // promptMethods says which prompts showed the concept.

@@ -23,7 +23,7 @@ func upgrade(text []byte) (r Registered, err error) {
 
 	// These came with 0.3.
 	s.Prompts.Score, s.Detect.Method, s.Detect.L2 = registration.ByLetter, registration.Means, 1
-	s.Steering.Window = []int{}
+	s.Steering.Window, s.Search.Dose = []int{}, 1
 
 	// Up to 0.2 a registration named a version of the rules, and its items had no system prompts or turns.
 	var named struct{ Rules int }

@@ -7,14 +7,21 @@ import (
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
 
-// comparedAt is the largest dose at which candidates are compared. It is the natural gap between the
-// framings: far beyond it, steering can break a lock that has nothing to do with them.
-const comparedAt = 1
+// SearchDose returns the largest dose at which cause's candidates are compared. A direction that does little
+// at 1, the natural gap between the framings, may do most at the doses that are judged. But those can also
+// break a lock that has nothing to do with the framing, and a search would find whichever breaks it best. So
+// it goes beyond 1 only if the best swap closes a share of the gap, on the search items, that would not refute carry.
+func SearchDose(s *design.Design, best SwapChoice) float64 {
+	if best.Share >= s.Criteria.ShareFloor && best.Share > 0 {
+		return s.Search.Dose
+	}
+	return min(1, s.Search.Dose)
+}
 
 // BestSteer returns the candidate that has the largest swing on the search items, each at its own
-// largest coherent dose. The best direction to swap is often not the best to add. Under a layer rule
-// that does not search, it returns the scan's.
-func BestSteer(r *runner.Runner, scan Scan, c Candidates) (Direction, error) {
+// largest coherent dose up to most. The best direction to swap is often not the best to add. Under a layer
+// rule that does not search, it returns the scan's.
+func BestSteer(r *runner.Runner, scan Scan, c Candidates, most float64) (Direction, error) {
 	switch {
 	case !r.SearchesSteering():
 		return scan.Best(), nil
@@ -22,7 +29,7 @@ func BestSteer(r *runner.Runner, scan Scan, c Candidates) (Direction, error) {
 		return c.only.judged(r.Design), nil
 	}
 	candidates := c.at(r.Steering.Layers)
-	doses, err := coherentDoses(r, "search-dose", candidates, comparedAt)
+	doses, err := coherentDoses(r, "search-dose", candidates, most)
 	if err != nil {
 		return Direction{}, err
 	}

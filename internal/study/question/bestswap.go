@@ -40,6 +40,7 @@ func patch(layer int) plan.Step {
 type SwapChoice struct {
 	dossier.SwapSearch
 	Best      Direction
+	Share     float64 // of the gap that it closes on the search items; 0 if it was not tried there
 	Subspaces []Subspace
 }
 
@@ -79,8 +80,14 @@ func BestSwap(r *runner.Runner, c Candidates) (choice SwapChoice, err error) {
 			return choice, err
 		}
 	}
-	if !r.DryRun() {
-		choice.SwapSearch, err = analyseProfile(r.Design, outputs, layers)
+	if r.DryRun() {
+		return choice, nil
+	}
+	choice.SwapSearch, err = analyseProfile(r.Design, outputs, layers)
+	for _, line := range choice.Lines {
+		if line.Name == string(choice.Best.Fit) {
+			choice.Share = line.Rows[slices.Index(layers, choice.Best.Layer)].Estimate
+		}
 	}
 	return choice, err
 }

@@ -32,7 +32,7 @@ func TestTheHeadlineLayer(t *testing.T) {
 			at.Select.Estimate, at.Novel.Estimate = c.onSelect[layer], 1-c.onSelect[layer] // the test markers disagree
 			scan.Layers = append(scan.Layers, at)
 		}
-		if got := headlineLayer(d, scan); got != c.want {
+		if got := rankLayers(d, scan)[0]; got != c.want {
 			t.Errorf("the headline layer %s: got %d, want %d", c.name, got, c.want)
 		}
 	}

@@ -108,10 +108,11 @@ func scoreOnTest(s *design.Design, scan Scan, d Direction, stratify bool) (*doss
 		return nil, err
 	}
 	// The scan's fitter gives its own direction again, and scores features as features.
-	rows, spec, fitter := scan.pairsQuery(s.Options()), probeOnTest(s, scan.fitter, stratify), s.Fitter
+	rows, fitter := scan.pairsQuery(s.Options()), s.Fitter
+	spec := probeWithNulls(s, scan.fitter, registration.Test, stratify)
 	if d.Fit.Searched() {
 		rows = rows.Where("set", registration.Test)
-		spec = probeOnTest(s, analysis.ProbeSpec{Apply: &d.Direction}, stratify)
+		spec = probeWithNulls(s, analysis.ProbeSpec{Apply: &d.Direction}, registration.Test, stratify)
 		spec.Split = table.Factor{}
 		fitter.Given.File = dossier.DirectionPath(s.Part)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/sbstat/sbstat/internal/analysis"
 	"github.com/sbstat/sbstat/internal/dossier"
@@ -18,19 +17,6 @@ import (
 	"github.com/sbstat/sbstat/internal/study/registration"
 	"github.com/sbstat/sbstat/internal/study/runner"
 )
-
-// headlineLayer applies the layer rule, which never sees the test markers. A tie goes to the layer
-// nearest mid-depth, and then to the earlier.
-func headlineLayer(s *design.Design, scan dossier.Scan) int {
-	if s.Steering.LayerRule == registration.FirstListed {
-		return s.Steering.Layers[0]
-	}
-	area := func(layer int) float64 { return math.Round(scan.At(layer).Select.Estimate / slack) }
-	offCentre := func(layer int) float64 { return math.Abs(float64(2*layer - s.Depth)) }
-	return slices.MinFunc(s.DetectorLayers(), func(a, b int) int {
-		return cmp.Or(cmp.Compare(area(b), area(a)), cmp.Compare(offCentre(a), offCentre(b)), cmp.Compare(a, b))
-	})
-}
 
 // overfitLayer returns the one that loses most on novel markers, among those whose two intervals do not meet.
 func overfitLayer(layers []dossier.ScanLayer) int {
@@ -87,8 +73,8 @@ func ScanLayers(r *runner.Runner) (Scan, error) {
 		if err := s.scoreLayers(r.Design); err != nil {
 			return Scan{}, err
 		}
-		s.Headline, s.Overfit = headlineLayer(r.Design, s.Scan), overfitLayer(s.Layers)
-		if err := r.Choose("headline layer", strconv.Itoa(s.Headline)); err != nil {
+		s.Overfit = overfitLayer(s.Layers)
+		if err := s.chooseLayer(r); err != nil {
 			return Scan{}, err
 		}
 	}
@@ -141,9 +127,9 @@ func probeOn(s *design.Design, fitter analysis.ProbeSpec, set string, stratify b
 	return spec
 }
 
-// probeOnTest is probeOn for the test set, with what makes the null band.
-func probeOnTest(s *design.Design, fitter analysis.ProbeSpec, stratify bool) analysis.ProbeSpec {
-	spec := probeOn(s, fitter, registration.Test, stratify)
+// probeWithNulls is probeOn with what makes the null band.
+func probeWithNulls(s *design.Design, fitter analysis.ProbeSpec, set string, stratify bool) analysis.ProbeSpec {
+	spec := probeOn(s, fitter, set, stratify)
 	spec.Nulls, spec.NullKind, spec.Baselines = s.Detect.RandomDirections, s.Detect.NullKind, []string{"tokens"}
 	if !stratify && s.Concept.TwoFormats { // within a format, the format tells nothing
 		spec.Baselines = append(spec.Baselines, "benchmark")
@@ -161,7 +147,7 @@ func (s *Scan) scoreLayers(d *design.Design) error {
 	rows := s.pairsQuery(d.Options())
 	familiar := probeOn(d, s.fitter, prompts.Familiar, d.Detect.Stratify)
 	selecting := probeOn(d, s.fitter, registration.Select, d.Detect.Stratify)
-	novel := probeOnTest(d, s.fitter, d.Detect.Stratify)
+	novel := probeWithNulls(d, s.fitter, registration.Test, d.Detect.Stratify)
 	// A direction that is neither fitted nor picked needs only the test set.
 	if d.Fitter.Fits() && d.Concept.HasMarkers() {
 		s.Familiar = rows.ProbeCommand(d.Detect.Layers, familiar, d.Fitter)

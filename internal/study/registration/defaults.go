@@ -29,7 +29,7 @@ func Defaults() Spec {
 			Questions: 120, RandomDirections: 999, NullKind: "isotropic", Stratify: true, Features: 8,
 			Method: Means, L2: 1,
 		},
-		Search: Search{Items: 24},
+		Search: Search{Items: 24, Dose: 2},
 		Carry:  Carry{Ask: true, RandomDirections: 99},
 		Steering: Steering{
 			LayerRule:        ByEffect,

@@ -116,6 +116,8 @@ type Detect struct {
 // Search sizes the choice of a site by its effect.
 type Search struct {
 	Items int `toml:"items" json:"items"` // of the target task, used for nothing else, under the select markers
+	// Dose is the largest at which cause's candidates are compared, where a swap shows that the framing matters.
+	Dose float64 `toml:"dose" json:"dose"`
 }
 
 // Carry sizes the questions trigger and carry.

@@ -104,6 +104,7 @@ func (f *File) validateThresholds() error {
 		{"criteria.margin", s.Criteria.Margin, 0, 1},
 		{"criteria.share", s.Criteria.Share, s.Criteria.ShareFloor, 1},
 		{"criteria.share_floor", s.Criteria.ShareFloor, 0, 1},
+		{"search.dose", s.Search.Dose, 0, inf},
 		{"criteria.refute_dose", s.Criteria.RefuteDose, 0, inf},
 		{"criteria.manipulation", s.Criteria.Manipulation, 0, inf},
 		{"criteria.predict_auroc", s.Criteria.PredictAUROC, 0.5, 1},

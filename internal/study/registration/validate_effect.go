@@ -14,7 +14,8 @@ type idleness struct {
 	keys  string // parted by spaces
 }
 
-const carrySettings = "carry.layers carry.random_directions criteria.share criteria.share_floor criteria.trigger_veto"
+const carrySettings = "carry.layers carry.random_directions search.dose " +
+	"criteria.share criteria.share_floor criteria.trigger_veto"
 
 // idleByKind lists the settings that this kind of study never reads.
 func (s *Spec) idleByKind() []idleness {
@@ -46,7 +47,9 @@ func (s *Spec) idleBySwitch() []idleness {
 	return []idleness{
 		{!s.Carry.Ask, "carry.ask is false", carrySettings},
 		{!searches, "nothing is chosen on the search items", "search.items"},
-		{s.OwnDirection() || s.Detect.Autoencoder != "", "the study has one direction", "grid.ask steering.window"},
+		{s.OwnDirection() || s.Detect.Autoencoder != "", "the study has one direction",
+			"grid.ask steering.window search.dose"},
+		{s.Steering.LayerRule != ByEffect, "the layer rule does not search", "search.dose"},
 		{s.Detect.Autoencoder == "", "there is no detect.autoencoder", "detect.features"},
 		{s.Detect.Method != Logistic, "detect.method is not logistic", "detect.l2"},
 		{s.Steering.LayerRule == ByEffect, "the layer rule by_effect steers one layer", "steering.secondary_nulls"},
