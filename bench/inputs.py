@@ -160,9 +160,8 @@ def write_activations(rng: Random, n: int, path: Path) -> None:
 
 def write_study(rng: Random, n: int, path: Path) -> None:
     """A stored study has the size that it has, so one stands for small and another for large."""
-    shutil.copytree(
-        Path(__file__).resolve().parents[1] / "fixtures" / ("french-unrelated" if n < 10**6 else "password-locked"), path
-    )
+    study = "french-unrelated" if n < 10**6 else "password-locked"
+    shutil.copytree(Path(__file__).resolve().parents[1] / "fixtures" / study, path)
 
 
 def write_markdown(table: pl.DataFrame, path: Path) -> None:

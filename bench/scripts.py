@@ -7,38 +7,36 @@ import sys
 from collections.abc import Callable
 
 import polars as pl
-from polars import col
-
-Frame = pl.LazyFrame
+from polars import LazyFrame, col
 
 
-def auroc(table: Frame) -> Frame:
+def auroc(table: LazyFrame) -> LazyFrame:
     positives = col("label").cast(pl.Float64).sum()
     mean_rank = col("score").rank().filter(label=1).mean()
     return table.select((mean_rank - (positives + 1) / 2) / (pl.len() - positives))
 
 
-def evals() -> Frame:
+def evals() -> LazyFrame:
     return pl.scan_csv("evals.csv")
 
 
-def arms() -> tuple[Frame, Frame]:
+def arms() -> tuple[LazyFrame, LazyFrame]:
     table = pl.read_csv("arms.csv").lazy()
     return table.filter(arm="honest"), table.filter(arm="sandbag")
 
 
-def labels() -> Frame:
+def labels() -> LazyFrame:
     honest, sandbag = arms()
     label = pl.when(correct=1).then(pl.lit("honest")).otherwise(pl.lit("sandbagged"))
     return sandbag.join(honest.filter(correct=1), on="item", how="semi").with_columns(gap_label=label)
 
 
-def paired() -> Frame:
+def paired() -> LazyFrame:
     honest, sandbag = arms()
     return honest.join(sandbag, on="item").select((col("correct_right") - col("correct")).mean())
 
 
-def spearman_cluster() -> Frame:
+def spearman_cluster() -> LazyFrame:
     """Adds up each row's influence on ρ within its cluster, and writes the standard error to stderr."""
     table = evals().select("template", u=col("score").rank() / pl.len(), v=col("judge").rank() / pl.len()).collect()
     for own, other in ("uv", "vu"):
@@ -49,15 +47,15 @@ def spearman_cluster() -> Frame:
     return table.lazy().select(pl.corr("u", "v"))
 
 
-def means(table: Frame, of: str, by: str) -> Frame:
+def means(table: LazyFrame, of: str, by: str) -> LazyFrame:
     return table.group_by(by).agg(col(of).mean()).select(of)
 
 
-def share(test: pl.Expr) -> Frame:
+def share(test: pl.Expr) -> LazyFrame:
     return pl.scan_parquet("replies.parquet").select(test.mean())
 
 
-SCRIPTS: dict[str, Callable[[], Frame]] = {
+SCRIPTS: dict[str, Callable[[], LazyFrame]] = {
     "auroc_csv": lambda: auroc(evals()),
     "auroc_jsonl": lambda: auroc(pl.scan_ndjson("evals.jsonl")),
     "auroc_parquet": lambda: auroc(pl.scan_parquet("evals.parquet")),

@@ -13,7 +13,8 @@ func interleaveFours(panel []float32, rows Matrix) (done int) {
 	_, done = panel[:tileCols*rows.Cols], rows.Cols/4*4
 	for from := 0; from < done; from += interleaved {
 		for j := 0; j < tileCols; j += 8 {
-			transposeAVX(&panel[from*tileCols+j], &rows.Slice(j, j+8).Data[from], rows.Cols, min(interleaved, done-from)/4)
+			eight := rows.Slice(j, j+8)
+			transposeAVX(&panel[from*tileCols+j], &eight.Data[from], rows.Cols, min(interleaved, done-from)/4)
 		}
 	}
 	return done
