@@ -26,7 +26,8 @@ func writeCSV(w *bufio.Writer, s sheet, terminal bool) {
 	_, err := w.Write(appendRows(nil, c.spell(slices.Clone(s.header)), 1))
 	for col := 0; col < len(s.header) && s.table != nil; col++ {
 		texts := s.table.FewTexts(col)
-		c.isPlain[col] = texts != nil && slices.Equal(texts, c.spell(s.shown(slices.Clone(texts), col)))
+		c.isPlain[col] = len(s.header) > 1 && s.table.IsFormatted(col) ||
+			texts != nil && slices.Equal(texts, c.spell(s.shown(slices.Clone(texts), col)))
 	}
 	size, blocks := cellsInBlock/max(len(s.header), 1)+1, make([][]byte, 1)
 	if s.table != nil { // its cells may be read from several goroutines
@@ -46,7 +47,7 @@ func writeCSV(w *bufio.Writer, s sheet, terminal bool) {
 type speller struct {
 	sheet
 	terminal bool
-	isPlain  []bool // the column of a table has few texts, and each is written as it is
+	isPlain  []bool // each cell of a table's column is known to be written as it is
 }
 
 // appendBlock takes the rows a few at a time and column by column, in which order branches can be predicted.

@@ -4,12 +4,14 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/table"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
 func TestCSVIsWhatTheStandardLibraryWrites(t *testing.T) {
@@ -44,6 +46,27 @@ func TestStoredTextIsNotReadAsNumbers(t *testing.T) {
 	err := Table(&got, table.New(nil, stored, table.TextColumn("typed", []string{"45%", "NA"})), Options{Format: "csv", AsRead: true})
 	if err != nil || got.String() != "stored,typed\n45%,0.45\nNA,\n" {
 		t.Errorf("got %q and %v", got.String(), err)
+	}
+}
+
+// Columns that are known to need no care must come out as they would with it.
+func TestFormattedNumbersAreWrittenAsOtherCellsAre(t *testing.T) {
+	values := []float64{-1.5, math.NaN(), math.Inf(-1), -1e-9, 1e30}
+	cells := kit.Map(values, table.FormatNumber)
+	marked, stacked := table.TextColumn("x", cells), table.TextColumn("x", cells[:4])
+	marked.MarkFormatted(len(cells))
+	stacked.MarkFormatted(4)
+	stacked.Append(table.TextColumn("x", []string{"-a,b"}))
+	for want, columns := range map[string][]*table.Column{
+		"x\n-1.5\n\"\"\n-inf\n-1e-09\n1e+30\n": {marked},
+		"x,n,x\n-1.5,-1.5,-1.5\n,,\n-inf,-inf,-inf\n-1e-09,-1e-09,-1e-09\n1e+30,1e+30,\"'-a,b\"\n": {
+			marked, table.NumberColumn("n", values), stacked,
+		},
+	} {
+		var got strings.Builder
+		if err := Table(&got, table.New(nil, columns...), Options{Format: "csv", AsRead: true}); err != nil || got.String() != want {
+			t.Errorf("got %q and %v, want %q", got.String(), err, want)
+		}
 	}
 }
 

@@ -35,13 +35,13 @@ func (c *Column) Append(piece *Column) {
 		c.spellings = append(c.spellingsSoFar(), piece.spellings...)
 	}
 	c.numbers, c.storedAsText = append(c.numbers, piece.numbers...), c.storedAsText || piece.storedAsText
-	if c.use == Text {
+	if c.formatted += piece.formatted; c.use == Text {
 		c.appendTexts(piece)
 	}
 }
 
 func (c *Column) appendTexts(piece *Column) {
-	if c.list == nil && piece.list != nil && c.Len() <= piece.Len() {
+	if c.list == nil && piece.list != nil && !c.staysCoded && c.Len() <= piece.Len() {
 		c.makeList()
 	}
 	switch {
@@ -65,7 +65,7 @@ func (c *Column) appendTexts(piece *Column) {
 // Reset empties the column and keeps its memory.
 func (c *Column) Reset() {
 	c.codes, c.levels, c.numbers, c.bad = c.codes[:0], c.levels[:0], c.numbers[:0], c.bad[:0]
-	c.spellings, c.hashes, c.storedAsText = c.spellings[:0], c.hashes[:0], false
+	c.spellings, c.hashes, c.storedAsText, c.formatted = c.spellings[:0], c.hashes[:0], false, 0
 	clear(c.slots)
 	if c.use == Text {
 		clear(c.single[:])

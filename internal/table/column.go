@@ -32,6 +32,7 @@ type Column struct {
 	list         *list
 	staysCoded   bool
 	storedAsText bool
+	formatted    int         // see MarkFormatted
 	single       *[256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
 
 	// Number and Outcome. A cell that is no number is an error only if its row is used, so it is
@@ -92,7 +93,14 @@ func (c *Column) text(row int) string {
 // Add appends a cell as it was written. An empty cell is missing. The column keeps no reference to text.
 func (c *Column) Add(text string) {
 	if c.use == Text {
-		c.addText(text)
+		if len(text) <= longestCopied {
+			c.Keep(text)
+			return
+		}
+		if c.list != nil {
+			c.makeCoded()
+		}
+		c.addCode(c.code(text))
 		return
 	}
 	x, ok := c.use.parse(text)
@@ -105,37 +113,32 @@ func (c *Column) Add(text string) {
 	c.numbers = append(c.numbers, x)
 }
 
-func (c *Column) addText(text string) {
-	if c.list != nil && len(text) > longestListed {
-		c.makeCoded()
-	}
-	if l := c.list; l != nil {
+// Keep is Add for a text whose memory never changes, so that a long one need not be copied.
+func (c *Column) Keep(text string) {
+	switch l := c.list; {
+	case c.use != Text:
+		c.Add(text)
+	case l != nil:
 		if l.add(text); l.reviewed < l.len() {
 			c.review()
 		}
-		return
-	}
-	if c.codes = append(c.codes, c.code(text)); len(c.levels) >= fewLevels {
-		c.review()
+	case len(text) > longestCopied:
+		c.addCode(c.share(text, hashOf(text)))
+	default:
+		c.addCode(c.code(text))
 	}
 }
 
-// Keep is Add for a text whose memory never changes, so that a long one need not be copied.
-func (c *Column) Keep(text string) {
-	if c.use != Text || len(text) <= longestListed {
-		c.Add(text)
-		return
+func (c *Column) addCode(code int32) {
+	if c.codes = append(c.codes, code); len(c.levels) >= fewLevels {
+		c.review()
 	}
-	if c.list != nil {
-		c.makeCoded()
-	}
-	c.codes = append(c.codes, c.share(text, hashOf(text)))
 }
 
 // AddAgain appends the text that an earlier row of a Text column has.
 func (c *Column) AddAgain(row int) {
 	if c.list != nil {
-		c.addText(c.list.at(row))
+		c.Keep(c.list.at(row))
 		return
 	}
 	c.codes = append(c.codes, c.codes[row])
@@ -186,6 +189,9 @@ func (c *Column) AddTruth(x float64) {
 
 // MarkText records that the file stores cells of the column as text, even if they look like numbers.
 func (c *Column) MarkText() { c.storedAsText = true }
+
+// MarkFormatted records that n more of the cells are empty or are numbers as this program writes them.
+func (c *Column) MarkFormatted(n int) { c.formatted += n }
 
 func (u Use) parse(text string) (float64, bool) {
 	switch u {

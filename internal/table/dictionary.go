@@ -74,7 +74,7 @@ func (d *dictionary) intern(text string, hash uint32) int32 {
 
 // keep is share for a long text. A short one is copied, so that it holds on to no buffer.
 func (d *dictionary) keep(text string, hash uint32) int32 {
-	if len(text) > longestListed {
+	if len(text) > longestCopied {
 		return d.share(text, hash)
 	}
 	return d.intern(text, hash)
@@ -87,7 +87,7 @@ func (d *dictionary) reserve(n int) {
 	}
 	old, size := d.slots, 1<<bits.Len(uint(2*(len(d.levels)+n)-1))
 	d.slots = memory.Zeros[uint64](size)
-	d.levels, d.hashes = grown(d.levels, size/2-len(d.levels)), grown(d.hashes, size/2-len(d.levels))
+	d.levels, d.hashes = grown(d.levels, n), grown(d.hashes, n)
 	mask := len(d.slots) - 1
 	for _, taken := range old {
 		if taken == 0 {

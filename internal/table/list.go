@@ -7,9 +7,8 @@ import (
 	"github.com/sbstat/sbstat/internal/memory"
 )
 
-// A list holds short texts that hardly recur, such as ids and measurements, one after another. They are often
-// only printed or parsed, and searching for each among the others would take longer than either. The collector
-// has nothing to scan in a list.
+// A list holds texts that hardly recur, such as ids and measurements, one after another. They are often only
+// printed or parsed, and searching for each among the others would take longer than either.
 type list struct {
 	// Text i lies between marks i and i+1, each of which is a block's index above an offset in it. Where
 	// the blocks differ, the text opens the second.
@@ -29,7 +28,7 @@ type list struct {
 
 const (
 	fewLevels     = 1024 // a dictionary of so many stays in the processor's cache
-	longestListed = 64   // bytes: a file can repeat a longer text at little cost to itself
+	longestCopied = 64   // bytes: a file can repeat a longer text at little cost to itself, so a list only shares it
 	mostRepeats   = 4    // texts that come again more often take less room as levels
 	sampled       = 61   // one text in so many is looked for; a prime falls in step with no design
 )
@@ -46,7 +45,13 @@ func (l *list) at(row int) string {
 	return l.blocks[end>>32][uint32(start):uint32(end)]
 }
 
+// add copies a short text, and makes a long one a block.
 func (l *list) add(text string) {
+	if len(text) > longestCopied {
+		l.marks = append(l.marks, uint64(len(l.blocks))<<32+uint64(len(text)))
+		l.blocks, l.inFree = append(l.blocks, text), false
+		return
+	}
 	mark := l.marks[len(l.marks)-1]
 	if !l.inFree || len(text) > len(l.free) {
 		mark = l.openBlock()
@@ -58,7 +63,7 @@ func (l *list) add(text string) {
 // openBlock returns the mark of a new block, with room for a text. Bytes that have been written never change.
 func (l *list) openBlock() uint64 {
 	const smallest, largest = 16 << 10, 8 << 20
-	if len(l.free) < longestListed {
+	if len(l.free) < longestCopied {
 		l.size = min(max(2*l.size, smallest), largest)
 		l.free = memory.Zeros[byte](l.size)
 	}
@@ -141,14 +146,7 @@ func (c *Column) review() {
 	}
 }
 
-// makeList turns the column into a list, unless it has a long text.
 func (c *Column) makeList() {
-	for _, level := range c.levels {
-		c.staysCoded = c.staysCoded || len(level) > longestListed
-	}
-	if c.staysCoded {
-		return
-	}
 	c.list = newList(cap(c.codes))
 	for _, code := range c.codes {
 		c.list.add(c.levels[code])
@@ -161,6 +159,6 @@ func (c *Column) makeCoded() {
 	l := c.list
 	c.list, c.staysCoded, c.codes = nil, true, memory.Make[int32](0, cap(l.marks))
 	for row := range l.len() {
-		c.codes = append(c.codes, c.code(l.at(row)))
+		c.Keep(l.at(row))
 	}
 }

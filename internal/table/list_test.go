@@ -47,7 +47,7 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 				buffer = fmt.Append(buffer[:0], r.IntN(values))
 				switch kind := r.IntN(20_000); {
 				case kind == 0:
-					buffer = append(buffer, strings.Repeat("x", longestListed)...)
+					buffer = append(buffer, strings.Repeat("x", longestCopied)...)
 				case kind < 500:
 					buffer = buffer[:0]
 				case kind < 1000 && piece.Len() > 0:
@@ -56,8 +56,12 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 					cells = append(cells, cells[start+row])
 					continue
 				}
-				piece.AddBytes(buffer)
-				cells = append(cells, string(buffer))
+				if cells = append(cells, string(buffer)); r.IntN(100) > 0 {
+					piece.AddBytes(buffer)
+				} else {
+					cells[len(cells)-1] += strings.Repeat("y", r.IntN(2*longestCopied))
+					piece.Keep(cells[len(cells)-1])
+				}
 			}
 			if whole.Append(piece); r.IntN(4) == 0 {
 				whole.Grow(100)
@@ -68,7 +72,7 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 	})
 }
 
-func TestOnlyShortTextsThatHardlyRecurAreListed(t *testing.T) {
+func TestOnlyTextsThatHardlyRecurAndAreCheapToHoldAreListed(t *testing.T) {
 	const rows = 20_000
 	for _, c := range []struct {
 		name   string
@@ -79,7 +83,7 @@ func TestOnlyShortTextsThatHardlyRecurAreListed(t *testing.T) {
 		{"two arms", func(i int) string { return fmt.Sprint(i % (rows / 2)) }, true},
 		{"ten runs", func(i int) string { return fmt.Sprint(i % (rows / 10)) }, false},
 		{"ten rows an item", func(i int) string { return fmt.Sprint(i / 10) }, false},
-		{"a late reply", func(i int) string { return fmt.Sprint(i, strings.Repeat("x", i/(rows-1)*longestListed)) }, false},
+		{"a late reply", func(i int) string { return fmt.Sprint(i, strings.Repeat("x", i/(rows-1)*longestCopied)) }, false},
 	} {
 		cells := make([]string, rows)
 		for i := range cells {

@@ -23,7 +23,8 @@ func TestInterleavedNumbersKeepTheirFaultsAndSpellings(t *testing.T) {
 			want.Add(cell)
 		}
 		got := kit.Must(New(nil, columns[0], columns[2]).Interleaved("x", names))
-		if fmt.Sprint(got.numbers, got.bad, got.spellingsSoFar()) != fmt.Sprint(want.numbers, want.bad, want.spellingsSoFar()) {
+		if fmt.Sprint(got.numbers, got.bad) != fmt.Sprint(want.numbers, want.bad) ||
+			!slices.Equal(got.spellingsSoFar(), want.spellingsSoFar()) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})

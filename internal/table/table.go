@@ -106,6 +106,13 @@ func (t *Table) view(origins []int32) *Table {
 // StoredAsText reports whether the column at index col is text by its file's own account, as in JSON or Parquet.
 func (t *Table) StoredAsText(col int) bool { return t.columns[col].storedAsText }
 
+// IsFormatted reports whether every cell of the column at index col is known to be empty or a number as this
+// program writes it.
+func (t *Table) IsFormatted(col int) bool {
+	c := t.columns[col]
+	return c.formatted == c.Len() || c.use != Text && len(c.bad) == 0
+}
+
 // KeepsText reports whether the column at index col holds its cells as they were written.
 func (t *Table) KeepsText(col int) bool { return t.columns[col].use == Text }
 
