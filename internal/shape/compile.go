@@ -45,6 +45,7 @@ func compile(expression string, columns map[string]*values, at *cursor) (*vm.Pro
 	ast.Walk(&s.tree.Node, visitor(adaptArithmetic))
 	_, _ = checker.Check(s.tree, s.config)
 	ast.Walk(&s.tree.Node, visitor(noticeUndefined))
+	ast.Walk(&s.tree.Node, visitor(s.adaptContains))
 	if _, err := checker.Check(s.tree, s.config); err != nil {
 		for _, m := range s.mentions {
 			v := columns[m.name]
@@ -190,6 +191,23 @@ func (s *syntax) adaptSearch(slot *ast.Node) {
 			expr.Function("matches "+pattern.Value, found.matches, new(func(string) bool))(s.config)
 			ast.Patch(slot, call("matches "+pattern.Value, n.Left))
 		}
+	}
+}
+
+// adaptContains has a sieve stand in for contains, where the word is in quotes and is sought in text.
+func (s *syntax) adaptContains(slot *ast.Node) {
+	n, ok := (*slot).(*ast.BinaryNode)
+	if !ok || n.Operator != "contains" || n.Left.Type().Kind() != reflect.String {
+		return
+	}
+	if word, ok := n.Right.(*ast.StringNode); ok && word.Value != "" {
+		words := newSieve([]string{word.Value}, false)
+		finds := func(args ...any) (any, error) {
+			text, _ := args[0].(string) // a conditional may give nil, which holds nothing
+			return words.finds(text), nil
+		}
+		expr.Function("contains "+word.Value, finds, new(func(string) bool))(s.config)
+		ast.Patch(slot, call("contains "+word.Value, n.Left))
 	}
 }
 

@@ -2,11 +2,14 @@ package shape
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
-func TestLowerAndHoldsAgreeWithTheStandardLibrary(t *testing.T) {
+func TestLowerAndTheSieveAgreeWithTheStandardLibrary(t *testing.T) {
 	pieces := strings.Split("a b c A Z @ [ ` { \x00 \x7f É İ \u212a \xff abcABCab", " ")
 	rng, l := rand.New(rand.NewPCG(1, 2)), &lowerer{}
 	draw := func(n, kinds int) (text string) {
@@ -15,13 +18,23 @@ func TestLowerAndHoldsAgreeWithTheStandardLibrary(t *testing.T) {
 		}
 		return text
 	}
-	for range 5000 {
+	for i := range 1500 {
 		text := draw(rng.IntN(40), 1+rng.IntN(len(pieces)))
-		if got, _ := l.call(text); got != strings.ToLower(text) {
+		if got, _ := l.lower(text); got != strings.ToLower(text) {
 			t.Fatalf("%q in lower case is not %q", text, got)
 		}
-		if word := draw(1+rng.IntN(5), 3); holds([]byte(text), word) != strings.Contains(text, word) {
-			t.Fatalf("wrong about %q in %q", word, text)
+		if i%10 > 0 {
+			continue
+		}
+		words := kit.Map(make([]int, 1+rng.IntN(12)), func(int) string { return draw(1+rng.IntN(12), 5+rng.IntN(6)) })
+		s, exact := newSieve(words, true), newSieve(words, false)
+		for range 20 {
+			text := draw(rng.IntN(9), 5) + strings.ToUpper(words[rng.IntN(len(words))][rng.IntN(2):]) + draw(rng.IntN(5), 5)
+			holds := func(word string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(word)) }
+			holdsExactly := func(word string) bool { return strings.Contains(text, word) }
+			if s.finds(text) != slices.ContainsFunc(words, holds) || exact.finds(text) != slices.ContainsFunc(words, holdsExactly) {
+				t.Fatalf("wrong about %q in %q", words, text)
+			}
 		}
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/option"
+	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -80,26 +82,23 @@ func valuesOf(t *table.Table, name string) (*values, error) {
 	if !t.KeepsText(col) {
 		levels, codes, _ = t.Levels(name)
 	}
-	v.codes, v.texts, v.truths = codes, make([]string, len(levels)), make([]bool, len(levels))
+	v.codes, v.texts, v.truths = codes, memory.Zeros[string](len(levels)), make([]bool, len(levels))
 	odd := -1
-	for l, level := range levels {
-		if table.IsMissingLabel(level) {
+	for l, k := range kindsOf(levels, v.numbers != nil) {
+		if k == missingCell {
 			continue
 		}
-		v.texts[l] = level
-		word := strings.TrimSpace(level)
-		isTrue := strings.EqualFold(word, "true")
-		if !isTrue && !strings.EqualFold(word, "false") {
+		v.texts[l] = levels[l]
+		if k != trueCell && k != falseCell {
 			v.truths = nil
 		} else if v.truths != nil {
-			v.truths[l] = isTrue
+			v.truths[l] = k == trueCell
 		}
 		if v.numbers != nil {
 			continue
 		}
-		_, isNumber := table.ParseNumber(level)
-		v.mixed = v.mixed || isNumber
-		if !isNumber && odd < 0 {
+		v.mixed = v.mixed || k == numberCell
+		if k != numberCell && odd < 0 {
 			odd = l
 		}
 	}
@@ -115,6 +114,41 @@ func valuesOf(t *table.Table, name string) (*values, error) {
 		}
 	}
 	return v, nil
+}
+
+// A cellKind is what a text reads as.
+type cellKind uint8
+
+const (
+	textCell cellKind = iota
+	missingCell
+	trueCell
+	falseCell
+	numberCell
+)
+
+// kindsOf works on every core, since there may be a text for each row. areNumbers spares it the parsing.
+func kindsOf(texts []string, areNumbers bool) []cellKind {
+	kinds := make([]cellKind, len(texts))
+	parallel.For(len(texts)/pieceRows+1, func(k int) {
+		for i := k * pieceRows; i < min((k+1)*pieceRows, len(texts)); i++ {
+			switch word := strings.TrimSpace(texts[i]); {
+			case table.IsMissingLabel(word):
+				kinds[i] = missingCell
+			case strings.EqualFold(word, "true"):
+				kinds[i] = trueCell
+			case strings.EqualFold(word, "false"):
+				kinds[i] = falseCell
+			case areNumbers:
+				kinds[i] = numberCell
+			default:
+				if _, ok := table.ParseNumber(word); ok {
+					kinds[i] = numberCell
+				}
+			}
+		}
+	})
+	return kinds
 }
 
 // oncePerText wraps an evaluation that reads no other column, so that it runs once for each distinct text.
