@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/table"
@@ -41,5 +42,18 @@ func BenchmarkText(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkWorkbook(b *testing.B) {
+	var rows strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&rows, `<row r="%d"><c r="A%[1]d" t="s"><v>0</v></c><c r="B%[1]d" s="0"><v>%v</v></c></row>`, i+2, float64(i)/1000)
+	}
+	content := workbookOf(sheetHeader+rows.String(), sharedStrings, sheetStyles)
+	for b.Loop() {
+		if _, err := readText(content, Request{Columns: []Want{{Name: "b", Use: table.Number}}}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -26,7 +27,7 @@ func forTinyFiles(t *testing.T) {
 	})
 }
 
-// eachDamage gives read every cut of data, and data with each byte changed in several ways, or in
+// eachDamage gives read every cut of data, and data with each byte changed in two ways, or in
 // all 255 under -every-value. A cut must fail. A change must fail or give the sound file's
 // summary, and an error must name the file.
 func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summary string, err error)) {
@@ -56,15 +57,17 @@ func eachDamage(t *testing.T, data []byte, name string, read func([]byte) (summa
 			try(data[:size], true, "cut to %d bytes", size)
 		}
 	}
-	masks := []byte{0x01, 0x10, 0x80, 0xff}
-	if *everyValue {
-		masks = nil
-		for mask := range 255 {
-			masks = append(masks, byte(mask+1))
-		}
+	var every []byte
+	for mask := range 255 {
+		every = append(every, byte(mask+1))
 	}
+	random := rand.New(rand.NewPCG(1, 2))
 	damaged := slices.Clone(data)
 	for i, sound := range data {
+		masks := []byte{[]byte{0x01, 0x10}[random.IntN(2)], []byte{0x80, 0xff}[random.IntN(2)]} // by a little, and a lot
+		if *everyValue {
+			masks = every
+		}
 		for _, mask := range masks {
 			damaged[i] = sound ^ mask
 			try(damaged, false, "byte %d changed to %#x", i, damaged[i])

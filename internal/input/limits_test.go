@@ -13,9 +13,11 @@ import (
 )
 
 func TestLimits(t *testing.T) {
+	defer func(n int64) { source.FreeCells = n }(source.FreeCells)
+	source.FreeCells = 100_000
 	long := strings.Repeat("x", source.MaxCell+1)
 	var sparse, bomb strings.Builder
-	sparse.WriteString(strings.Repeat("{}\n", 100_000) + "{")
+	sparse.WriteString(strings.Repeat("{}\n", 1000) + "{")
 	for i := range 1000 {
 		fmt.Fprintf(&sparse, `"k%d": 1,`, i)
 	}

@@ -47,9 +47,11 @@ func (f *Filler) Append(a arrow.Array) error {
 		return nil
 	}
 	text, isStored, seen := f.textsOf(a), storesText(a), f.newRecent(a)
-	for i := range a.Len() {
-		if seen.key != nil && seen.addAgain(f.column, i) {
-			continue
+	for i := 0; i < a.Len(); i++ {
+		if seen.words != nil {
+			if i = seen.addKnown(f.column, i); i == a.Len() {
+				break
+			}
 		}
 		switch cell, err := text(i); {
 		case err != nil:
@@ -59,6 +61,9 @@ func (f *Filler) Append(a arrow.Array) error {
 		default:
 			f.column.Add(cell)
 		}
+	}
+	if id := a.DataType().ID(); arrow.IsInteger(id) || arrow.IsFloating(id) {
+		f.column.MarkFormatted(a.Len())
 	}
 	return nil
 }
@@ -188,20 +193,27 @@ func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // checked applies the limits to stored strings. Binary values that are not UTF-8 become hexadecimal.
 func (f *Filler) checked(value func(int) string, isBinary bool) texts {
 	// Strings may overlap in the file, so it does not bound their total. One that is merely
-	// repeated is kept once, and so is charged once.
+	// repeated is kept once, and so is charged twice at most.
 	const short = 256
-	type place struct {
-		start *byte
-		size  int
+	type place struct{ start, end uintptr }
+	charged, highest := map[place]bool{}, uintptr(0)
+	isNew := func(text string) bool {
+		start := uintptr(unsafe.Pointer(unsafe.StringData(text)))
+		at := place{start, start + uintptr(len(text))}
+		if at.start >= highest { // as each is where they lie in order, which spares the map
+			highest = at.end
+			return true
+		}
+		known := charged[at]
+		charged[at] = true
+		return !known
 	}
-	charged := map[place]bool{}
 	return func(i int) (string, error) {
 		text := value(i)
 		if len(text) > f.maxCell {
 			return "", f.longCell()
 		}
-		if at := (place{unsafe.StringData(text), len(text)}); len(text) > short && !charged[at] {
-			charged[at] = true
+		if len(text) > short && isNew(text) {
 			if err := f.budget.Spend(int64(len(text)), 1); err != nil {
 				return "", err
 			}

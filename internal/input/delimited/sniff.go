@@ -96,12 +96,17 @@ func takeSample(s splitter, most int) *sample {
 // commas are likelier than tabs or semicolons to be part of a cell.
 func bestDialect(start splitter) dialect {
 	best, bestFit := dialect{delimiter: ','}, 0.0
-	for _, delimiter := range []byte("\t;,| ") {
-		if bytes.IndexByte(start.buf, delimiter) < 0 || delimiter == ' ' && bestFit > 0.5 {
+	present := slices.DeleteFunc([]byte("\t;,| "), func(b byte) bool { return bytes.IndexByte(start.buf, b) < 0 })
+	hasEscapes := bytes.Contains(start.buf, []byte(`\"`))
+	if string(present) == "," && !hasEscapes { // there is no other to try
+		present = nil
+	}
+	for _, delimiter := range present {
+		if delimiter == ' ' && bestFit > 0.5 {
 			continue
 		}
 		for _, backslash := range []bool{false, true} {
-			if backslash && !bytes.Contains(start.buf, []byte(`\"`)) {
+			if backslash && !hasEscapes {
 				continue
 			}
 			start.dialect = dialect{delimiter, backslash}

@@ -24,15 +24,15 @@ var errReordered = errors.New("the header comes again with its columns in anothe
 // names are values too, as when the raters a and b give the grades a and b.
 func NewHeader(names []string, body [][]string) *Header {
 	h := &Header{names: trimRow(names), At: max(firstFilled(names), 0)}
-	if h.couldBeData(body) {
-		return h
-	}
 	for _, name := range names {
 		for _, spelling := range []string{name, strings.ToLower(name), strings.ToUpper(name)} {
 			if name != "" {
 				h.lengths[spelling[0]] |= 1 << (len(spelling) % 64)
 			}
 		}
+	}
+	if h.couldBeData(body) {
+		clear(h.lengths[:])
 	}
 	return h
 }
@@ -41,7 +41,7 @@ func (h *Header) couldBeData(body [][]string) bool {
 	if !slices.ContainsFunc(h.names, func(name string) bool { return name != "" && !LooksNumeric(name) }) {
 		return true
 	}
-	isValue := map[string]bool{}
+	isValue := make(map[string]bool, len(h.names))
 	for _, name := range h.names {
 		isValue[name] = false
 	}
@@ -54,7 +54,10 @@ func (h *Header) couldBeData(body [][]string) bool {
 			return true // a lone column of words may well have its own name among them
 		}
 		for _, cell := range row {
-			if seen, isName := isValue[cell]; isName && !seen && cell != "" {
+			if !h.MayStart([]byte(cell)) { // it is no name
+				continue
+			}
+			if seen, isName := isValue[cell]; isName && !seen {
 				isValue[cell], values = true, values+1
 			}
 		}

@@ -11,13 +11,14 @@ var le = binary.LittleEndian
 // unpack fills dst with integers of up to 32 bits, lowest bit first. src must be long enough.
 func unpack[T uint8 | uint32](dst []T, src []byte, width int) {
 	mask := uint64(1)<<width - 1
-	for i := range dst {
-		at := uint(i * width)
-		word := src[at/8:]
-		if len(word) < 8 {
-			word = append(append(make([]byte, 0, 16), word...), make([]byte, 8)...)
-		}
-		dst[i] = T(le.Uint64(word) >> (at % 8) & mask)
+	i, at := 0, uint(0)
+	for ; i < len(dst) && at/8+8 <= uint(len(src)); i, at = i+1, at+uint(width) {
+		dst[i] = T(le.Uint64(src[at/8:at/8+8]) >> (at % 8) & mask)
+	}
+	var last [8]byte
+	copy(last[:], src[at/8:])
+	for word := le.Uint64(last[:]) >> (at % 8); i < len(dst); i, word = i+1, word>>width {
+		dst[i] = T(word & mask)
 	}
 }
 

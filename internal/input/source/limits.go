@@ -24,10 +24,13 @@ const (
 // ExpansionLimit returns the most that size compressed bytes may decompress to.
 func ExpansionLimit(size int64) int64 { return min(maxBytes, FreeBytes+MaxRatio*size) }
 
+// FreeCells is how many cells a table may have, however few are given. Tests shrink it.
+var FreeCells int64 = 1 << 24
+
 // CheckDensity refuses a table that a few given cells would blow up into a great many empty or repeated ones.
 func CheckDensity(rows, columns, given int) error {
-	const free, perGiven = 1 << 24, 50
-	if int64(rows)*int64(columns) > free+perGiven*int64(given) {
+	const perGiven = 50
+	if int64(rows)*int64(columns) > FreeCells+perGiven*int64(given) {
 		return fmt.Errorf("%d rows by %d columns, nearly all empty or repeated, are past the limit; "+
 			"save only the columns that you need", rows, columns)
 	}

@@ -27,21 +27,22 @@ func (q *Query) CheckRows(rows int) error {
 // and for so many more bytes for each row. A program that runs out of memory cannot say why, and a small
 // gzip can hold any number of rows.
 func CheckMemory(rows int, each int64) error {
-	const little = 16 << 20 // so that ordinary input does not pay for asking the system
-	fits := func() bool {
-		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		metrics.Read(sample)
-		need := 2*int64(sample[0].Value.Uint64()) + int64(rows)*each
-		return need < little || need < memoryRoom()
-	}
-	if fits() {
+	if fits(rows, each) {
 		return nil
 	}
-	if runtime.GC(); fits() { // some of it was garbage
+	if runtime.GC(); fits(rows, each) { // some of it was garbage
 		return nil
 	}
 	return fmt.Errorf("%d rows are too many for the %d MiB of memory that sbstat may use; "+
 		"analyse a part at a time, or give it more", rows, memoryRoom()>>20)
+}
+
+func fits(rows int, each int64) bool {
+	const little = 16 << 20 // so that ordinary input does not pay for asking the system
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	need := 2*int64(sample[0].Value.Uint64()) + int64(rows)*each
+	return need < little || need < memoryRoom()
 }
 
 // memoryRoom returns the least of the limits on the process: the machine's, its container's and ulimit's.

@@ -1,8 +1,11 @@
 package source
 
 import (
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/sbstat/sbstat/internal/table"
 )
 
 func TestRowsAreHeldToTheMemory(t *testing.T) {
@@ -17,5 +20,19 @@ func TestRowsAreHeldToTheMemory(t *testing.T) {
 	}
 	if err := q.CheckRows(168e6); err == nil || !strings.Contains(err.Error(), "2048 MiB") {
 		t.Errorf("168 million rows gave %v", err)
+	}
+}
+
+func TestRoomIsReservedOnlyIfThereIsMemoryForIt(t *testing.T) {
+	defer func(system func() int64) { memoryRoom = system }(memoryRoom)
+	for room, want := range map[int64]bool{32 << 20: false, 2 << 30: true} {
+		memoryRoom = func() int64 { return room }
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		(&Source{Size: 3e6}).Reserve(table.NumberColumn("x", []float64{1}), 1)
+		runtime.ReadMemStats(&after)
+		if got := after.TotalAlloc-before.TotalAlloc > 8*3e6; got != want {
+			t.Errorf("in %d bytes, reserved is %t", room, got)
+		}
 	}
 }

@@ -75,8 +75,9 @@ func (m *Meter) Advance(n int64) {
 // Reserve makes room in a column for the rest of the source, supposing that to be like the first
 // bytes, which filled it so far. That spares copies as the column grows.
 func (src *Source) Reserve(c *table.Column, bytes int64) {
-	if bytes < src.Size {
-		const most = 1 << 25 // the guess may be far out
-		c.Grow(int(min(1.03*float64(c.Len())*float64(src.Size-bytes)/float64(bytes), most)))
+	const most, each = 1 << 25, 2 * 8 // the guess may be far out; a cell is counted twice, as in CheckMemory
+	rows := int(min(1.03*float64(c.Len())*float64(src.Size-bytes)/float64(max(bytes, 1)), most))
+	if rows > 0 && fits(rows, each) {
+		c.Grow(rows)
 	}
 }

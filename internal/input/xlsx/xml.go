@@ -169,7 +169,9 @@ func cutAttribute(tag []byte) (name, value, rest []byte) {
 		}
 		end = i + 1
 	}
-	for i++; i < len(tag) && tag[i] <= ' '; i++ {
+	i++
+	for i < len(tag) && tag[i] <= ' ' {
+		i++
 	}
 	if i >= len(tag) {
 		return nil, nil, nil
