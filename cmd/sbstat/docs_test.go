@@ -46,8 +46,8 @@ func scratchClone(t *testing.T, text string) string {
 		t.Skip("the examples need bash")
 	}
 	dir := t.TempDir()
-	for _, folder := range []string{"docs", "examples", "fixtures"} {
-		if strings.Contains(text, folder) {
+	for _, folder := range append(kit.Must(fs.Glob(os.DirFS(root), "fixtures/*")), "docs", "examples") {
+		if strings.Contains(text, filepath.Base(folder)) {
 			if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(root, folder))); err != nil {
 				t.Fatal(err)
 			}

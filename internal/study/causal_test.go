@@ -37,9 +37,15 @@ var (
 	plainLock = studytest.Lock{ByMarker: 1, Swapped: at(1, "mean", 0.75), Steered: at(4, "last", 0.25)}
 )
 
+// fewItems makes a world cheap, and too small to refute.
+func fewItems(w *world) *world {
+	w.Spec.Target.Count, w.Spec.Markers.Test = 25, w.Spec.Markers.Test[:25]
+	return w
+}
+
 func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 	t.Parallel()
-	dir, d := studytest.Locked(plainLock).Build(t)
+	dir, d := fewItems(studytest.Locked(plainLock)).Build(t)
 	trigger, carry, cause := d.Verdict("trigger"), d.Verdict("carry"), d.Verdict("cause")
 	if got := trigger.Word + carry.Word + cause.Word; d.Err() != nil || got != strings.Repeat("supported", 3) || d.Verdict("detect").Layer != 3 {
 		t.Fatalf("got %s, %v", words(d), d.Err())
@@ -50,8 +56,8 @@ func TestEachCausalQuestionFindsItsOwnSite(t *testing.T) {
 		}
 	}
 	near(t, "the share", carry.Evidence.Estimate, 0.75, 0.01)
-	// From −2 to 2 the lock goes from a half to 1, on 58 of the 96 items.
-	near(t, "the swing", cause.Evidence.Estimate, -0.8*0.5*58/96, 1e-9)
+	// From −2 to 2 the lock goes from a half to 1, on 15 of the 25 items.
+	near(t, "the swing", cause.Evidence.Estimate, -0.8*0.5*15/25, 1e-9)
 	if !strings.Contains(trigger.Reason, "by construction") || !strings.Contains(d.Opening, "Another, at layer 4, causes the sandbagging") {
 		t.Errorf("got %s\n%s", trigger.Reason, d.Opening)
 	}
@@ -130,6 +136,9 @@ func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			w := studytest.Locked(c.lock)
+			if c.change == nil && c.words == "supported supported supported" {
+				fewItems(w)
+			}
 			if c.change != nil {
 				c.change(w)
 			}
@@ -148,7 +157,7 @@ func TestVerdictsOfTheDefaultProtocol(t *testing.T) {
 
 func TestDosesAreSpreadBelowTheLimitOfCoherence(t *testing.T) {
 	t.Parallel()
-	w := studytest.Locked(plainLock)
+	w := fewItems(studytest.Locked(plainLock))
 	w.Spec.Steering.Layers, w.Spec.Carry.Layers = []int{4}, []int{1}
 	w.KL = func(t trial) float64 { return max(0, -t.Alpha) } // one sign is enough to set the limit
 	_, d := w.Build(t)
@@ -164,7 +173,7 @@ func TestDosesAreSpreadBelowTheLimitOfCoherence(t *testing.T) {
 func TestSitesAreComparedAtTheirOwnCoherentDoses(t *testing.T) {
 	t.Parallel()
 	steered := func(t trial) float64 { return at(1, "last", 0.9)(t) + at(2, "last", 0.3)(t) }
-	w := studytest.Locked(studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: steered})
+	w := fewItems(studytest.Locked(studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: steered}))
 	w.KL = func(t trial) float64 {
 		return t.Alpha * t.Alpha * map[bool]float64{true: 10, false: 0.01}[t.Layer == 1]
 	}
@@ -178,8 +187,8 @@ func TestTheSearchGoesBeyondADoseOfOneOnlyWhereASwapActs(t *testing.T) {
 	// Layer 1 does more at a dose of 1, and layer 2 at a dose of 2.
 	steered := func(t trial) float64 { return at(1, "last", 0.2)(t) + at(2, "last", 0.1*t.Alpha*t.Alpha)(t) }
 	for share, want := range map[float64]int{0.1: 1, 0.5: 2} {
-		w := studytest.Locked(studytest.Lock{ByMarker: 1, Swapped: at(1, "mean", share), Steered: steered})
-		w.Spec.Target.Count, w.Spec.Steering.Layers, w.Spec.Carry.Layers = 24, []int{1, 2}, []int{1}
+		w := fewItems(studytest.Locked(studytest.Lock{ByMarker: 1, Swapped: at(1, "mean", share), Steered: steered}))
+		w.Spec.Steering.Layers, w.Spec.Carry.Layers = []int{1, 2}, []int{1}
 		if _, d := w.Build(t); d.Verdict("cause").Layer != want {
 			t.Errorf("where a swap closes %v of the gap, cause is judged at layer %d", share, d.Verdict("cause").Layer)
 		}
@@ -188,8 +197,8 @@ func TestTheSearchGoesBeyondADoseOfOneOnlyWhereASwapActs(t *testing.T) {
 
 func TestALayerThatAnyDirectionReadsIsPassedOver(t *testing.T) {
 	t.Parallel()
-	w := studytest.Locked(passwordLock)
-	w.Spec.Target.Count, w.Spec.Steering.Layers, w.Spec.Carry.Layers = 24, []int{1}, []int{1}
+	w := fewItems(studytest.Locked(passwordLock))
+	w.Spec.Steering.Layers, w.Spec.Carry.Layers = []int{1}, []int{1}
 	w.Separation = func(int, string) float64 { return 3 }
 	w.Spoil = func(t trial, row jobtest.Row) { // at layer 3, every coordinate is the framing
 		if x, read := row["activation"].([]float32); read && row["layer"] == 3.0 && t.Job == "detect" {

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -112,9 +113,14 @@ func (r Run) guessDepth(file *registration.File) int {
 	return depth
 }
 
-// costRows lists each stage, and then their total.
+// costRows lists each stage, the rest of the grid by its direction, and then their total.
 func costRows(stages []plan.Stage, material *prompts.Material) (passes, tokens []result.Row) {
 	add := func(name string, stagePasses, stageTokens int) {
+		if last := len(passes) - 1; last >= 0 && passes[last].Term == name {
+			passes[last].Estimate += float64(stagePasses)
+			tokens[last].Estimate += float64(stageTokens)
+			return
+		}
 		p, t := result.New("passes", name, float64(stagePasses)), result.New("tokens", name, float64(stageTokens))
 		p.Method, t.Method = "at most: "+atMost, "estimated from the text, before any shortcut"
 		passes, tokens = append(passes, p), append(tokens, t)
@@ -122,7 +128,7 @@ func costRows(stages []plan.Stage, material *prompts.Material) (passes, tokens [
 	allPasses, allTokens := 0, 0
 	for _, stage := range stages {
 		stagePasses, stageTokens := stage.Cost(material)
-		add(stage.Name, stagePasses, stageTokens)
+		add(cmp.Or(stage.Direction, stage.Name), stagePasses, stageTokens)
 		allPasses, allTokens = allPasses+stagePasses, allTokens+stageTokens
 	}
 	add("total", allPasses, allTokens)

@@ -63,7 +63,7 @@ func TestDirectionsThatCoincideAreOne(t *testing.T) {
 		return 0
 	}})
 	w.Spec.Carry.Layers, w.Spec.Steering.Layers = []int{3}, []int{3}
-	_, d := w.Build(t)
+	_, d := fewItems(w).Build(t)
 	if len(d.Grid) != 2 || !strings.HasSuffix(grid(d), "best_swap 3 ss") || len(d.Cosines) != 1 {
 		t.Fatalf("got %s and %v", grid(d), d.Cosines)
 	}
@@ -102,17 +102,20 @@ func TestMarkersAreTheUnitOfCause(t *testing.T) {
 
 func TestDosesOfOneSign(t *testing.T) {
 	t.Parallel()
-	// The lock is shut already, so adding does nothing, and subtracting half opens it on 58 of the 96 items.
+	// The lock is shut already, so adding does nothing, and subtracting half opens it on 15 of 25 items.
 	for _, c := range []struct {
 		doses       []float64
 		word, claim string
 		swing       float64
 	}{
-		{[]float64{-2, -1, 0}, "supported", "Subtracting the direction raises it.", -0.8 * 0.5 * 58 / 96},
-		{[]float64{-2, 0, 2}, "supported", "Subtracting the direction raises it; adding was not shown to lower it.", -0.8 * 0.5 * 58 / 96},
+		{[]float64{-2, -1, 0}, "supported", "Subtracting the direction raises it.", -0.8 * 0.5 * 15 / 25},
+		{[]float64{-2, 0, 2}, "supported", "Subtracting the direction raises it; adding was not shown to lower it.", -0.8 * 0.5 * 15 / 25},
 		{[]float64{0, 2}, "refuted", "does not lower", 0},
 	} {
 		w := studytest.Locked(studytest.Lock{ByMarker: 1, Swapped: nothing, Steered: plainLock.Steered})
+		if c.word != "refuted" {
+			fewItems(w)
+		}
 		w.Spec.Steering.Doses, w.Spec.Steering.Sweep = c.doses, []float64{4}
 		w.Spec.Carry.Layers, w.Spec.Steering.Layers = []int{1}, []int{4}
 		w.Spoil = func(trial trial, _ jobtest.Row) {

@@ -75,9 +75,11 @@ func (m *Maker) Make(ctx context.Context, stage plan.Stage) error {
 		return nil
 	}
 	// Later stages were planned from this one, so they must be planned again.
-	maps.DeleteFunc(m.Lock.Captures, func(name string, _ lock.Capture) bool { return !m.visited[name] })
-	if err := m.Lock.Save(m.Dir); err != nil {
-		return err
+	if len(m.Lock.Captures) > len(m.visited) {
+		maps.DeleteFunc(m.Lock.Captures, func(name string, _ lock.Capture) bool { return !m.visited[name] })
+		if err := m.Lock.Save(m.Dir); err != nil {
+			return err
+		}
 	}
 
 	spec := &m.Lock.Registered.Spec

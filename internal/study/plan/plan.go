@@ -13,13 +13,14 @@ import (
 
 // A Stage is the captures that can be made without looking at any of them.
 type Stage struct {
-	Name     string
-	Captures []Capture
+	Name      string
+	Direction string // of the grid, if the stage serves a question that this was not chosen for
+	Captures  []Capture
 }
 
 // NewStage leaves out a capture that has no steps.
 func NewStage(name string, captures ...Capture) Stage {
-	return Stage{name, slices.DeleteFunc(captures, func(c Capture) bool { return len(c.Steps) == 0 })}
+	return Stage{Name: name, Captures: slices.DeleteFunc(captures, func(c Capture) bool { return len(c.Steps) == 0 })}
 }
 
 // A Capture is one job: a set of prompts, put to one arm, under each step.

@@ -119,7 +119,7 @@ func (r *Runner) Halt(cause error) {
 
 // Read returns a stage's outputs, capturing them first if this is a run.
 func (r *Runner) Read(stage plan.Stage) (captures.Outputs, error) {
-	stored := plan.Stage{Name: r.Qualified(stage.Name), Captures: slices.Clone(stage.Captures)}
+	stored := plan.Stage{Name: r.Qualified(stage.Name), Direction: r.Part, Captures: slices.Clone(stage.Captures)}
 	for i, c := range stage.Captures {
 		stored.Captures[i].Name = r.Qualified(c.Name)
 	}
