@@ -32,7 +32,7 @@ type block struct {
 // stops at the first row of any other kind.
 func (c *chunk) readBlock(end int) {
 	isConverted := func(piece grid.Column) bool { return piece.Notation != grid.AsWritten }
-	if c.delimiter == ' ' || slices.ContainsFunc(c.pieces, isConverted) {
+	if c.delimiter == ' ' || c.delimiter >= utf8.RuneSelf || slices.ContainsFunc(c.pieces, isConverted) {
 		return
 	}
 	b := &c.block
@@ -56,16 +56,24 @@ func (c *chunk) readBlock(end int) {
 
 // findMarks notes each delimiter and each control character up to CR, in whole groups of 64 bytes.
 func (b *block) findMarks(delimiter byte) {
-	marks := slices.Grow(b.marks[:0], len(b.text)+1)[:len(b.text)+1]
+	room := 1 + len(b.text) + spareMarks
+	marks := slices.Grow(b.marks[:0], room)[:room]
 	marks[0] = -1
-	n := 1
-	for at := 0; at+64 <= len(b.text); at += 64 {
-		for found := markBits((*[64]byte)(b.text[at:]), delimiter); found != 0; found &= found - 1 {
+	b.marks = marks[:1+noteMarks(marks[1:], b.text, delimiter)]
+}
+
+// spareMarks is how many places past the last mark noteMarks may write to.
+const spareMarks = 12
+
+// noteMarksByWord is noteMarks for any processor. It returns the number of marks.
+func noteMarksByWord(marks []int32, text []byte, delimiter byte) (n int) {
+	for at := 0; at+64 <= len(text); at += 64 {
+		for found := markBits((*[64]byte)(text[at:]), delimiter); found != 0; found &= found - 1 {
 			marks[n] = int32(at + bits.TrailingZeros64(found))
 			n++
 		}
 	}
-	b.marks = marks[:n]
+	return n
 }
 
 // markBits sets bit i if byte i is a mark.
