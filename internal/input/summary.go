@@ -5,8 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -50,16 +52,23 @@ func mayHaveSummaries(p *source.Part, req Request) bool {
 	if tail, _ := src.Bytes(src.Size-n, n); totalLine().Match(tail) {
 		return true
 	}
-	return src.Size <= mostBytes && slices.ContainsFunc(p.Columns, func(c *table.Column) bool {
+	if src.Size > mostBytes {
+		return false
+	}
+	var found atomic.Bool
+	parallel.For(len(p.Columns), func(i int) {
 		const mostTexts = 100_000 // beyond that, parsing a column of ids would slow every command
-		if c == nil || !req.All && !req.Names(c.Name) || c.Use() == table.Text && p.Rows > mostTexts {
-			return false
+		c := p.Columns[i]
+		if c == nil || found.Load() || !req.All && !req.Names(c.Name) || c.Use() == table.Text && p.Rows > mostTexts {
+			return
 		}
 		values, err := table.New(nil, c).Outcomes(c.Name)
 		last := len(values) - 1
-		return err == nil &&
-			(table.IsSumOrMean(values[last], values[:last]) || table.IsSumOrMean(values[0], values[1:]))
+		if err == nil && (table.IsSumOrMean(values[last], values[:last]) || table.IsSumOrMean(values[0], values[1:])) {
+			found.Store(true)
+		}
 	})
+	return found.Load()
 }
 
 func hasSummaryWord(text []byte) bool {

@@ -159,6 +159,11 @@ func (c *Column) AddCells(text []byte, marks []int32, stride int, clean func([]b
 	}
 	for k := 1; k < len(marks); k += stride {
 		start, end := marks[k-1]+1, marks[k]
+		if c.use == Key {
+			cell := clean(text[start:end])
+			c.numbers = append(c.numbers, fingerprint(unsafe.String(unsafe.SliceData(cell), len(cell))))
+			continue
+		}
 		if c.use != Text {
 			if x, ok := parseShort(all[start:end]); ok {
 				c.numbers = append(c.numbers, x)

@@ -59,8 +59,11 @@ type description struct{ sum, n, spread float64 }
 func describe(values []float64) (d description) {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, x := range values {
-		if !math.IsNaN(x) {
-			d.sum, d.n, low, high = d.sum+x, d.n+1, min(low, x), max(high, x)
+		if math.IsNaN(x) {
+			continue
+		}
+		if d.sum, d.n = d.sum+x, d.n+1; x < low || x > high { // which is rare, and far quicker to test than min is
+			low, high = min(low, x), max(high, x)
 		}
 	}
 	d.spread = high - low

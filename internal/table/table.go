@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
+	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/result"
 )
 
@@ -203,26 +204,26 @@ func (t *Table) floatsOf(c *Column, use Use) ([]float64, error) {
 	if c.use != Text && t.rows == nil && len(c.bad) == 0 {
 		return c.numbers, t.checkSpellings(c, name, c.numbers)
 	}
-	values := make([]float64, t.n)
-	if c.use == Text && c.list == nil && len(c.levels) < t.n/2 && t.parseByLevel(c, use, values) {
-		return values, t.checkSpellings(c, name, values)
-	}
-	for i := range values {
-		row, ok := t.Origin(i), true
-		var text string
-		if c.use == Text {
-			text = c.text(row)
-			values[i], ok = use.parse(text)
-		} else {
-			values[i] = c.numbers[row]
-			if math.IsNaN(values[i]) {
-				var bad bool
-				text, bad = c.badAt(row)
-				ok = !bad
+	values := memory.Zeros[float64](t.n)
+	switch {
+	case c.use != Text:
+		for i := range values {
+			values[i] = c.numbers[t.Origin(i)]
+		}
+		for i := 0; i < t.n && len(c.bad) > 0; i++ {
+			if !math.IsNaN(values[i]) {
+				continue
+			}
+			if text, bad := c.badAt(t.Origin(i)); bad {
+				return nil, t.notNumber(i, name, text, use)
 			}
 		}
-		if !ok {
-			return nil, t.notNumber(i, name, text, use)
+	case c.list != nil || len(c.levels) >= t.n/2 || !t.parseByLevel(c, use, values):
+		for i := range values {
+			text, ok := c.text(t.Origin(i)), false
+			if values[i], ok = use.parse(text); !ok {
+				return nil, t.notNumber(i, name, text, use)
+			}
 		}
 	}
 	return values, t.checkSpellings(c, name, values)

@@ -105,13 +105,15 @@ func (t *Table) freeName(name string) string {
 
 // fingerprint is how a Key column holds a cell. A number stands for itself, as it does where a file stores one.
 func fingerprint(text string) float64 {
-	if x, ok := parseShort(text); ok {
-		return x
+	if text != "" && text[0] <= '9' { // it may be a number
+		if x, ok := parseShort(text); ok {
+			return x
+		}
 	}
 	if isBlank(text) {
 		return math.NaN()
 	}
-	return float64(maphash.String(seed, text) >> 11)
+	return float64(int64(maphash.String(seed, text) >> 11))
 }
 
 // IsDistinct reports whether a Key column is sure to have another value in every row. It spoils their order.
