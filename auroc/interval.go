@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sbstat/sbstat/bootstrap"
 	"github.com/sbstat/sbstat/internal/cluster"
@@ -106,12 +107,12 @@ func (r *ROC) Summary(method Method, o stats.Options) (stats.Summary, error) {
 	area := r.Area()
 	negatives, positives := r.Sizes()
 	s := area.Summary(negatives+positives, "logit and Newcombe, "+r.errorName(), o.Level)
-	switch extent := stats.Extent(r.scores); {
+	switch {
 	case math.IsNaN(s.SE) && r.ways == nil:
 		s.Warn("no_interval", "a class of one row gives no interval", "add rows of that class")
 	case math.IsNaN(s.SE):
 		s.Warn("no_interval", "one cluster holds a whole class, so there is no interval", "add clusters of that class")
-	case extent.Low == extent.High:
+	case !slices.ContainsFunc(r.scores, func(score float64) bool { return score != r.scores[0] }):
 		s.Warn("constant", "every score is the same, so it separates nothing", "check the scores")
 	case method != Default:
 		err = r.setNamed(&s, method, o)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -21,7 +22,17 @@ import (
 
 func main() {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe then shows as an error on write
+	postponeCollection()
 	os.Exit(sbstat(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+// postponeCollection has the first garbage collection wait for 16 MB. Start-up alone nearly fills the usual 4, so a
+// small job would spend a quarter of its time on one.
+func postponeCollection() {
+	if os.Getenv("GOGC") == "" {
+		restore := func(percent int) { debug.SetGCPercent(percent) }
+		runtime.AddCleanup(new([64]byte), restore, debug.SetGCPercent(400))
+	}
 }
 
 // A console is the streams that a command talks through.
