@@ -74,30 +74,45 @@ func Agree(t *table.Table, spec AgreeSpec, o Options) (*AgreeResult, error) {
 		return nil, errNoItems(g.Grid, "both labels")
 	}
 	r := &AgreeResult{Spec: spec, Level: o.Level}
+	unpaired := g.Items() - len(a)
+	a, b, u = tally(a, b, u, len(names))
 	first, second := r.number(names, a, b)
 
 	var errs [3]error
-	numeric.Both(len(a), func(half int) {
-		if half == 0 {
-			r.Kappa, errs[0] = r.kappaRow(first, second, u.design(o), o)
-			ac1, err := stats.AC1(first, second, u.design(o), o.stats())
-			r.AC1, errs[1] = o.beyondChanceRow("ac1", ac1, err)
-			return
-		}
-		same := memory.Zeros[float64](len(a))
-		for i := range same {
-			same[i] = indicator(first[i] == second[i])
-		}
-		r.Agreement, errs[2] = meanRow("", same, u, o)
-	})
+	r.Kappa, errs[0] = r.kappaRow(first, second, u.design(o), o)
+	ac1, err := stats.AC1(first, second, u.design(o), o.stats())
+	r.AC1, errs[1] = o.beyondChanceRow("ac1", ac1, err)
+	same := memory.Zeros[float64](len(a))
+	for i := range same {
+		same[i] = indicator(first[i] == second[i])
+	}
+	r.Agreement, errs[2] = meanRow("", same, u, o)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	r.Agreement.Statistic = "agreement"
-	noteDropped(&r.Agreement.Notes, g.Dropped+g.Items()-len(a), 0, "")
+	noteDropped(&r.Agreement.Notes, g.Dropped+unpaired, 0, "")
 	r.Kappa.N, r.AC1.N = r.Agreement.N, r.Agreement.N
 	r.count(first, second, u.counts)
 	return r, nil
+}
+
+// tally replaces independent items by the pairs of k labels that they have, with counts, if those are fewer.
+func tally(a, b []float64, u units, k int) (first, second []float64, counted units) {
+	if u.clusters != nil || k*k > len(a) {
+		return a, b, u
+	}
+	cells := make([]int, k*k)
+	for i := range a {
+		cells[int(a[i])*k+int(b[i])] += int(sampling.Counts(u.counts).At(i))
+	}
+	for cell, count := range cells {
+		if count > 0 {
+			first, second = append(first, float64(cell/k)), append(second, float64(cell%k))
+			counted.counts = append(counted.counts, count)
+		}
+	}
+	return first, second, counted
 }
 
 // kappaRow gives Cohen's kappa, weighted if the spec says so.
