@@ -93,14 +93,16 @@ class Bench:
         folder, ours, theirs = self.prepare(job, rows), self.scratch / "ours", self.scratch / "theirs"
         turns: list[list[Cost]] = []
         start = time.perf_counter()
-        while not turns or (len(turns) < self.options.runs and time.perf_counter() - start < self.options.patience):
+        while not turns or (len(turns) <= self.options.runs and time.perf_counter() - start < self.options.patience):
             arguments = job.command.format(n=rows, new=Path(tempfile.mkdtemp(dir=self.scratch)) / "new")
             own = self.run(self.programs[job.program] + shlex.split(arguments), folder, ours)
             if job.program != "sbstat":
                 own = Cost(float(ours.read_text()), own.megabytes)
             turns.append([own, self.run(rival, folder, theirs)] if rival else [own])
-        if rival:
-            check(job, ours, theirs)
+            if rival and len(turns) == 1:
+                check(job, ours, theirs)
+                ours = theirs = Path(os.devnull)
+        turns = turns[1:] or turns  # the first warms up, unless it has taken all the time
         costs = [
             Cost(statistics.median(cost.seconds for cost in side), statistics.median(cost.megabytes for cost in side))
             for side in zip(*turns, strict=True)
@@ -134,10 +136,13 @@ class Bench:
             ]
 
     def others(self) -> Iterator[list[str]]:
-        yield ["other job", "small, ms", "large, ms"]
+        across, cells = 3, []
+        yield ["other job", "ms"] * across
         for job in self.chosen(OTHERS):
             (small,), (large,) = self.measure(job, 0.1), self.measure(job, 1)
-            yield [f"`{job.name}`", small.milliseconds(), with_growth(small, large)]
+            cells += [f"`{job.name}`", f"{small.milliseconds()}/{with_growth(small, large)}"]
+        for start in range(0, len(cells), 2 * across):
+            yield (cells + [""] * 2 * across)[start : start + 2 * across]
 
 
 def ratio(value: float) -> str:
@@ -156,7 +161,8 @@ def with_growth(small: Cost, large: Cost) -> str:
 
 def markdown(rows: list[list[str]]) -> str:
     header, *body = (f"| {' | '.join(row)} |\n" for row in rows)
-    return header + "|---|" + "--:|" * (len(rows[0]) - 1) + "\n" + "".join(body)
+    rule = "|".join("---" if name.endswith("job") else "--:" for name in rows[0])
+    return f"{header}|{rule}|\n{''.join(body)}"
 
 
 def replace_table(page: Path, table: str) -> None:
@@ -173,8 +179,8 @@ def main() -> None:
     parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default=HERE.parent / "bin")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every job's rows")
     parser.add_argument("--seed", type=int, default=1, help="of the inputs, which are kept in bench/data")
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--patience", type=float, default=2, help="the seconds after which a job starts no more runs")
+    parser.add_argument("--runs", type=int, default=5, help="after one to warm up")
+    parser.add_argument("--patience", type=float, default=3, help="the seconds after which a job starts no more runs")
     parser.add_argument("--usual", action="store_true", help="race the heavy jobs against pandas and scipy")
     parser.add_argument("--cpu", action="store_true", help="count a command's processor time, on a busy machine")
     parser.add_argument("--update", action="store_true", help="put the tables into docs/speed.md")
