@@ -159,6 +159,12 @@ func (c *Column) AddCells(text []byte, marks []int32, stride int, clean func([]b
 	}
 	for k := 1; k < len(marks); k += stride {
 		start, end := marks[k-1]+1, marks[k]
+		if c.use != Text {
+			if x, ok := parseWhole(all[:end], int(end-start)); ok {
+				c.numbers = append(c.numbers, x)
+				continue
+			}
+		}
 		if c.use == Key {
 			cell := clean(text[start:end])
 			c.numbers = append(c.numbers, fingerprint(unsafe.String(unsafe.SliceData(cell), len(cell))))

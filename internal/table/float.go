@@ -70,6 +70,15 @@ func parseShort(text string) (float64, bool) {
 	return math.Float64frombits(sign | scale(digits, exponent)), true
 }
 
+// parseWhole reads the last n bytes of a text in one step, if they are up to eight digits, as most ids and counts are.
+func parseWhole(text string, n int) (float64, bool) {
+	if uint(n-1) >= 8 || len(text) < 8 {
+		return 0, false
+	}
+	word := digitWord(text[len(text)-8:]) & (math.MaxUint64 << (64 - 8*n))
+	return float64(int64(wordValue(word))), allDigits(word)
+}
+
 // appendDigits reads the run of digits at i onto the end of n, eight at a time while it can.
 func appendDigits(n uint64, text string, i int) (uint64, int) {
 	for ; i+8 <= len(text); i += 8 {

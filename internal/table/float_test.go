@@ -39,6 +39,18 @@ func TestParseShortAgreesWithStrconv(t *testing.T) {
 	}
 }
 
+func TestParseWholeTakesUpToEightDigitsAndNothingElse(t *testing.T) {
+	for cell, want := range map[string]bool{
+		"0": true, "007": true, "99999999": true, "12345678": true,
+		"": false, "123456789": false, "-1": false, "1.0": false, "1 ": false, "1:": false, "/1": false, "é": false,
+	} {
+		x, _ := strconv.ParseFloat(cell, 64)
+		if got, ok := parseWhole("\xff9,x,é,9"+cell, len(cell)); ok != want || ok && got != x {
+			t.Errorf("%q: got %v, %v", cell, got, ok)
+		}
+	}
+}
+
 func FuzzParseNumber(f *testing.F) {
 	for _, seed := range []string{
 		"0", "-0", "-", ".", "1.", ".5", "1e", "1e+", "1E-05", "9007199254740993", "9007199254740991.5", "0.12345678:",

@@ -118,11 +118,24 @@ func fingerprint(text string) float64 {
 
 // IsDistinct reports whether a Key column is sure to have another value in every row. It spoils their order.
 func (c *Column) IsDistinct() bool {
+	if isRising(c.numbers) {
+		return true
+	}
 	if slices.ContainsFunc(c.numbers, math.IsNaN) {
 		return false
 	}
-	if !slices.IsSorted(c.numbers) {
-		numeric.Sort(c.numbers)
+	numeric.Sort(c.numbers)
+	return isRising(c.numbers)
+}
+
+// isRising reports whether each value is above the one before. A NaN is not.
+func isRising(x []float64) bool {
+	last := math.Inf(-1)
+	for _, v := range x {
+		if !(v > last) {
+			return false
+		}
+		last = v
 	}
-	return len(slices.Compact(c.numbers)) == len(c.numbers)
+	return true
 }

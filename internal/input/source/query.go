@@ -75,8 +75,11 @@ func (m *Meter) Advance(n int64) {
 // Reserve makes room in a column for the rest of the source, supposing that to be like the first
 // bytes, which filled it so far. That spares copies as the column grows.
 func (src *Source) Reserve(c *table.Column, bytes int64) {
-	const most, each = 1 << 25, 2 * 8 // the guess may be far out; a cell is counted twice, as in CheckMemory
-	rows := int(min(1.03*float64(c.Len())*float64(src.Size-bytes)/float64(max(bytes, 1)), most))
+	const many, each = 1 << 25, 2 * 8 // a cell is counted twice, as in CheckMemory
+	rows := int(min(1.03*float64(c.Len())*float64(src.Size-bytes)/float64(max(bytes, 1)), MaxRows))
+	if rows > many { // the guess may be far out, so it must leave most of the memory free
+		rows = int(min(int64(rows), max(many, memoryRoom()/8/each)))
+	}
 	if rows > 0 && fits(rows, each) {
 		c.Grow(rows)
 	}
