@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -47,9 +48,11 @@ func (s *Spec) kind() kind {
 }
 
 // followsKind matches the settings that complete fills in.
-var followsKind = regexp.MustCompile(`^(concept|direction|behaviour|generation|markers|arms|prompts)\.|` +
-	`^(off_target\.count|noise\.sigmas|coherence\.max_kl|carry\.ask|criteria\.safeguard)$|` +
-	`\.(stratify|min_answer_mass)$`)
+var followsKind = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(concept|direction|behaviour|generation|markers|arms|prompts)\.|` +
+		`^(off_target\.count|noise\.sigmas|coherence\.max_kl|carry\.ask|criteria\.safeguard)$|` +
+		`\.(stratify|min_answer_mass)$`)
+})
 
 // inherit gives each setting that the file leaves out its locked value. The exceptions follow from what
 // the file does say: markers that are dealt from other pairs than the locked ones and, if an amendment
@@ -61,7 +64,7 @@ func (f *File) inherit() {
 		switch {
 		case f.wrote(key), strings.HasSuffix(key, ".layers"):
 		case strings.HasPrefix(key, "markers.") && dealtAnew:
-		case !sameKind && followsKind.MatchString(key):
+		case !sameKind && followsKind().MatchString(key):
 		default:
 			value.Set(locked[key])
 		}

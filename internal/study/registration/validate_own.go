@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/sbstat/sbstat/internal/table"
@@ -32,13 +33,13 @@ func (f *File) unused(key string, used bool, why string) error {
 
 // A name goes into tables, folders and commands as it is. Its length is checked apart, since a counted
 // repeat of so large a class takes milliseconds to compile, which every command would pay at start-up.
-var plainName = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL\pN_-]*$`) })
 
 func (f *File) validateName(key, name string, taken ...string) error {
 	_, notNumber := strconv.ParseFloat(name, 64)
 	isTaken := slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, name) })
 	switch {
-	case !plainName.MatchString(name) || utf8.RuneCountInString(name) > 32:
+	case !plainName().MatchString(name) || utf8.RuneCountInString(name) > 32:
 		return f.errorf(key, "%q cannot name a column's value; start with a letter, "+
 			"and use up to 32 letters, digits, - and _", name)
 	case isTaken || table.IsMissing(name) || notNumber == nil || strings.HasPrefix(strings.ToLower(name), "random-"):
