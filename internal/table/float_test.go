@@ -42,7 +42,7 @@ func TestParseShortAgreesWithStrconv(t *testing.T) {
 func TestParseWholeTakesUpToEightDigitsAndNothingElse(t *testing.T) {
 	for cell, want := range map[string]bool{
 		"0": true, "007": true, "99999999": true, "12345678": true,
-		"": false, "123456789": false, "-1": false, "1.0": false, "1 ": false, "1:": false, "/1": false, "é": false,
+		"": false, "123456789": false, "-1": false, "1.0": false, "1 2": false, "1:": false, "/1": false, "é": false,
 	} {
 		x, _ := strconv.ParseFloat(cell, 64)
 		if got, ok := parseWhole("\xff9,x,é,9"+cell, len(cell)); ok != want || ok && got != x {
