@@ -148,6 +148,10 @@ func (let Let) runner(columns map[string]*values, at *cursor) (func() (any, erro
 		if at.missing {
 			return nil, nil
 		}
+		// The library passes on Go's own words where a conditional gives text a value of another type.
+		if failed, ok := errors.AsType[*file.Error](err); ok && strings.HasSuffix(failed.Message, ", not string") {
+			failed.Message = "this needs text, and got another kind of value; put string(…) around that"
+		}
 		return result, err
 	}
 	if len(columns) == 1 {

@@ -138,6 +138,7 @@ func TestMistakesAndLimits(t *testing.T) {
 		`answer * 2`:                              `answer is text, since stdin:4 has "x"`,
 		`answer > answer`:                         "to keep its numbers",
 		`float(reply)`:                            "stdin:2",
+		`(a < 0 ? reply : a) contains "1"`:        "put string(…) around",
 		`split(reply, "u")`:                       "not a list",
 		`now()`:                                   "no function now",
 		`repeat("x", 1000000000)`:                 "no function repeat",

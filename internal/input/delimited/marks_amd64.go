@@ -1,3 +1,5 @@
+//go:build !purego
+
 package delimited
 
 import "golang.org/x/sys/cpu"

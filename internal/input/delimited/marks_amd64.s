@@ -1,3 +1,5 @@
+//go:build !purego
+
 #include "textflag.h"
 
 // MARKS sets a bit of mask for each of 32 bytes that is the delimiter, or no higher than CR.
