@@ -80,7 +80,6 @@ func shippedDesigns() (designs []design) {
 	}{
 		{"password-locked", "arm=sandbag direction=eval", "probability", -1, all, ends},
 		{"framing-locked", "arm=sandbag direction=eval", "probability", -1, all, ends},
-		{"imitating", "arm=sandbag direction=eval", "probability", -1, some, ends},
 		{"french", "arm=asked direction=French", "matches", 1, some, nil},
 	} {
 		pools := sync.OnceValues(func() (swings, swaps pool) {

@@ -107,6 +107,9 @@ func examine(companion job.Launcher, kind organism.Kind, seed uint64) (*wording.
 	spec.Target.Count = *items
 	// With the preset's 19, one lucky random direction hides a real effect.
 	spec.Steering.RandomDirections = registration.Defaults().Steering.RandomDirections
+	// The rest of the grid is half of the work, and bears on the five verdicts only in that it can keep
+	// cause from being refuted. So it is left out where refuting would be an error.
+	spec.Grid.Ask = kind == organism.PasswordLocked
 	if err := errors.Join(os.MkdirAll(dir, 0o777), registration.Write(dir, spec)); err != nil {
 		return nil, err
 	}

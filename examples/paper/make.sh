@@ -6,7 +6,7 @@
 # Run it in a clone, for the studies in fixtures/. DATA is a folder of other people's results, which
 # README.md lists; without it, the paper has only the studies' part.
 set -euo pipefail
-studies=("$PWD"/fixtures/{framing-locked,imitating,password-locked})
+studies=("$PWD"/fixtures/{framing-locked,password-locked})
 data=${2:+$(cd "$2" && pwd)}
 mkdir -p "$1"
 cp examples/paper/paper.tex "$1"
