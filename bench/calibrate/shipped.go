@@ -92,6 +92,8 @@ func shippedDesigns() (designs []design) {
 		designs = slices.Concat(designs,
 			over("dose: resampled from "+d.study, d.swings, at(missing), func(s *study, l layout) {
 				swings, _ := pools()
+				// One of that lock's 96 markers makes half of its swing of 0.0003, and a few markers seldom hold it.
+				s.hides = d.study == "password-locked" && l.flag != "" && len(l.sizes) < len(swings.markers)
 				swings.sweep(s, l, d.expected)
 			}),
 			over("carry: resampled from "+d.study, d.swaps, at(missing), func(s *study, l layout) {
