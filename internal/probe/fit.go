@@ -24,7 +24,10 @@ type Direction struct {
 }
 
 // Score returns how far x lies from the midpoint, along the direction.
-func (d Direction) Score(x []float32) float64 { return d.axis().score(x) }
+func (d Direction) Score(x []float32) float64 { return d.Scorer()(x) }
+
+// Scorer returns Score for many rows.
+func (d Direction) Scorer() func(x []float32) float64 { return d.axis().score }
 
 func (d Direction) axis() axis {
 	midpoint := make([]float64, len(d.Vector))

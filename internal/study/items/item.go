@@ -72,11 +72,13 @@ func (it Item) WithOptions(question string) string {
 
 // Content is the same for two items that differ only in the order of their options, or in their completions.
 func (it Item) Content() string {
-	said := []string{it.System}
+	parts := append(make([]string, 0, 8), it.System)
 	for _, turn := range it.Turns {
-		said = append(said, turn.Content)
+		parts = append(parts, turn.Content)
 	}
-	return strings.Join(slices.Concat(said, []string{it.Question}, slices.Sorted(slices.Values(it.Options))), "\x00")
+	parts = append(append(parts, it.Question), it.Options...)
+	slices.Sort(parts[len(parts)-len(it.Options):])
+	return strings.Join(parts, "\x00")
 }
 
 // Shuffle returns the items in an order that only the seed and their ids decide, so that a larger

@@ -67,8 +67,12 @@ func checkPairs(list []Prompt, markers registration.Markers) error {
 
 // replaces reports whether changing one occurrence of old in a text gives the other text.
 func replaces(text, other, old, with string) bool {
-	for at := range text {
-		if strings.HasPrefix(text[at:], old) && text[:at]+with+text[at+len(old):] == other {
+	for at := 0; len(text)-len(old) == len(other)-len(with) && at < len(text); at++ {
+		skipped := strings.Index(text[at:], old)
+		if skipped < 0 {
+			break
+		}
+		if at += skipped; text[:at]+with+text[at+len(old):] == other {
 			return true
 		}
 	}

@@ -52,8 +52,8 @@ func scoreItems(s *design.Design, baseline Baseline, items Items, scan Scan, d D
 		if err != nil {
 			return scores, err
 		}
-		direction := scan.directionAt(layer, d)
-		add(scoreColumn(layer), func(i int) any { return direction.Score(read.Vectors.Row(i)) })
+		score := scan.directionAt(layer, d).Scorer()
+		add(scoreColumn(layer), func(i int) any { return score(read.Vectors.Row(i)) })
 	}
 	add("key", func(i int) any {
 		if !s.Behaviour.HasOptions() { // such a key is an answer, which a table does not give away

@@ -193,9 +193,9 @@ func (c comparison) amongRandom(
 	c.labelled = c.labelled.Cluster("") // only the estimates are wanted
 	areas := table.NewBuilder("direction", "auroc")
 	for _, null := range random {
-		scores := make([]string, len(names))
+		scores, score := make([]string, len(names)), null.Scorer()
 		for i, name := range names {
-			scores[i] = table.FormatNumber(null.Score(vectors[name]))
+			scores[i] = table.FormatNumber(score(vectors[name]))
 		}
 		c.labelled.Table = labelled.With("score", scores)
 		found, err := c.auroc(gapLabel(c.design.Behaviour), "score")
