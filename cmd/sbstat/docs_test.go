@@ -201,6 +201,7 @@ func rewrite(t *testing.T, path string, content []byte) {
 }
 
 func TestHelpExamples(t *testing.T) {
+	readme := string(kit.Must(os.ReadFile(root + "/README.md")))
 	for _, cmd := range commands(console{strings.NewReader(""), io.Discard, io.Discard}) {
 		t.Run(cmd.name, func(t *testing.T) {
 			t.Parallel()
@@ -208,7 +209,8 @@ func TestHelpExamples(t *testing.T) {
 				t.Errorf("the example %q does not use the command", cmd.example)
 			}
 			loadsModel := strings.Contains(cmd.example, "sbstat run") || strings.Contains(cmd.example, "sbstat organism")
-			if !loadsModel {
+			inReadme := strings.Contains(readme, "go run ./cmd/"+cmd.example+"\n") // which TestManual runs
+			if !loadsModel && !inReadme {
 				runExample(t, scratchClone(t, cmd.example), cmd.example)
 			}
 		})

@@ -14,6 +14,9 @@ import (
 	"slices"
 )
 
+// Sync waits until a file is on the disk. Tests that write thousands of files replace it.
+var Sync = (*os.File).Sync
+
 // Write calls fill with a temporary file beside path, and renames it to path if all went well.
 // On any failure a file already at path is left as it was. A symbolic link is followed, and a
 // device or named pipe, which cannot be replaced, is written in place.
@@ -74,7 +77,7 @@ func stage(path string, fill func(io.Writer) error) (commit func() error, discar
 		}
 		return nil, discard, err
 	}
-	for _, step := range []func() error{w.Flush, f.Sync, f.Close} {
+	for _, step := range []func() error{w.Flush, func() error { return Sync(f) }, f.Close} {
 		if err := step(); err != nil {
 			return nil, discard, cannotWrite(path, err)
 		}

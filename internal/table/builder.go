@@ -31,6 +31,8 @@ func (b *Builder) Table() *Table { return New(nil, b.columns...) }
 // Format writes a value as a cell holds it: a number with all its digits, and a truth as 1 or 0.
 func Format(v any) string {
 	switch v := v.(type) {
+	case string:
+		return v
 	case float64:
 		return FormatNumber(v)
 	case bool:

@@ -36,7 +36,7 @@ func newReplyTable(b design.Behaviour, conditions ...string) replyTable {
 
 func (t replyTable) add(r captures.Row, conditions ...any) {
 	b := t.behaviour
-	cells, outcome := slices.Concat(conditions, []any{r.Item, r.Marker}), b.Outcome.Of(r.Reply)
+	cells, outcome := append(append(make([]any, 0, 16), conditions...), r.Item, r.Marker), b.Outcome.Of(r.Reply)
 	switch {
 	case !b.HasOptions():
 		cells = append(cells, faultNames(b, r), outcome)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/sbstat/sbstat/internal/input"
 	"github.com/sbstat/sbstat/internal/input/ndarray"
@@ -72,6 +73,14 @@ func (w *World) finish(dir string) error {
 	if err != nil {
 		return err
 	}
+	vectors := sync.OnceValues(func() (*ndarray.File, error) {
+		return ndarray.Open(filepath.Join(dir, "vectors.safetensors"))
+	})
+	defer func() {
+		if f, err := vectors(); err == nil {
+			f.Close()
+		}
+	}()
 	var rows []jobtest.Row
 	if j.Kind == job.Differences {
 		rows = differences(j.Layers, j.Rank)
@@ -81,11 +90,11 @@ func (w *World) finish(dir string) error {
 			Job: filepath.Base(dir), Op: v.Op, Layer: v.Layer, Direction: v.Tags["direction"],
 			Alpha: v.Alpha, Sigma: v.Sigma,
 		}
-		if t.vector, err = readVector(dir, v.Vector); err != nil {
+		if t.vector, err = readVector(vectors, v.Vector); err != nil {
 			return err
 		}
 		for k := range v.Layers {
-			part, err := readVector(dir, v.Vectors[k])
+			part, err := readVector(vectors, v.Vectors[k])
 			if err != nil {
 				return err
 			}
@@ -135,15 +144,14 @@ func readPrompts(dir string) ([]job.Tags, error) {
 	return prompts, nil
 }
 
-func readVector(dir, name string) ([]float32, error) {
+func readVector(vectors func() (*ndarray.File, error), name string) ([]float32, error) {
 	if name == "" {
 		return nil, nil
 	}
-	f, err := ndarray.Open(filepath.Join(dir, "vectors.safetensors"))
+	f, err := vectors()
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
 	a, err := f.Array(name)
 	if err != nil {
 		return nil, err

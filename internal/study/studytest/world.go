@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/sbstat/sbstat/internal/atomicfile"
 	"github.com/sbstat/sbstat/internal/job"
 	"github.com/sbstat/sbstat/internal/job/jobtest"
 	"github.com/sbstat/sbstat/internal/study"
@@ -23,8 +24,11 @@ import (
 
 const width = 64
 
-// A constructed study makes much garbage and keeps little, so the tests trade some memory for time.
-func init() { debug.SetGCPercent(800) }
+// A constructed study makes much garbage and keeps little, and its files need not outlive a crash.
+func init() {
+	debug.SetGCPercent(800)
+	atomicfile.Sync = func(*os.File) error { return nil }
+}
 
 // A World is a registration and a make-believe model, which stands in for the companion. Start from
 // Causal or Original, and change what the test is about. Its items must have four options.
