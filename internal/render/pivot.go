@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/numeric"
@@ -22,24 +21,17 @@ func (a *arrangement) spread() (sheet, error) {
 		return sheet{}, fault.Usage("--pivot %s would make %d columns, and %d is the most; pivot on a column of "+
 			"fewer values", pivot, len(levels), mostSpread)
 	}
-	var firsts []int    // of each new row, the first row of the table that it holds
-	var sources []int32 // by new row and then level, 1 + the row of the table
-	rowOf := map[string]int{}
-	for row := range a.rows {
-		var key strings.Builder
-		for _, col := range a.shown {
-			key.WriteString(table.GroupKey(a.t.Cell(row, col)) + "\x00")
+	rowOf, rows := a.t.Combinations(a.shown...)
+	if rows*len(levels) > mostCells {
+		return sheet{}, fault.Usage("--pivot %s would make over %d cells; choose fewer --columns", pivot, mostCells)
+	}
+	firsts := make([]int, 0, rows)             // of each new row, the first row of the table that it holds
+	sources := make([]int32, rows*len(levels)) // by new row and then level, 1 + the row of the table
+	for row, i := range rowOf {
+		if i == len(firsts) {
+			firsts = append(firsts, row)
 		}
-		i, seen := rowOf[key.String()]
-		if !seen {
-			i = len(firsts)
-			rowOf[key.String()], firsts = i, append(firsts, row)
-			if sources = append(sources, make([]int32, len(levels))...); len(sources) > mostCells {
-				return sheet{}, fault.Usage("--pivot %s would make over %d cells; choose fewer --columns",
-					pivot, mostCells)
-			}
-		}
-		source := &sources[i*len(levels)+column[table.GroupKey(a.t.Cell(row, a.pivot))]]
+		source := &sources[i*len(levels)+column[row]]
 		if *source > 0 {
 			return sheet{}, a.errTwice(int(*source-1), row)
 		}
@@ -71,23 +63,24 @@ func (a *arrangement) spread() (sheet, error) {
 	return s, nil
 }
 
-// pivotLevels returns the pivot's values, in numeric order or else as first seen, and the place of each.
-func (a *arrangement) pivotLevels() (levels []string, places map[string]int) {
-	places = map[string]int{}
-	for row := range a.rows {
-		level := table.GroupKey(a.t.Cell(row, a.pivot))
-		if _, seen := places[level]; !seen {
-			places[level], levels = 0, append(levels, level)
+// pivotLevels returns the pivot's values, in numeric order or else as first seen, and each row's place among them.
+func (a *arrangement) pivotLevels() (levels []string, places []int) {
+	var order []int
+	ids, _ := a.t.Combinations(a.pivot)
+	for row, id := range ids {
+		if id == len(levels) {
+			levels, order = append(levels, table.GroupKey(a.t.Cell(row, a.pivot))), append(order, id)
 		}
 	}
 	if a.numbers[a.pivot]() {
-		number := func(text string) float64 { x, _ := table.ParseNumber(text); return x }
-		slices.SortStableFunc(levels, func(a, b string) int { return cmp.Compare(number(a), number(b)) })
+		number := func(id int) float64 { x, _ := table.ParseNumber(levels[id]); return x }
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(number(a), number(b)) })
 	}
-	for i, level := range levels {
-		places[level] = i
+	placeOf := make([]int, len(order))
+	for place, id := range order {
+		placeOf[id] = place
 	}
-	return levels, places
+	return numeric.Pick(levels, order), numeric.Pick(placeOf, ids)
 }
 
 // errTwice refuses two rows for one cell, and names what tells them apart.

@@ -110,6 +110,22 @@ func (t *Table) GroupIDs(names ...string) (ids []int, n int, err error) {
 	return t.numbered(GroupKey, names)
 }
 
+// Combinations numbers the rows' GroupKeys in the columns at some indices, in the order first seen, and returns
+// how many there are. A blank is a label like any other.
+func (t *Table) Combinations(cols ...int) (ids []int, n int) {
+	ids, n = memory.Zeros[int](t.n), min(t.n, 1)
+	for _, col := range cols {
+		levels, codes := t.levelsOf(t.columns[col])
+		keys, keyOf := keyLevels(levels, GroupKey)
+		seen := newPairing(max(n, 1), len(keys), t.n)
+		for i, code := range codes {
+			ids[i] = seen.number(ids[i], keyOf[code])
+		}
+		n = seen.n
+	}
+	return ids, n
+}
+
 func (t *Table) numbered(key func(string) string, names []string) (ids []int, n int, err error) {
 	ids = memory.Zeros[int](t.n)
 	for column, name := range names {
