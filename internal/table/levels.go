@@ -117,41 +117,42 @@ func (t *Table) Combinations(cols ...int) (ids []int, n int) {
 	for _, col := range cols {
 		levels, codes := t.levelsOf(t.columns[col])
 		keys, keyOf := keyLevels(levels, GroupKey)
-		seen := newPairing(max(n, 1), len(keys), t.n)
-		for i, code := range codes {
-			ids[i] = seen.number(ids[i], keyOf[code])
-		}
-		n = seen.n
+		n = refine(ids, n, codes, keyOf, len(keys))
 	}
 	return ids, n
 }
 
 func (t *Table) numbered(key func(string) string, names []string) (ids []int, n int, err error) {
 	ids = memory.Zeros[int](t.n)
-	for column, name := range names {
+	for _, name := range names {
 		levels, codes, err := t.Levels(name)
 		if err != nil {
 			return nil, 0, err
 		}
 		keyOf, keys := numberKeys(levels, key)
-		if column == 0 { // its keys are in the order first seen already
-			for i, code := range codes {
-				ids[i] = int(keyOf[code])
-			}
-			n = keys
-			continue
-		}
-		seen := newPairing(max(n, 1), keys, t.n)
-		for i, code := range codes {
-			if ids[i] < 0 || keyOf[code] < 0 {
-				ids[i] = -1
-			} else {
-				ids[i] = seen.number(ids[i], keyOf[code])
-			}
-		}
-		n = seen.n
+		n = refine(ids, n, codes, keyOf, keys)
 	}
 	return ids, n, nil
+}
+
+// refine splits n ids by one more column, which has so many keys in the order first seen, and returns how many
+// ids there then are. A row that has −1 for its id or its key gets −1.
+func refine(ids []int, n int, codes, keyOf []int32, keys int) int {
+	if !slices.ContainsFunc(ids, func(id int) bool { return id != 0 }) { // the keys are then the ids
+		for i, code := range codes {
+			ids[i] = int(keyOf[code])
+		}
+		return keys
+	}
+	seen := newPairing(max(n, 1), keys, len(ids))
+	for i, code := range codes {
+		if ids[i] < 0 || keyOf[code] < 0 {
+			ids[i] = -1
+		} else {
+			ids[i] = seen.number(ids[i], keyOf[code])
+		}
+	}
+	return seen.n
 }
 
 // numberKeys returns the number of each level's key among the n that are not blank, or −1.
