@@ -99,52 +99,62 @@ func readColumnar(src *source.Source, q *source.Query) (*source.Part, error) {
 	return p, nil
 }
 
-// fill reads the wanted columns on every core. Where they are few, each is read in several pieces.
+// fill reads the wanted columns on every core. Where they are few, each is read in several pieces, since one of
+// them may well take longer than all the others.
 func (c *columnarSource) fill(p *source.Part, wanted []int, advance func(share float64)) error {
 	chunks := len(c.starts) - 1
 	if chunks == 0 || len(wanted) == 0 {
 		return nil
 	}
-	split := min(chunks, 1+(runtime.GOMAXPROCS(0)-1)/len(wanted))
-	pieces, errs := make([]*table.Column, split*len(wanted)), make([]error, split*len(wanted))
+	split := min(chunks, 1+(2*runtime.GOMAXPROCS(0)-1)/len(wanted))
+	sizes := make([]int, split)
+	for k := range sizes {
+		sizes[k] = c.starts[chunks*(k+1)/split] - c.starts[chunks*k/split]
+	}
+	var pieces []*table.Column
+	for _, column := range wanted {
+		pieces = append(pieces, table.Pieces(c.header[column], p.Columns[column].Use(), sizes)...)
+	}
+	errs := make([]error, len(pieces))
 	parallel.For(len(pieces), func(i int) {
-		column, k := wanted[i/split], i%split
-		pieces[i], errs[i] = c.readPiece(column, p.Columns[column].Use(), chunks*k/split, chunks*(k+1)/split)
+		k := i % split
+		errs[i] = c.readPiece(pieces[i], wanted[i/split], chunks*k/split, chunks*(k+1)/split)
 		advance(1 / float64(len(pieces)))
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
-	for i, column := range wanted {
-		p.Columns[column] = table.Concat(pieces[i*split : (i+1)*split]...)
-	}
+	parallel.For(len(wanted), func(i int) {
+		for _, piece := range pieces[i*split+1 : (i+1)*split] {
+			pieces[i*split].Append(piece)
+		}
+		p.Columns[wanted[i]] = pieces[i*split]
+	})
 	return nil
 }
 
 // readPiece reads a column's cells in the chunks [from, to).
-func (c *columnarSource) readPiece(column int, use table.Use, from, to int) (*table.Column, error) {
-	name, rows := c.header[column], c.starts[to]-c.starts[from]
-	cells := table.NewColumn(name, use, rows)
+func (c *columnarSource) readPiece(cells *table.Column, column, from, to int) error {
 	if c.Columns()[column].Floats > maxFloatsInCell*int64(c.rows()) {
-		for range rows {
+		for range c.starts[to] - c.starts[from] {
 			cells.Add(vectorCell)
 		}
-		return cells, nil
+		return nil
 	}
 	filler := columnar.NewFiller(cells, c.limits)
 	for chunk := from; chunk < to; chunk++ {
 		values, err := c.Read(chunk, column)
 		if err != nil {
-			return nil, c.chunkError(chunk, column, err)
+			return c.chunkError(chunk, column, err)
 		}
 		if err := filler.Append(values); err != nil {
-			return nil, c.cellError(c.starts[from]+cells.Len(), column, err)
+			return c.cellError(c.starts[from]+cells.Len(), column, err)
 		}
 		if err := c.checkMemory(); err != nil {
-			return nil, fmt.Errorf("%s: %w", c.name, err)
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
 	}
-	return cells, nil
+	return nil
 }
 
 func (c *columnarSource) chunkError(chunk, column int, err error) error {

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/fault"
-	"github.com/sbstat/sbstat/internal/input/ascii"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/pattern"
 	"github.com/sbstat/sbstat/internal/table"

@@ -12,6 +12,17 @@ func For(n int, do func(i int)) {
 	Workers(n, func() func(int) { return do })
 }
 
+// Ranges calls do for ranges that make up [0, n), for a loop that does little at each step. A short one stays on the
+// caller's core.
+func Ranges(n int, do func(from, to int)) {
+	const size = 1 << 16
+	if n <= size {
+		do(0, n)
+		return
+	}
+	For((n+size-1)/size, func(i int) { do(i*size, min((i+1)*size, n)) })
+}
+
 // Workers is For with scratch space: each worker calls start once, and then the function that
 // start returned for each of its indices. A panic in a worker is raised again in the caller.
 func Workers(n int, start func() func(i int)) {
@@ -24,6 +35,7 @@ func Workers(n int, start func() func(i int)) {
 		workers.Go(func() {
 			defer func() {
 				if r := recover(); r != nil {
+
 					failure.Store(&r)
 					next.Store(int64(n))
 				}

@@ -2,14 +2,13 @@ package render
 
 import (
 	"bufio"
-	"encoding/binary"
 	"runtime"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-	"unsafe"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -22,23 +21,24 @@ var blocksPerCore = 16
 // writeCSV spells blocks of rows side by side, and writes them in order. encoding/csv, whose quoting this
 // follows, takes several times as long.
 func writeCSV(w *bufio.Writer, s sheet, terminal bool) {
-	c := &speller{sheet: s, terminal: terminal, isPlain: make([]bool, len(s.header))}
-	_, err := w.Write(appendRows(nil, c.spell(slices.Clone(s.header)), 1))
-	for col := 0; col < len(s.header) && s.table != nil; col++ {
-		texts := s.table.FewTexts(col)
-		c.isPlain[col] = len(s.header) > 1 && s.table.IsFormatted(col) ||
-			texts != nil && slices.Equal(texts, c.spell(s.shown(slices.Clone(texts), col)))
+	c := &speller{sheet: s, terminal: terminal, few: make([]table.Packed, len(s.header))}
+	names := make([]string, len(s.header))
+	for col, name := range s.header {
+		names[col] = c.spell(name)
+		if s.table == nil {
+			continue
+		}
+		for _, text := range s.table.FewTexts(col) {
+			c.few[col].Spans = append(c.few[col].Spans, c.few[col].Put(c.spell(s.shown(text, col))))
+		}
 	}
-	size, blocks := cellsInBlock/max(len(s.header), 1)+1, make([][]byte, 1)
-	if s.table != nil { // its cells may be read from several goroutines
-		blocks = make([][]byte, min(blocksPerCore*runtime.GOMAXPROCS(0), 128))
-	}
+	_, err := w.WriteString(strings.Join(names, ",") + "\n")
+	size := cellsInBlock/max(len(s.header), 1) + 1
+	blocks := make([]block, min(blocksPerCore*runtime.GOMAXPROCS(0), 128, (s.rows+size-1)/size))
 	for start := 0; start < s.rows && err == nil; start += size * len(blocks) {
-		parallel.For(len(blocks), func(i int) {
-			blocks[i] = c.appendBlock(blocks[i][:0], start+i*size, min(start+(i+1)*size, s.rows))
-		})
-		for _, block := range blocks {
-			_, err = w.Write(block) // an error stays with w
+		parallel.For(len(blocks), func(i int) { c.fill(&blocks[i], start+i*size, min(start+(i+1)*size, s.rows)) })
+		for _, b := range blocks {
+			_, err = w.Write(b.text) // an error stays with w
 		}
 	}
 }
@@ -47,84 +47,111 @@ func writeCSV(w *bufio.Writer, s sheet, terminal bool) {
 type speller struct {
 	sheet
 	terminal bool
-	isPlain  []bool // each cell of a table's column is known to be written as it is
+	few      []table.Packed // each column's FewTexts, as they are written
 }
 
-// appendBlock takes the rows a few at a time and column by column, in which order branches can be predicted.
-func (c *speller) appendBlock(text []byte, from, to int) []byte {
-	const cellsInCache = 1 << 10
-	width := len(c.header)
-	size := max(min(max(cellsInCache/max(width, 1), 8), to-from), 0)
-	cells := make([]string, size*width)
-	for ; from < to; from += size {
+// A block is some rows of CSV, and scratch space.
+type block struct {
+	text    []byte
+	columns []table.Packed
+}
+
+// fill takes the rows a few at a time and column by column, in which order branches can be predicted.
+func (c *speller) fill(b *block, from, to int) {
+	const cellsInCache = 1 << 9
+	if b.text = b.text[:0]; b.columns == nil {
+		b.columns = make([]table.Packed, len(c.header))
+	}
+	for size := max(cellsInCache/max(len(c.header), 1), 8); from < to; from += size {
 		rows := min(size, to-from)
-		for col := range width {
-			if column := cells[col*rows : (col+1)*rows]; c.isPlain[col] {
-				c.table.Cells(column, from, col)
-			} else {
-				c.spell(c.column(column, from, col))
-			}
+		for col := range b.columns {
+			c.pack(&b.columns[col], from, rows, col)
 		}
-		text = appendRows(text, cells[:rows*width], rows)
+		b.text = appendRows(b.text, b.columns, rows)
 	}
-	return text
 }
 
-// appendRows takes its cells column by column.
-func appendRows(text []byte, cells []string, rows int) []byte {
+// pack fills p with some of a column's cells, as they are written.
+func (c *speller) pack(p *table.Packed, from, rows, col int) {
+	if few := c.few[col]; few.Spans != nil {
+		p.Text, p.Spans = few.Text, slices.Grow(p.Spans[:0], rows)[:rows]
+		c.table.Pick(p.Spans, few.Spans, from, col)
+		return
+	}
+	if c.table == nil {
+		p.Text, p.Spans = p.Text[:0], p.Spans[:0]
+		for row := range rows {
+			p.Spans = append(p.Spans, p.Put(c.spell(c.cell(from+row, col))))
+		}
+		return
+	}
+	if c.table.Pack(p, from, rows, col); len(c.header) > 1 && c.table.IsFormatted(col) {
+		return
+	}
+	// Most cells are decimals, or words in a batch that has nothing to quote, and stay as they are.
+	quotes := c.terminal || hasMarks(ascii.View(p.Text))
+	for k, span := range p.Spans {
+		text := p.Text[span.Start:cap(p.Text)]
+		isWord := text[0]|0x20-'a' < 26
+		if !isWord && span.End > span.Start && ascii.DecimalRun(text) == span.End-span.Start ||
+			isWord && !quotes && !(c.asRead && c.numbers[col]()) {
+			continue
+		}
+		cell := ascii.View(p.Text[span.Start:span.End])
+		if written := c.spell(c.shown(cell, col)); written != cell {
+			p.Spans[k] = p.Put(written)
+		}
+	}
+}
+
+func appendRows(text []byte, columns []table.Packed, rows int) []byte {
+	size := rows*(len(columns)+1) + table.Slack
+	for _, p := range columns {
+		for _, span := range p.Spans {
+			size += span.End - span.Start
+		}
+	}
+	at := len(text)
+	text = slices.Grow(text, size)[:at+size]
 	for row := range rows {
-		for at := row; at < len(cells); at += rows {
-			if cell := cells[at]; len(cell) == 1 {
-				text = append(text, cell[0], ',')
-			} else {
-				text = append(append(text, cell...), ',')
+		for col := range columns {
+			p := &columns[col]
+			span := p.Spans[row]
+			if n := span.End - span.Start; n > table.Slack {
+				at += copy(text[at:], p.Text[span.Start:span.End])
+			} else { // what follows the cell is overwritten by the next one
+				cell := [table.Slack]byte(p.Text[span.Start : span.Start+table.Slack])
+				*(*[table.Slack]byte)(text[at:]) = cell
+				at += n
 			}
+			text[at], at = ',', at+1
 		}
-		text = append(text[:len(text)-min(len(cells), 1)], '\n')
+		at -= min(len(columns), 1)
+		text[at], at = '\n', at+1
 	}
-	return text
+	return text[:at]
 }
 
-// spell changes cells to what CSV has for them, and returns them.
-func (c *speller) spell(cells []string) []string {
-	for i, text := range cells {
-		if c.terminal {
-			text = Printable(text)
-		}
-		if text = defuse(text); needsQuotes(text) || text == "" && len(c.header) == 1 { // a blank line is no row
-			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-		}
-		cells[i] = text
+// spell returns what CSV has for a cell.
+func (c *speller) spell(text string) string {
+	if c.terminal {
+		text = Printable(text)
 	}
-	return cells
+	if text = defuse(text); needsQuotes(text) || text == "" && len(c.header) == 1 { // a blank line is no row
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
 }
 
 func needsQuotes(text string) bool {
-	for i := firstLow(text); i < len(text); i++ {
-		if c := text[i]; c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r') {
-			return true
-		}
-	}
-	if text == "" || text[0] > ' ' && text[0] < utf8.RuneSelf {
-		return text == `\.` // which ends the data in PostgreSQL
-	}
 	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsSpace(first)
+	return hasMarks(text) || unicode.IsSpace(first) || text == `\.` // which ends the data in PostgreSQL
 }
 
-// firstLow passes over text eight bytes at a time, until one of them may be a comma or below it.
-func firstLow(text string) int {
-	const eachByte = 0x0101010101010101
-	all := unsafe.Slice(unsafe.StringData(text), len(text))
-	for at := 0; len(all) >= 8; at = min(at+8, len(all)-8) {
-		if word := binary.LittleEndian.Uint64(all[at:]); (word-(','+1)*eachByte)&^word&(0x80*eachByte) != 0 {
-			return at
-		}
-		if at == len(all)-8 {
-			return len(all)
-		}
-	}
-	return 0
+// hasMarks is strings.ContainsAny for the characters that CSV quotes, many bytes at a time.
+func hasMarks(text string) bool {
+	return strings.IndexByte(text, ',') >= 0 || strings.IndexByte(text, '"') >= 0 ||
+		strings.IndexByte(text, '\n') >= 0 || strings.IndexByte(text, '\r') >= 0
 }
 
 // defuse keeps text from starting a spreadsheet formula, by a ' that sbstat's readers take off again.

@@ -24,31 +24,13 @@ type sheet struct {
 	asRead  bool
 }
 
-// column fills cells with a column, from a row on, and returns them.
-func (s *sheet) column(cells []string, row, col int) []string {
-	if s.table != nil {
-		s.table.Cells(cells, row, col)
-		return s.shown(cells, col)
+// shown returns what the sheet has for a cell of a table's column.
+func (s *sheet) shown(cell string, col int) string {
+	if !s.asRead || inDigits(cell) || !s.numbers[col]() {
+		return cell
 	}
-	for i := range cells {
-		cells[i] = s.cell(row+i, col)
-	}
-	return cells
-}
-
-// shown changes cells of a table's column to what the sheet has for them, and returns them.
-func (s *sheet) shown(cells []string, col int) []string {
-	for i := 0; i < len(cells) && s.asRead; i++ {
-		if inDigits(cells[i]) {
-			continue
-		}
-		if !s.numbers[col]() {
-			break
-		}
-		x, _ := table.ParseNumber(cells[i])
-		cells[i] = table.FormatNumber(x)
-	}
-	return cells
+	x, _ := table.ParseNumber(cell)
+	return table.FormatNumber(x)
 }
 
 // The columns of every analysis, after those of --by.
@@ -103,7 +85,7 @@ func tableSheet(t *table.Table, asRead bool) sheet {
 	raw := sheet{header: t.Names(), rows: t.Len(), cell: t.Cell}
 	s := raw
 	s.table, s.asRead = t, asRead
-	s.cell = func(row, col int) string { return s.shown([]string{t.Cell(row, col)}, col)[0] }
+	s.cell = func(row, col int) string { return s.shown(t.Cell(row, col), col) }
 	for col := range raw.header {
 		s.numbers = append(s.numbers, sync.OnceValue(func() bool {
 			some := false

@@ -52,25 +52,50 @@ func (c *Column) appendTexts(piece *Column) {
 			c.Keep(piece.text(row))
 		}
 	default:
-		recode := c.lookUp(make([]int32, 0, len(piece.levels)), piece.levels, piece.hashes, c.keep)
-		old := len(c.codes)
+		if piece.into != c {
+			piece.into, piece.recode = c, nil
+		}
+		known := len(piece.recode)
+		piece.recode = c.lookUp(piece.recode, piece.levels[known:], piece.hashes[known:])
+		old, recode := len(c.codes), piece.recode
 		c.codes = slices.Grow(c.codes, len(piece.codes))[:old+len(piece.codes)]
+		added := c.codes[old:]
 		for i, code := range piece.codes {
-			c.codes[old+i] = recode[code]
+			added[i] = recode[code]
 		}
 	}
 	c.review()
 }
 
-// Reset empties the column and keeps its memory.
-func (c *Column) Reset() {
-	c.codes, c.levels, c.numbers, c.bad = c.codes[:0], c.levels[:0], c.numbers[:0], c.bad[:0]
-	c.spellings, c.hashes, c.storedAsText, c.formatted = c.spellings[:0], c.hashes[:0], false, 0
-	clear(c.slots)
-	if c.use == Text {
-		clear(c.single[:])
+// Pieces returns empty columns with room for so many cells each. They share their memory, so that little is copied
+// when the others are appended in turn to the first. None may be given more cells.
+func Pieces(name string, use Use, sizes []int) []*Column {
+	total := 0
+	for _, size := range sizes {
+		total += size
 	}
-	if c.list != nil {
+	pieces, start := []*Column{NewColumn(name, use, total)}, sizes[0]
+	for _, size := range sizes[1:] {
+		piece := NewColumn(name, use, 0)
+		if use == Text {
+			piece.codes = pieces[0].codes[start : start : start+size]
+		} else {
+			piece.numbers = pieces[0].numbers[start : start : start+size]
+		}
+		pieces, start = append(pieces, piece), start+size
+	}
+	return pieces
+}
+
+// Reset empties a piece and keeps its memory. It must go on being appended to the same column.
+func (c *Column) Reset() {
+	if c.earlier += len(c.codes); len(c.recode) < len(c.levels) || len(c.levels) > mostSightings/4 {
+		clear(c.slots)
+		clear(c.single[:])
+		c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots}
+	}
+	c.codes, c.numbers, c.bad, c.spellings = c.codes[:0], c.numbers[:0], c.bad[:0], c.spellings[:0]
+	if c.storedAsText, c.formatted = false, 0; c.list != nil {
 		c.list.reset()
 	}
 }

@@ -2,10 +2,9 @@ package table
 
 import (
 	"math"
-	"slices"
 	"strings"
-	"unsafe"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/memory"
 )
 
@@ -135,61 +134,21 @@ func (c *Column) addCode(code int32) {
 	}
 }
 
-// AddAgain appends the text that an earlier row of a Text column has.
-func (c *Column) AddAgain(row int) {
-	if c.list != nil {
-		c.Keep(c.list.at(row))
-		return
-	}
-	c.codes = append(c.codes, c.codes[row])
-}
-
 // AddBytes is Add for a cell in a buffer, which the caller may reuse at once.
-func (c *Column) AddBytes(cell []byte) {
-	c.Add(unsafe.String(unsafe.SliceData(cell), len(cell)))
-}
-
-// AddCells is AddBytes for many cells of one text. Cell i lies between the bytes at marks[i×stride] and
-// marks[i×stride+1]. clean is given each cell first, except a bare number or a single byte that is already
-// a level, neither of which it may change.
-func (c *Column) AddCells(text []byte, marks []int32, stride int, clean func([]byte) []byte) {
-	all := unsafe.String(unsafe.SliceData(text), len(text))
-	if c.use != Text {
-		c.numbers = slices.Grow(c.numbers, len(marks)/stride+1)
-	}
-	for k := 1; k < len(marks); k += stride {
-		start, end := marks[k-1]+1, marks[k]
-		if c.use != Text {
-			if x, ok := parseWhole(all[:end], int(end-start)); ok {
-				c.numbers = append(c.numbers, x)
-				continue
-			}
-		}
-		if c.use == Key {
-			cell := clean(text[start:end])
-			c.numbers = append(c.numbers, fingerprint(unsafe.String(unsafe.SliceData(cell), len(cell))))
-			continue
-		}
-		if c.use != Text {
-			if x, ok := parseShort(all[start:end]); ok {
-				c.numbers = append(c.numbers, x)
-				continue
-			}
-		} else if end == start+1 && c.single[text[start]] > 0 {
-			c.codes = append(c.codes, c.single[text[start]]-1)
-			continue
-		}
-		c.AddBytes(clean(text[start:end]))
-	}
-}
+func (c *Column) AddBytes(cell []byte) { c.Add(ascii.View(cell)) }
 
 // AddNumber appends a cell that the file stores as a number. NaN is missing.
 func (c *Column) AddNumber(x float64) {
-	if c.use == Text {
+	switch l := c.list; {
+	case c.use != Text:
+		c.numbers = append(c.numbers, x)
+	case l != nil:
+		if l.addNumber(x); l.reviewed < l.len() {
+			c.review()
+		}
+	default:
 		c.Add(FormatNumber(x))
-		return
 	}
-	c.numbers = append(c.numbers, x)
 }
 
 // AddTruth appends a cell that the file stores as true or false, to a column that is not Text.

@@ -1,15 +1,17 @@
 package table
 
 import (
-	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
 	"runtime"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/sbstat/sbstat/internal/memory"
 )
 
-var seed = maphash.MakeSeed()
+var seed = rand.Uint64() // so that no file can be made to collide
 
 // A dictionary numbers texts from 0 in the order first seen. For a million ids it is several times as fast as
 // a map: each text is hashed once, also when dictionaries are merged, and they are stored side by side.
@@ -18,9 +20,17 @@ type dictionary struct {
 	hashes []uint32 // of each level
 	slots  []uint64 // a hash above 1 + its level's code, or 0; at most half are taken
 	block  *strings.Builder
+	memo   Memo // of AddCells
+
+	// A piece keeps a few levels from one filling to the next.
+	into    *Column // to which it was last appended
+	recode  []int32 // the code that each level has there
+	earlier int     // how many rows have had them
 }
 
-func hashOf(text string) uint32 { return uint32(maphash.String(seed, text)) }
+func hashOf(text string) uint32 { return uint32(longHash(text)) }
+
+func longHash(text string) uint64 { return xxh3.HashStringSeed(text, seed) }
 
 // find returns a text's code, or else −1 and the slot in which it belongs. There must be slots.
 func (d *dictionary) find(text string, hash uint32) (code int32, slot int) {
@@ -104,13 +114,13 @@ func (d *dictionary) reserve(n int) {
 // batch is how many texts are looked up together.
 const batch = 64
 
-// lookUp appends the code of each text.
-func (d *dictionary) lookUp(codes []int32, texts []string, hashes []uint32, code func(string, uint32) int32) []int32 {
+// lookUp appends the code that keep gives to each text.
+func (d *dictionary) lookUp(codes []int32, texts []string, hashes []uint32) []int32 {
 	for i, text := range texts {
 		if i%batch == 0 && len(d.levels) > fewLevels {
 			d.prefetch(hashes[i:min(i+batch, len(texts))])
 		}
-		codes = append(codes, code(text, hashes[i]))
+		codes = append(codes, d.keep(text, hashes[i]))
 	}
 	return codes
 }

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
-	"unsafe"
+
+	"github.com/sbstat/sbstat/internal/ascii"
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // mostFives is the highest power of five that fits in 63 bits.
@@ -70,20 +72,36 @@ func parseShort(text string) (float64, bool) {
 	return math.Float64frombits(sign | scale(digits, exponent)), true
 }
 
-// parseWhole reads the last n bytes of a text in one step, if they are up to eight digits, as most ids and counts are.
-func parseWhole(text string, n int) (float64, bool) {
-	if uint(n-1) >= 8 || len(text) < 8 {
-		return 0, false
+// parseLeading reads what a text starts with, if that has up to seven digits on each side of a point, as counts and
+// rounded measurements do, and returns its length. Both parts of the quotient are exact, so it is rounded correctly.
+func parseLeading(text *[24]byte) (x float64, n int) {
+	n = numeric.Count(text[0] == '-')
+	sign := uint64(n) << 63
+	whole, count := leadingDigits(text[n:])
+	if count == 0 {
+		return 0, -1
 	}
-	word := digitWord(text[len(text)-8:]) & (math.MaxUint64 << (64 - 8*n))
-	return float64(int64(wordValue(word))), allDigits(word)
+	x, n = float64(int64(whole)), n+count
+	if text[n] == '.' {
+		decimals, count := leadingDigits(text[n+1:])
+		power := powersOfTen[count]
+		x, n = float64(int64(whole*power+decimals))/float64(int64(power)), n+1+count
+	}
+	return math.Float64frombits(sign | math.Float64bits(x)), n
+}
+
+// leadingDigits reads up to seven.
+func leadingDigits(text []byte) (value uint64, count int) {
+	word := binary.LittleEndian.Uint64(text) ^ '0'*ascii.LowBits
+	count = bits.TrailingZeros64(ascii.NotDigits(word)|1<<63) >> 3
+	return wordValue(word << 8 << (56 - 8*count&63)), count
 }
 
 // appendDigits reads the run of digits at i onto the end of n, eight at a time while it can.
 func appendDigits(n uint64, text string, i int) (uint64, int) {
 	for ; i+8 <= len(text); i += 8 {
 		word := digitWord(text[i : i+8])
-		if !allDigits(word) {
+		if ascii.NotDigits(word) != 0 {
 			break
 		}
 		n = 1e8*n + wordValue(word)
@@ -92,7 +110,7 @@ func appendDigits(n uint64, text string, i int) (uint64, int) {
 	// text's last word holds them, after some bytes that the mask turns into leading zeros.
 	if left := len(text) - i; uint(left) < 8 && len(text) >= 8 {
 		word := digitWord(text[len(text)-8:]) &^ (math.MaxUint64 >> (8 * left))
-		if allDigits(word) {
+		if ascii.NotDigits(word) == 0 {
 			return powersOfTen[left]*n + wordValue(word), len(text)
 		}
 	}
@@ -102,14 +120,8 @@ func appendDigits(n uint64, text string, i int) (uint64, int) {
 	return n, i
 }
 
-const eachByte = 0x0101010101010101
-
 // digitWord returns eight bytes, the first of them lowest, with each digit turned into its value.
-func digitWord(s string) uint64 {
-	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), len(s))) ^ '0'*eachByte
-}
-
-func allDigits(word uint64) bool { return (word|(word+6*eachByte))&(0xf0*eachByte) == 0 }
+func digitWord(s string) uint64 { return ascii.Word(s) ^ '0'*ascii.LowBits }
 
 // wordValue joins eight digits into pairs, the pairs into fours, and those into one number.
 func wordValue(word uint64) uint64 {
@@ -192,7 +204,7 @@ func appendShort(text []byte, x float64) ([]byte, bool) {
 		text = strconv.AppendInt(text, whole, 10)
 	}
 	if decimals := wordOf(uint64(n % 1e8)); decimals != 0 {
-		text = binary.LittleEndian.AppendUint64(append(text, '.'), decimals|'0'*eachByte)
+		text = binary.LittleEndian.AppendUint64(append(text, '.'), decimals|'0'*ascii.LowBits)
 		text = text[:len(text)-bits.LeadingZeros64(decimals)/8]
 	}
 	return text, true

@@ -39,14 +39,19 @@ func TestParseShortAgreesWithStrconv(t *testing.T) {
 	}
 }
 
-func TestParseWholeTakesUpToEightDigitsAndNothingElse(t *testing.T) {
-	for cell, want := range map[string]bool{
-		"0": true, "007": true, "99999999": true, "12345678": true,
-		"": false, "123456789": false, "-1": false, "1.0": false, "1 2": false, "1:": false, "/1": false, "é": false,
-	} {
-		x, _ := strconv.ParseFloat(cell, 64)
-		if got, ok := parseWhole("\xff9,x,é,9"+cell, len(cell)); ok != want || ok && got != x {
-			t.Errorf("%q: got %v, %v", cell, got, ok)
+func TestNumbersAddedTogetherAgreeWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	cells := []string{"-0", "007", "1.", ".5", "-", ".", "1.2.3", "--1", "1:", "/1", "1 2", "9999999.9999999", "12345678", "é"}
+	for range 20_000 {
+		x := random.NormFloat64() * math.Pow10(random.IntN(10))
+		cells = append(cells, strconv.FormatFloat(x, 'f', random.IntN(10), 64))
+	}
+	c := NewColumn("x", Number, 0)
+	c.AddCells(spansOf(cells))
+	for i, cell := range cells {
+		want, err := strconv.ParseFloat(cell, 64)
+		if _, bad := c.badAt(i); bad != (err != nil) || !bad && math.Float64bits(c.numbers[i]) != math.Float64bits(want) {
+			t.Fatalf("%q: got %v", cell, c.numbers[i])
 		}
 	}
 }

@@ -20,21 +20,26 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		own, known = own.asIDs(), known.asIDs()
-		codes := known.lookUp(make([]int32, 0, len(own.levels)), own.levels, own.hashes, known.codeOf)
-		pairs := newPairing(n, len(known.levels), other.n)
+		own, known = own.AsText(), known.AsText()
+		theirIDs := known.stored()
+		id := func(i int) string {
+			if i < theirIDs {
+				return idKey(strings.TrimSpace(known.storedText(i)))
+			}
+			return idKey(strings.TrimSpace(own.storedText(i - theirIDs)))
+		}
+		codes, ids := numberTexts(theirIDs+own.stored(), id)
+		pairs := newPairing(n, ids, t.n+other.n)
 		for i := range theirs {
-			if code := known.codes[other.Origin(i)]; theirs[i] >= 0 && !isBlank(known.levels[code]) {
-				theirs[i] = pairs.number(theirs[i], code)
+			if at := known.storedAs(other.Origin(i)); theirs[i] >= 0 && !isBlank(id(at)) {
+				theirs[i] = pairs.number(theirs[i], codes[at])
 			} else {
 				theirs[i] = -1
 			}
 		}
 		for i := range mine {
-			if code := codes[own.codes[t.Origin(i)]]; mine[i] >= 0 && code >= 0 {
-				mine[i] = pairs.find(mine[i], code)
-			} else {
-				mine[i] = -1
+			if mine[i] >= 0 {
+				mine[i] = pairs.find(mine[i], codes[theirIDs+own.storedAs(t.Origin(i))])
 			}
 		}
 		n = pairs.n
@@ -54,19 +59,27 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 	return partners, nil
 }
 
-// asIDs returns a column as Text, with each cell as its idKey and without padding.
-func (c *Column) asIDs() *Column {
-	c = c.AsText().distinct()
-	key := func(level string) string { return idKey(strings.TrimSpace(level)) }
-	isOwnKey := !slices.ContainsFunc(c.levels, func(level string) bool { return key(level) != level })
-	if isOwnKey && len(c.hashes) == len(c.levels) {
-		return c
+// stored returns how many texts a Text column stores: its levels, or one for each row.
+func (c *Column) stored() int {
+	if c.list != nil {
+		return c.list.len()
 	}
-	ids := newCoded(c.Name, c.Len())
-	for _, code := range c.codes {
-		ids.Add(key(c.levels[code]))
+	return len(c.levels)
+}
+
+// storedAs returns a row's index among the stored texts.
+func (c *Column) storedAs(row int) int {
+	if c.list != nil {
+		return row
 	}
-	return ids
+	return int(c.codes[row])
+}
+
+func (c *Column) storedText(i int) string {
+	if c.list != nil {
+		return c.list.at(i)
+	}
+	return c.levels[i]
 }
 
 func (t *Table) twoPartners(on []string, a, b int) error {

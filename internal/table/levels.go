@@ -36,15 +36,6 @@ func (t *Table) Coded(col int) (levels []string, codes []int32) {
 	return levels, codes
 }
 
-// FewTexts returns texts among which are all cells of the column at index col. It returns nil unless they
-// are known, and far fewer than the rows in view.
-func (t *Table) FewTexts(col int) []string {
-	if levels := t.columns[col].levels; len(levels) <= t.n/4 {
-		return levels
-	}
-	return nil
-}
-
 func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 	if c.use != Text {
 		text := newCoded(c.Name, t.n)

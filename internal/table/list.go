@@ -2,8 +2,8 @@ package table
 
 import (
 	"sync"
-	"unsafe"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/memory"
 )
 
@@ -16,7 +16,8 @@ type list struct {
 	blocks []string
 	free   []byte // the rest of the last block that was allocated
 	size   int    // of that block
-	inFree bool   // the last mark is where free starts
+	next   uint64 // the mark at which free starts, if inFree
+	inFree bool   // free ends the last block
 
 	early    dictionary // the first fewLevels texts
 	reviewed int        // the next row to look for among them
@@ -52,23 +53,35 @@ func (l *list) add(text string) {
 		l.blocks, l.inFree = append(l.blocks, text), false
 		return
 	}
-	mark := l.marks[len(l.marks)-1]
-	if !l.inFree || len(text) > len(l.free) {
-		mark = l.openBlock()
-	}
-	l.free = l.free[copy(l.free, text):]
-	l.marks = append(l.marks, mark+uint64(len(text)))
+	l.makeRoom()
+	l.take(copy(l.free, text))
 }
 
-// openBlock returns the mark of a new block, with room for a text. Bytes that have been written never change.
-func (l *list) openBlock() uint64 {
+func (l *list) addNumber(x float64) {
+	l.makeRoom()
+	l.take(len(AppendNumber(l.free[:0], x)))
+}
+
+// take makes a text of the first n free bytes. Bytes that have been taken never change.
+func (l *list) take(n int) {
+	l.free, l.next = l.free[n:], l.next+uint64(n)
+	l.marks = append(l.marks, l.next)
+}
+
+// makeRoom sees to it that the free bytes end the last block, and suffice for a short text.
+func (l *list) makeRoom() {
+	if !l.inFree || len(l.free) < longestCopied {
+		l.openBlock()
+	}
+}
+
+func (l *list) openBlock() {
 	const smallest, largest = 16 << 10, 8 << 20
 	if len(l.free) < longestCopied {
 		l.size = min(max(2*l.size, smallest), largest)
 		l.free = memory.Zeros[byte](l.size)
 	}
-	l.blocks, l.inFree = append(l.blocks, unsafe.String(&l.free[0], len(l.free))), true
-	return uint64(len(l.blocks)-1) << 32
+	l.next, l.blocks, l.inFree = uint64(len(l.blocks))<<32, append(l.blocks, ascii.View(l.free)), true
 }
 
 // append adds the texts of another list, whose blocks it shares.
@@ -112,17 +125,13 @@ func (c *Column) distinct() *Column {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.coded == nil || l.coded.Len() != l.len() {
-		l.coded = newCoded(c.Name, l.len())
-		l.coded.reserve(l.len() * fewLevels / (fewLevels + l.repeats))
-		var texts [batch]string
-		var hashes [batch]uint32
-		for row := 0; row < l.len(); row += batch {
-			n := min(batch, l.len()-row)
-			for i := range n {
-				texts[i] = l.at(row + i)
-				hashes[i] = hashOf(texts[i])
+		codes, n := numberTexts(l.len(), l.at)
+		l.coded = &Column{Name: c.Name, codes: codes, staysCoded: true}
+		l.coded.levels = memory.Make[string](0, n)
+		for row, code := range codes {
+			if int(code) == len(l.coded.levels) {
+				l.coded.levels = append(l.coded.levels, l.at(row))
 			}
-			l.coded.codes = l.coded.lookUp(l.coded.codes, texts[:n], hashes[:n], l.coded.share)
 		}
 	}
 	return l.coded
@@ -138,7 +147,7 @@ func newCoded(name string, capacity int) *Column {
 // review settles how a Text column that has grown holds its cells.
 func (c *Column) review() {
 	if c.list == nil {
-		if len(c.levels) >= fewLevels && !c.staysCoded && 2*len(c.levels) > len(c.codes) {
+		if len(c.levels) >= fewLevels && !c.staysCoded && 2*len(c.levels) > c.earlier+len(c.codes) {
 			c.makeList()
 		}
 	} else if c.list.recurs() {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -40,7 +41,7 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 		var cells []string
 		var buffer []byte
 		for range 5 {
-			piece, start := pieces[r.IntN(2)], len(cells)
+			piece := pieces[r.IntN(2)]
 			piece.Reset()
 			values := []int{5, 2000, 20_000, 1e9, 1e9}[r.IntN(5)]
 			for range r.IntN(3000) {
@@ -50,11 +51,6 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 					buffer = append(buffer, strings.Repeat("x", longestCopied)...)
 				case kind < 500:
 					buffer = buffer[:0]
-				case kind < 1000 && piece.Len() > 0:
-					row := r.IntN(piece.Len())
-					piece.AddAgain(row)
-					cells = append(cells, cells[start+row])
-					continue
 				}
 				if cells = append(cells, string(buffer)); r.IntN(100) > 0 {
 					piece.AddBytes(buffer)
@@ -69,6 +65,60 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 			}
 		}
 		checkCells(t, whole, cells)
+	})
+}
+
+// spansOf sets cells out as one column of two.
+func spansOf(cells []string) Spans {
+	s := Spans{Marks: []int32{-1}, Stride: 2, Clean: bytes.TrimSpace}
+	for _, cell := range cells {
+		s.Text = append(append(s.Text, cell...), ",7\n"...)
+		s.Marks = append(s.Marks, int32(len(s.Text)-3), int32(len(s.Text)-1))
+	}
+	return s
+}
+
+// A piece keeps its levels from one filling to the next, and some fillings are thrown away, as a wrong guess is.
+func TestCellsAddedTogetherAreThoseAddedOneByOne(t *testing.T) {
+	kit.Seeded(t, 25, func(t *testing.T, r *rand.Rand) {
+		whole, pieces := NewColumn("x", Text, 0), []*Column{NewColumn("x", Text, 0), NewColumn("x", Text, 0)}
+		var want []string
+		values, stem := 1, strings.Repeat("x", []int{0, 6, 13, 28, 60}[r.IntN(5)])
+		for range 6 {
+			values *= []int{1, 3, 40, 1000}[r.IntN(4)]
+			piece, cells := pieces[r.IntN(2)], make([]string, r.IntN(3000))
+			for i := range cells {
+				cell := fmt.Sprint(stem, r.IntN(values))
+				cells[i] = []string{"", " " + cell, cell + " ", cell}[min(r.IntN(50), 3)]
+			}
+			piece.Reset()
+			if piece.AddCells(spansOf(cells)); r.IntN(4) > 0 {
+				whole.Append(piece)
+				want = append(want, kit.Map(cells, strings.TrimSpace)...)
+			}
+		}
+		checkCells(t, whole, want)
+	})
+}
+
+func TestPiecesThatShareMemoryKeepTheirCells(t *testing.T) {
+	kit.Seeded(t, 10, func(t *testing.T, r *rand.Rand) {
+		sizes := []int{r.IntN(3000), r.IntN(3000), r.IntN(3000)}
+		texts, numbers := Pieces("x", Text, sizes), Pieces("x", Number, sizes)
+		var want []string
+		for k, size := range sizes {
+			for values := []int{5, 2000, 1e9}[r.IntN(3)]; size > 0; size-- {
+				x := float64(r.IntN(values)) / 8
+				texts[k].AddNumber(x)
+				numbers[k].AddNumber(x)
+				want = append(want, fmt.Sprintf("%.12g", x))
+			}
+		}
+		for _, pieces := range [][]*Column{texts, numbers} {
+			pieces[0].Append(pieces[1])
+			pieces[0].Append(pieces[2])
+			checkCells(t, pieces[0].AsText(), want)
+		}
 	})
 }
 

@@ -135,24 +135,6 @@ func (t *Table) column(name string) (*Column, error) {
 // Cell returns the text in row i of the column at index col.
 func (t *Table) Cell(i, col int) string { return t.columns[col].cell(t.Origin(i)) }
 
-// Cells fills cells with the texts of the column at index col, from row i on.
-func (t *Table) Cells(cells []string, i, col int) {
-	switch c := t.columns[col]; {
-	case c.list != nil:
-		for k := range cells {
-			cells[k] = c.list.at(t.Origin(i + k))
-		}
-	case c.use == Text:
-		for k := range cells {
-			cells[k] = c.levels[c.codes[t.Origin(i+k)]]
-		}
-	default:
-		for k := range cells {
-			cells[k] = c.cell(t.Origin(i + k))
-		}
-	}
-}
-
 func (c *Column) cell(row int) string {
 	if c.use == Text {
 		return c.text(row)

@@ -1,13 +1,10 @@
 package table
 
 import (
-	"hash/maphash"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // IDNames are the names under which a column is taken to identify items, in any letter case.
@@ -113,29 +110,5 @@ func fingerprint(text string) float64 {
 	if isBlank(text) {
 		return math.NaN()
 	}
-	return float64(int64(maphash.String(seed, text) >> 11))
-}
-
-// IsDistinct reports whether a Key column is sure to have another value in every row. It spoils their order.
-func (c *Column) IsDistinct() bool {
-	if isRising(c.numbers) {
-		return true
-	}
-	if slices.ContainsFunc(c.numbers, math.IsNaN) {
-		return false
-	}
-	numeric.Sort(c.numbers)
-	return isRising(c.numbers)
-}
-
-// isRising reports whether each value is above the one before. A NaN is not.
-func isRising(x []float64) bool {
-	last := math.Inf(-1)
-	for _, v := range x {
-		if !(v > last) {
-			return false
-		}
-		last = v
-	}
-	return true
+	return float64(int64(longHash(text) >> 11))
 }

@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/floats"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -32,40 +34,84 @@ func NewFiller(column *table.Column, limits Limits) *Filler {
 // Append adds a cell for each value of a. Lists and the structs in them become JSON. If it fails,
 // the column holds the rows before the fault.
 func (f *Filler) Append(a arrow.Array) error {
-	if number := numbersOf(a); number != nil && f.column.Use() != table.Text {
-		_, isTruth := a.(*array.Boolean)
-		for i := range a.Len() {
-			switch {
-			case a.IsNull(i):
-				f.column.AddNumber(math.NaN())
-			case isTruth:
-				f.column.AddTruth(number(i))
-			default:
-				f.column.AddNumber(number(i))
-			}
-		}
+	if f.column.Use() != table.Text && f.appendNumbers(a) {
 		return nil
 	}
-	text, isStored, seen := f.textsOf(a), storesText(a), f.newRecent(a)
-	for i := 0; i < a.Len(); i++ {
-		if seen.words != nil {
-			if i = seen.addKnown(f.column, i); i == a.Len() {
+	var float func(int) float64
+	if arrow.IsFloating(a.DataType().ID()) {
+		float = numbersOf(a)
+	}
+	text, isStored := f.textsOf(a), storesText(a)
+	var seen table.Memo
+	words, width := f.wordsOf(a)
+	for i, end, n := 0, 0, a.Len(); i < n; i++ {
+		if words != nil && i >= end {
+			end = validUntil(a, i)
+		}
+		if i < end {
+			if i += seen.AddKnown(f.column, words[i*width:end*width], width); i == n {
 				break
 			}
 		}
-		switch cell, err := text(i); {
-		case err != nil:
+		if float != nil && (i < end || a.IsValid(i)) {
+			f.column.AddNumber(float(i))
+		} else if cell, err := text(i); err != nil {
 			return err
-		case isStored:
+		} else if isStored {
 			f.column.Keep(cell)
-		default:
+		} else {
 			f.column.Add(cell)
+		}
+		if i < end {
+			seen.Learn(table.Stored{First: words[i*width], Last: words[(i+1)*width-1]}, f.column)
 		}
 	}
 	if id := a.DataType().ID(); arrow.IsInteger(id) || arrow.IsFloating(id) {
 		f.column.MarkFormatted(a.Len())
 	}
 	return nil
+}
+
+// appendNumbers reports whether a holds numbers or booleans, and if so adds them.
+func (f *Filler) appendNumbers(a arrow.Array) bool {
+	number, valid := numbersOf(a), Validity(a.NullBitmapBytes())
+	_, isTruth := a.(*array.Boolean)
+	for i, n := 0, a.Len(); i < n && number != nil; i++ {
+		switch {
+		case !valid.Has(i):
+			f.column.AddNumber(math.NaN())
+		case isTruth:
+			f.column.AddTruth(number(i))
+		default:
+			f.column.AddNumber(number(i))
+		}
+	}
+	return number != nil
+}
+
+// wordsOf returns the values as the array stores them, and the words in each, if a table.Memo can know them by those.
+func (f *Filler) wordsOf(a arrow.Array) (words []uint64, width int) {
+	switch a.(type) {
+	case *array.Int64, *array.Float64, *array.Dictionary: // whose indices have 64 bits
+		width = 1
+	case *array.StringView:
+		width = 2
+	}
+	if width == 0 || a.Len() == 0 || f.column.Use() != table.Text {
+		return nil, 0
+	}
+	return arrow.GetData[uint64](a.Data().Buffers()[1].Bytes())[:a.Len()*width], width
+}
+
+// validUntil returns the index of the first null from i on, or else the length.
+func validUntil(a arrow.Array, i int) int {
+	if len(a.NullBitmapBytes()) == 0 {
+		return a.Len()
+	}
+	for i < a.Len() && a.IsValid(i) {
+		i++
+	}
+	return i
 }
 
 // storesText reports whether the cells of a lie in its own buffers, which nothing writes to again.
@@ -176,19 +222,33 @@ func (f *Filler) validTextsOf(a arrow.Array) texts {
 			if err == nil {
 				err = f.budget.Spend(int64(len(cell)), 1)
 			}
-			return view(cell), err
+			return ascii.View(cell), err
 		}
+	case *array.StringView:
+		f.column.MarkText()
+		return f.checked(viewsOf(a), false)
 	case interface{ Value(int) string }:
 		f.column.MarkText()
 		return f.checked(a.Value, false)
 	case interface{ Value(int) []byte }:
-		return f.checked(func(i int) string { return view(a.Value(i)) }, true)
+		return f.checked(func(i int) string { return ascii.View(a.Value(i)) }, true)
 	}
 	appendText, text := scalarsOf(a), make([]byte, 0, 64)
-	return func(i int) (string, error) { return view(appendText(text, i)), nil }
+	return func(i int) (string, error) { return ascii.View(appendText(text, i)), nil }
 }
 
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// viewsOf is a.Value, in a quarter of the time.
+func viewsOf(a *array.StringView) func(i int) string {
+	buffers := a.Data().Buffers()
+	return func(i int) string {
+		view := buffers[1].Bytes()[i*arrow.ViewHeaderSizeBytes:][:arrow.ViewHeaderSizeBytes]
+		text, size := view[4:], int(binary.LittleEndian.Uint32(view))
+		if !arrow.IsViewInline(size) {
+			text = buffers[2+binary.LittleEndian.Uint32(view[8:])].Bytes()[binary.LittleEndian.Uint32(view[12:]):]
+		}
+		return ascii.View(text[:size])
+	}
+}
 
 // checked applies the limits to stored strings. Binary values that are not UTF-8 become hexadecimal.
 func (f *Filler) checked(value func(int) string, isBinary bool) texts {

@@ -34,7 +34,8 @@ var (
 	lz4Readers  = sync.Pool{New: func() any { return lz4.NewReader(nil) }}
 	zstdReaders = sync.Pool{New: func() any {
 		// The window is that of the highest level. A damaged header could otherwise ask for gigabytes.
-		d, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		d, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20),
+			zstd.WithDecodeAllCapLimit(true))
 		if err != nil {
 			panic(err) // only a wrong option fails
 		}
@@ -42,7 +43,10 @@ var (
 	}}
 )
 
-// Decode decompresses src, which must fill dst exactly.
+// Slack is the spare capacity with which Decode is fastest.
+const Slack = 64
+
+// Decode decompresses src, which must fill dst exactly. It may write to all of dst's capacity.
 func (c Codec) Decode(dst, src []byte) error {
 	var (
 		n   int
@@ -50,6 +54,9 @@ func (c Codec) Decode(dst, src []byte) error {
 	)
 	switch {
 	case len(src) == 0: // some writers do not compress an empty block
+	case c == Uncompressed:
+		n = len(src)
+		copy(dst, src)
 	case c == Snappy:
 		n, err = snappy.DecodedLen(src)
 		if err == nil && n == len(dst) {
@@ -59,6 +66,12 @@ func (c Codec) Decode(dst, src []byte) error {
 		if len(dst) > 0 {
 			n, err = lz4.UncompressBlock(src, dst)
 		}
+	case c == Zstd:
+		d := zstdReaders.Get().(*zstd.Decoder)
+		defer zstdReaders.Put(d)
+		var decoded []byte
+		decoded, err = d.DecodeAll(src, dst[:0])
+		n = copy(dst, decoded) + max(len(decoded)-len(dst), 0) // they are nearly always the same memory
 	default:
 		return c.stream(bytes.NewReader(src), func(r io.Reader) error { return readFull(r, dst) })
 	}

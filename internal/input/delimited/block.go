@@ -7,7 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/table"
@@ -17,7 +17,7 @@ import (
 // wide table it is the columns that leave the cache, so a block must give each of them several cells.
 func (r *reader) blockSize() int { return max(16<<10, 32*r.width) }
 
-// A block is a run of ordinary rows, such as programs write by the million: no quotes, the header's number
+// A block is a run of ordinary rows, such as programs write by the million: UTF-8, no quotes, the header's number
 // of cells, one kind of line end, and nothing like a blank line or the header. They need none of
 // addRecord's care, and are read a column at a time.
 type block struct {
@@ -25,7 +25,6 @@ type block struct {
 	marks  []int32 // −1, and then where each delimiter and each byte of a line end is
 	stride int     // marks in a row
 	rows   int
-	isUTF8 bool
 }
 
 // readBlock adds the ordinary rows that lie between pos and end. It
@@ -39,13 +38,12 @@ func (c *chunk) readBlock(end int) {
 	b.text, _, _ = bytes.Cut(c.buf[c.pos:end], []byte{'"'})
 	b.findMarks(c.delimiter)
 	b.findRows(c.delimiter, c.width, c.header)
-	if b.rows == 0 {
+	if b.rows == 0 || !utf8.Valid(b.text[:b.start(b.rows)]) {
 		return
 	}
-	hasText := slices.ContainsFunc(c.pieces, func(piece grid.Column) bool { return piece.Use() == table.Text })
-	b.isUTF8 = hasText && utf8.Valid(b.text[:b.start(b.rows)])
 	for _, piece := range c.pieces {
-		b.addCells(piece.Column, piece.Cell)
+		marks := b.marks[piece.Cell : b.rows*b.stride+1]
+		piece.AddCells(table.Spans{Text: b.text, Marks: marks, Stride: b.stride, Clean: grid.Clean})
 	}
 	c.runs = source.AddLine(c.runs, c.lines)
 	c.runs[len(c.runs)-1].N += b.rows - 1
@@ -100,38 +98,23 @@ func (b *block) findRows(delimiter byte, width int, header *grid.Header) {
 		stride++
 	}
 	rows := 0
-rows:
 	for ; len(marks) > stride; marks = marks[stride:] {
-		for _, at := range marks[1:width] {
-			if text[at] != delimiter {
-				break rows
-			}
-		}
 		cellsEnd, lineEnd := marks[width], marks[stride]
 		if text[lineEnd] != '\n' || stride > width && (text[cellsEnd] != '\r' || cellsEnd+1 != lineEnd) {
 			break
 		}
 		// Such a cell is no filler, so the row is not blank either.
 		cell := text[marks[header.At]+1 : marks[header.At+1]]
-		if !grid.IsPlain(cell) || cell[0] == '`' || header.MayStart(cell) {
+		if !ascii.IsPlain(cell) || cell[0] == '`' || header.MayStart(cell) {
 			break
 		}
 		rows++
 	}
-	b.stride, b.rows = stride, rows
+	// The line ends are in their places, so one count shows whether all other marks are delimiters.
+	if b.stride, b.rows = stride, rows; bytes.Count(text[:b.start(rows)], []byte{delimiter}) != rows*(width-1) {
+		b.rows = 0
+	}
 }
 
 // start returns where a row starts in the text.
 func (b *block) start(row int) int { return int(b.marks[row*b.stride]) + 1 }
-
-// addCells adds the cell at one place of every row to a column.
-func (b *block) addCells(column *table.Column, place int) {
-	// No cell of a block has a CR, so only another encoding could change its inside.
-	inside := column.Use() == table.Text && !b.isUTF8
-	column.AddCells(b.text, b.marks[place:b.rows*b.stride+1], b.stride, func(cell []byte) []byte {
-		if needsCleaning(cell, inside) {
-			return grid.Clean(cell)
-		}
-		return cell
-	})
-}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/table"
@@ -183,7 +184,7 @@ func (c *chunk) addRecord(line int) error {
 
 // needsCleaning looks only at the ends of a number, since cleaning its inside would not make it one.
 func needsCleaning(cell []byte, isText bool) bool {
-	return !grid.IsPlain(cell) || isText && len(cell) > 1
+	return !ascii.IsPlain(cell) || isText && len(cell) > 1
 }
 
 // isLoneMissing knows the "" that pandas writes for a missing value in a table of one column. To skip it
@@ -199,7 +200,7 @@ func (c *chunk) mayBeHeader() bool {
 	}
 	f := c.fields[c.header.At]
 	cell := c.buf[f.start:f.end]
-	if !grid.IsPlain(cell) {
+	if !ascii.IsPlain(cell) {
 		cell = bytes.Trim(grid.TrimPadding(cell), `"`)
 	}
 	return c.header.MayStart(cell)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/charset"
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
 )
@@ -201,7 +201,7 @@ func (s *splitter) row() []string {
 // isBlank reports whether the last record holds nothing.
 func (s *splitter) isBlank() bool {
 	for _, f := range s.fields {
-		if cell := s.buf[f.start:f.end]; grid.IsPlain(cell) && cell[0] != '`' || !isFiller(s.cell(f)) {
+		if cell := s.buf[f.start:f.end]; ascii.IsPlain(cell) && cell[0] != '`' || !isFiller(s.cell(f)) {
 			return false
 		}
 	}

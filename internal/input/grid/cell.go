@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/charset"
 )
 
@@ -22,14 +23,9 @@ func Clean(cell []byte) []byte {
 	return cell
 }
 
-// IsPlain reports, cheaply, that cleanCell would leave the ends of cell alone.
-func IsPlain(cell []byte) bool {
-	return len(cell) > 0 && cell[0]-'(' <= '~'-'(' && cell[len(cell)-1]-'!' <= '~'-'!'
-}
-
 // TrimPadding takes white space and invisible marks off both ends.
 func TrimPadding(cell []byte) []byte {
-	if IsPlain(cell) {
+	if ascii.IsPlain(cell) {
 		return cell
 	}
 	return bytes.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })

@@ -1,7 +1,7 @@
 package jsonscan
 
 import (
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/columnar"
 	"github.com/sbstat/sbstat/internal/input/source"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/jsonscan"
 	"github.com/sbstat/sbstat/internal/input/source"
 )

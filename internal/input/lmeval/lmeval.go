@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/jsonscan"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/table"

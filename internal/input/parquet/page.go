@@ -85,7 +85,8 @@ func (r *pageReader) next() (err error) {
 	if h.Type == format.DataPageV2 {
 		return r.readDataV2(&h.DataPageHeaderV2.V, stored, size)
 	}
-	data, err := r.inflate(stored, size)
+	isPlain := h.Type == format.DictionaryPage || h.DataPageHeader.V.Encoding == format.Plain
+	data, err := r.inflate(r.codec, stored, size, isPlain)
 	switch {
 	case err != nil:
 		return err
@@ -135,28 +136,34 @@ func (r *pageReader) readStored(h *format.PageHeader) ([]byte, error) {
 
 // buffer returns room for a page, in *shared if that is large enough.
 func (r *pageReader) buffer(shared *[]byte, size int64) ([]byte, error) {
-	if size < 0 || size > int64(cap(*shared)) {
+	if size < 0 || size+columnar.Slack > int64(cap(*shared)) {
 		if err := r.budget.Spend(size, 1); err != nil {
 			return nil, err
 		}
-		*shared = make([]byte, size)
+		*shared = make([]byte, size, size+size/8+columnar.Slack)
 	}
 	return (*shared)[:size], nil
 }
 
-func (r *pageReader) inflate(stored []byte, size int64) ([]byte, error) {
-	if r.codec == format.Uncompressed {
-		if int64(len(stored)) != size {
-			return nil, errPage
-		}
+// inflate returns a page's data. Plain texts are used where they lie, so theirs is not shared with later pages.
+func (r *pageReader) inflate(codec format.CompressionCodec, stored []byte, size int64, isPlain bool) ([]byte, error) {
+	var data []byte
+	var err error
+	switch {
+	case codec == format.Uncompressed && int64(len(stored)) != size:
+		return nil, errPage
+	case isPlain && r.leaf.physical == format.ByteArray:
+		data, err = r.textRoom(size)
+	case codec == format.Uncompressed:
 		return stored, nil
+	default:
+		data, err = r.buffer(&r.inflated, size)
 	}
-	data, err := r.buffer(&r.inflated, size)
 	if err != nil {
 		return nil, err
 	}
-	err = codecs[r.codec].Decode(data, stored)
-	if err != nil && r.codec == format.Lz4 {
+	err = codecs[codec].Decode(data, stored)
+	if err != nil && codec == format.Lz4 {
 		err = errors.New("the LZ4 of Hadoop is not read; if the file is not damaged, save it with snappy or zstd")
 	}
 	return data, err
@@ -198,10 +205,12 @@ func (r *pageReader) readDataV2(h *format.DataPageHeaderV2, stored []byte, size 
 	}
 	end := middle + rest
 	data := stored[end:]
-	if !h.IsCompressed.Valid || h.IsCompressed.V {
-		if data, err = r.inflate(data, size-end); err != nil {
-			return err
-		}
+	codec := r.codec
+	if h.IsCompressed.Valid && !h.IsCompressed.V {
+		codec, size = format.Uncompressed, int64(len(stored))
+	}
+	if data, err = r.inflate(codec, data, size-end, h.Encoding == format.Plain); err != nil {
+		return err
 	}
 	return r.readEntries(int(h.NumValues), stored[:middle], stored[middle:end], h.Encoding, data)
 }

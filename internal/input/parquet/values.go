@@ -64,7 +64,7 @@ func (r *pageReader) appendValues(values []byte, e format.Encoding, src []byte, 
 func (r *pageReader) decode(e encoding.Encoding, scratch, src []byte, n int) ([]byte, error) {
 	switch physical := r.leaf.physical; {
 	case physical == format.ByteArray:
-		return r.decodeTexts(e, arrow.GetData[arrow.ViewHeader](scratch), src)
+		return r.decodeTexts(e, scratch, src)
 	case physical == format.Boolean && e.Encoding() == format.Plain:
 		unpack(scratch[:min(n, 8*len(src))], src, 1)
 		return scratch[:min(n, 8*len(src))], nil
@@ -81,35 +81,56 @@ func (r *pageReader) decode(e encoding.Encoding, scratch, src []byte, n int) ([]
 }
 
 // decodeTexts adds a page's byte arrays to r.texts, and returns Arrow's views of them.
-func (r *pageReader) decodeTexts(e encoding.Encoding, views []arrow.ViewHeader, src []byte) ([]byte, error) {
-	if err := r.budget.Spend(int64(len(src)), 1); err != nil {
-		return nil, err
-	}
-	text, offsets, err := e.DecodeByteArray(r.textRoom(len(src)), src, make([]uint32, 0, len(views)+1))
-	if err != nil || len(offsets) <= len(views) || len(text) > math.MaxInt32 {
-		return nil, errPage
-	}
-	for i := range views {
-		views[i].SetBytes(text[offsets[i]:offsets[i+1]])
-		if !views[i].IsInline() {
-			views[i].SetIndexOffset(int32(len(r.texts)), int32(offsets[i]))
+func (r *pageReader) decodeTexts(e encoding.Encoding, views, text []byte) ([]byte, error) {
+	const size = arrow.ViewHeaderSizeBytes
+	var offsets []uint32 // nil where each text follows its length
+	if e.Encoding() != format.Plain {
+		room, err := r.textRoom(int64(len(text)))
+		if err != nil {
+			return nil, err
+		}
+		text, offsets, err = e.DecodeByteArray(room[:0:len(room)], text, make([]uint32, 0, len(views)/size+1))
+		if err != nil || len(offsets) <= len(views)/size || len(text) > math.MaxInt32 {
+			return nil, errPage
 		}
 	}
+	for i, start, end := 0, 0, 0; i < len(views)/size; i++ {
+		if offsets != nil {
+			start, end = int(offsets[i]), int(offsets[i+1])
+		} else if start = end + 4; start <= len(text) {
+			end = start + int(le.Uint32(text[end:]))
+		}
+		if end < start || end > len(text) {
+			return nil, errPage
+		}
+		view := (*[size]byte)(views[i*size:])
+		le.PutUint32(view[:], uint32(end-start))
+		if arrow.IsViewInline(end - start) {
+			clear(view[4:])
+			copy(view[4:], text[start:end])
+			continue
+		}
+		copy(view[4:8], text[start:start+4])
+		le.PutUint32(view[8:], uint32(len(r.texts)))
+		le.PutUint32(view[12:], uint32(start))
+	}
 	r.texts = append(r.texts, text)
-	return arrow.GetBytes(views), nil
+	return views, nil
 }
 
-// textRoom returns empty room for the n bytes of a page's texts. It takes room for several pages at once, since
+// textRoom returns room for the n bytes of a page's texts. It takes room for several pages at once, since
 // large arrays are cheaper to get from the system.
-func (r *pageReader) textRoom(n int) []byte {
+func (r *pageReader) textRoom(n int64) ([]byte, error) {
 	const mostPages, mostBytes = 32, 32 << 20
-	if n > len(r.room) {
-		size := max(n, int(min(r.unread, mostPages*int64(n), mostBytes)))
-		r.room = memory.Zeros[byte](size)
+	if err := r.budget.Spend(n, 1); err != nil {
+		return nil, err
 	}
-	room := r.room[:0:n]
-	r.room, r.unread = r.room[n:], r.unread-int64(n)
-	return room
+	if n+columnar.Slack > int64(len(r.room)) {
+		r.room = memory.Zeros[byte](int(max(n, min(r.unread, mostPages*n, mostBytes)) + columnar.Slack))
+	}
+	room := r.room[: n : n+columnar.Slack]
+	r.room, r.unread = r.room[n:], r.unread-n
+	return room, nil
 }
 
 // admitDeltas holds the delta encodings to the page's count and to the budget, as the library

@@ -11,9 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unsafe"
 
-	"github.com/sbstat/sbstat/internal/input/ascii"
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -136,7 +135,7 @@ func (r *rowWalker) readCell(x *xmlReader) error {
 	if err != nil {
 		return err
 	}
-	cell, text := sheetCell{column: column}, view(stored)
+	cell, text := sheetCell{column: column}, ascii.View(stored)
 	switch {
 	case text == "":
 		cell.uncomputed = formula && kind != "str"
@@ -161,21 +160,18 @@ func (r *rowWalker) readCell(x *xmlReader) error {
 	return nil
 }
 
-// view is a string that is good for as long as the bytes are.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
 // showsDate takes a cell's style as it is written.
 func (w *workbook) showsDate(style []byte) bool {
 	i := 0
 	if len(style) > 0 {
-		i, _ = strconv.Atoi(view(style))
+		i, _ = strconv.Atoi(ascii.View(style))
 	}
 	return i >= 0 && i < len(w.isDate) && w.isDate[i]
 }
 
 // number writes a stored number in its shortest form, or as the date that its style shows.
 func (w *workbook) number(stored []byte, isDate bool) string {
-	x, ok := table.ParseNumber(view(stored))
+	x, ok := table.ParseNumber(ascii.View(stored))
 	switch {
 	case !ok:
 		return string(stored)

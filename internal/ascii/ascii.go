@@ -1,10 +1,13 @@
-// Package ascii holds the small scans of text that several readers need.
+// Package ascii holds the small scans of text that several packages need.
 package ascii
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"math/bits"
 	"strings"
+	"unsafe"
 )
 
 // DigitRun returns the number of digits that text starts with.
@@ -15,6 +18,33 @@ func DigitRun[T string | []byte](text T) int {
 	}
 	return n
 }
+
+// DecimalRun returns the length of the number such as 12 or -0.5 that text starts with, or 0. It reads a word at a
+// time, and so finds none in the last eight bytes.
+func DecimalRun(text []byte) int {
+	start, hasPoint := 0, false
+	if len(text) > 0 && text[0] == '-' {
+		start = 1
+	}
+	for at := start; at+8 <= len(text); {
+		others := NotDigits(binary.LittleEndian.Uint64(text[at:]) ^ '0'*LowBits)
+		if at += bits.TrailingZeros64(others) / 8; others == 0 {
+			continue
+		}
+		if at == start {
+			break
+		}
+		if hasPoint || text[at] != '.' {
+			return at
+		}
+		start, at, hasPoint = at+1, at+1, true
+	}
+	return 0
+}
+
+// NotDigits takes a word whose digits have been turned into their values. It sets bits of the first byte that is
+// none, and of no earlier byte.
+func NotDigits(word uint64) uint64 { return (word | (word + 6*LowBits)) & (0xf0 * LowBits) }
 
 // IsExponent reports whether text is such as e-7.
 func IsExponent(text []byte) bool {
@@ -49,6 +79,19 @@ func CompareNaturally(a, b string) int {
 // HasPrefixFold is bytes.HasPrefix without regard to case.
 func HasPrefixFold(b []byte, prefix string) bool {
 	return len(b) >= len(prefix) && bytes.EqualFold(b[:len(prefix)], []byte(prefix))
+}
+
+// IsPlain reports, cheaply, that a cell has neither padding nor a quote at its start, and no padding at its end.
+func IsPlain(cell []byte) bool {
+	return len(cell) > 0 && cell[0]-'(' <= '~'-'(' && cell[len(cell)-1]-'!' <= '~'-'!'
+}
+
+// View returns b as a string, which is good for as long as the bytes do not change.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Word returns the first eight bytes of a text, the first of them lowest.
+func Word(text string) uint64 {
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text[:8]), 8))
 }
 
 // CountLines counts line feeds.

@@ -1,0 +1,125 @@
+package table
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/sbstat/sbstat/internal/ascii"
+)
+
+// Spans are a column's cells in a piece of UTF-8 without control characters. Cell i lies between the bytes at
+// Marks[i×Stride] and Marks[i×Stride+1].
+type Spans struct {
+	Text   []byte
+	Marks  []int32
+	Stride int
+	Clean  func([]byte) []byte // is given each cell that is not ascii.IsPlain
+}
+
+// AddCells is AddBytes for each. Cells are read in whole words, so the last few bytes of the text take longer.
+func (c *Column) AddCells(cells Spans) {
+	for k := 1; k < len(cells.Marks); k += cells.Stride {
+		switch rest := cells.Marks[k-1:]; {
+		case c.use != Text:
+			k += c.addNumbers(cells.Text, rest, cells.Stride)
+		case c.list != nil:
+			k += c.list.addShort(cells.Text, rest, cells.Stride)
+			c.review()
+		case c.memo.slots != nil:
+			k += c.addKnown(cells.Text, rest, cells.Stride)
+		}
+		if k >= len(cells.Marks) {
+			break
+		}
+		start, end := cells.Marks[k-1]+1, cells.Marks[k]
+		cell := cells.Text[start:end]
+		if !ascii.IsPlain(cell) {
+			cell = cells.Clean(cell)
+		}
+		c.AddBytes(cell)
+		if stored, ok := storedAt(cells.Text, start, end); ok && c.use == Text {
+			c.memo.Learn(stored, c)
+		}
+	}
+}
+
+// The three functions that follow add cells until one needs more care, and return how many marks they have passed.
+
+func (c *Column) addNumbers(text []byte, marks []int32, stride int) int {
+	numbers, k := slices.Grow(c.numbers, len(marks)/stride+1), 1
+	for ; k < len(marks); k += stride {
+		start, end := int(marks[k-1]+1), int(marks[k])
+		x, n := 0.0, -1
+		if start+24 <= len(text) && end-start <= 16 {
+			x, n = parseLeading((*[24]byte)(text[start:]))
+		}
+		if cell, ok := text[start:end], n == end-start; !ok {
+			if c.use != Key {
+				x, ok = parseShort(ascii.View(cell))
+			} else if ok = ascii.IsPlain(cell); ok {
+				x = fingerprint(ascii.View(cell))
+			}
+			if !ok {
+				break
+			}
+		}
+		numbers = append(numbers, x)
+	}
+	c.numbers = numbers
+	return k - 1
+}
+
+func (c *Column) addKnown(text []byte, marks []int32, stride int) int {
+	codes, k := c.codes, 1
+	for ; k < len(marks); k += stride {
+		stored, ok := storedAt(text, marks[k-1]+1, marks[k])
+		if !ok {
+			break
+		}
+		code := c.memo.slot(stored).code
+		if code == 0 {
+			break
+		}
+		codes = append(codes, code-1)
+	}
+	c.codes = codes
+	return k - 1
+}
+
+func (l *list) addShort(text []byte, marks []int32, stride int) int {
+	const step = longestCopied / 2
+	l.makeRoom()
+	ends, used, k := l.marks, 0, 1
+	for ; k < len(marks) && used+longestCopied <= len(l.free); k += stride {
+		start, end := int(marks[k-1]+1), int(marks[k])
+		if end-start > longestCopied || start+longestCopied > len(text) || !ascii.IsPlain(text[start:end]) {
+			break
+		}
+		to, from := (*[longestCopied]byte)(l.free[used:]), (*[longestCopied]byte)(text[start:])
+		// What follows the cell is overwritten by the next one.
+		first := [step]byte(from[:])
+		if *(*[step]byte)(to[:]) = first; end-start > step {
+			copy(to[step:], from[step:])
+		}
+		used += end - start
+		ends = append(ends, l.next+uint64(used))
+	}
+	l.marks, l.free, l.next = ends, l.free[used:], l.next+uint64(used)
+	return k - 1
+}
+
+// storedAt returns a cell of up to 16 bytes, filled up with zeros.
+func storedAt(text []byte, start, end int32) (s Stored, ok bool) {
+	if uint32(end-start) > 16 || int(start)+16 > len(text) {
+		return s, false
+	}
+	cell, mask := (*[16]byte)(text[start:]), &firstBytes[end-start]
+	return Stored{binary.LittleEndian.Uint64(cell[:]) & mask.First, binary.LittleEndian.Uint64(cell[8:]) & mask.Last}, true
+}
+
+var firstBytes = func() (masks [17]Stored) {
+	for n := range masks {
+		masks[n] = Stored{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
