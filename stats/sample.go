@@ -53,7 +53,7 @@ func (s *sample) add(a arm) arm {
 // measure returns the arm with its number of items and its mean.
 func (s *sample) measure(a arm) arm {
 	parts := a.values
-	if a.n = float64(len(parts)); s.counts != nil || slices.ContainsFunc(parts, math.IsNaN) {
+	if a.n = float64(len(parts)); s.counts != nil || numeric.HasNaN(parts) {
 		parts, a.n = memory.Zeros[float64](len(parts)), 0
 		for i, v := range a.values {
 			if !math.IsNaN(v) {

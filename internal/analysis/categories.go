@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbstat/sbstat/internal/memory"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -47,10 +47,7 @@ func categorise(t *table.Table, columns [2]string) (names []string, labels [2][]
 				category[l] = index[nameOf[key(level)]]
 			}
 		}
-		labels[c] = memory.Zeros[float64](len(codes[c]))
-		for i, code := range codes[c] {
-			labels[c][i] = category[code]
-		}
+		labels[c] = numeric.Pick(category, codes[c])
 	}
 	return names, labels, nil
 }

@@ -133,7 +133,8 @@ func (r *DiDResult) fromItems(t *table.Table, cells []int, o Options) (*aligned,
 // the estimate, and counts those.
 func keepWholeArms(v [][]float64) (halves int) {
 	for arm := range slices.Chunk(v, 2) {
-		before, after := arm[0], arm[1]
+		before, after := slices.Clone(arm[0]), slices.Clone(arm[1]) // they may be the table's own
+		arm[0], arm[1] = before, after
 		for item := range before {
 			if math.IsNaN(before[item]) != math.IsNaN(after[item]) {
 				before[item], after[item] = math.NaN(), math.NaN()

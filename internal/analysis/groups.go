@@ -46,8 +46,7 @@ func ByGroup[R Result](
 		return nil, nil, err
 	}
 	isFatal := func(err error) bool {
-		unreadable := errors.As(err, new(*table.CellError))
-		return err != nil && (len(by) == 0 || fault.Code(err) != fault.CodeData || unreadable)
+		return err != nil && (len(by) == 0 || fault.Code(err) != fault.CodeData || errors.As(err, new(*table.CellError)))
 	}
 	results, errs := make([]R, len(parts)), make([]error, len(parts))
 	var last atomic.Int64 // of the groups that are still needed
@@ -75,12 +74,8 @@ func ByGroup[R Result](
 
 // collect gives ByGroup's answer, from what the analysis of each part returned.
 func collect[R Result](by []string, parts []table.Group, results []R, errs []error) ([]Group[R], []result.Row, error) {
-	var (
-		groups []Group[R]
-		rows   []result.Row
-		first  error
-		served error
-	)
+	groups, rows := make([]Group[R], 0, len(parts)), make([]result.Row, 0, len(parts))
+	var first, served error
 	for i, part := range parts {
 		g := Group[R]{By: by, Values: part.Values, Result: results[i]}
 		var own []result.Row

@@ -152,7 +152,8 @@ func (s LabelsSpec) align(t *table.Table, u table.Unit) (g *table.Grid, plain [2
 
 func (s LabelsSpec) checkBinary(t *table.Table, columns [][]float64) error {
 	for c, values := range columns {
-		if i := slices.IndexFunc(values, func(v float64) bool { return !numeric.IsBinary([]float64{v}) }); i >= 0 {
+		if !numeric.IsBinary(values) {
+			i := slices.IndexFunc(values, func(v float64) bool { return !numeric.IsBinary([]float64{v}) })
 			return t.BadCell(i, s.Outcome[c], "%s is neither right nor wrong; "+
 				"labels need a 0/1 outcome, which `sbstat score` makes", phrase.Short(values[i]))
 		}

@@ -33,7 +33,7 @@ type armData struct {
 
 // readArms also settles the options' unit.
 func readArms(t *table.Table, spec MeanSpec, o *Options) (d armData, err error) {
-	cells, names := make([]int, t.Len()), []string{""}
+	cells, names := []int(nil), []string{""}
 	if spec.Arm.Column != "" {
 		if cells, names, err = t.Arms(spec.Arm); err != nil {
 			return d, err
@@ -64,6 +64,9 @@ func (d *armData) readRates(t *table.Table, cells []int, spec MeanSpec, o Option
 	if spec.Truth != "" {
 		return fault.Usage("--truth needs a row for each item, and with --n a row is a rate; leave one out")
 	}
+	if cells == nil {
+		cells = make([]int, t.Len())
+	}
 	rates, dropped, err := readRates(t, cells, len(d.arms), spec.Outcome, spec.Size, o)
 	for i, r := range rates {
 		d.arms[i].rate = r
@@ -83,7 +86,24 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 			return err
 		}
 	}
-	// Arms may share few items or none, so all go into one cell, where the same id in another arm is another item.
+	if cells == nil {
+		err = d.align(t, o, nil, 1, columns...)
+		if err == nil {
+			d.arms[0].take(d.Values, d.units)
+		}
+	} else {
+		err = d.alignArms(t, cells, spec.Arm.Column, o, columns)
+	}
+	if err == nil {
+		d.binary = d.scale.binary(d.Values...)
+		noteDropped(&d.notes, d.Dropped, 0, "")
+	}
+	return err
+}
+
+// alignArms allows for arms that share few items or none. All go into one cell, where the same id in another arm is
+// another item.
+func (d *armData) alignArms(t *table.Table, cells []int, column string, o Options, columns [][]float64) (err error) {
 	together := memory.Zeros[int](len(cells))
 	for i, cell := range cells {
 		together[i] = min(cell, 0)
@@ -91,7 +111,7 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 	var ids []int
 	if len(o.Item) > 0 && len(d.arms) > 1 {
 		ids, _, err = t.IDs(o.Item...)
-		o.Item = append(slices.Clip(o.Item), spec.Arm.Column)
+		o.Item = append(slices.Clip(o.Item), column)
 	}
 	if err := cmp.Or(err, d.align(t, o, together, 1, columns...)); err != nil {
 		return err
@@ -102,15 +122,21 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 	}
 	ids = numeric.Pick(ids, d.Rows[0])
 	for i, items := range byArm.Members() {
-		a := &d.arms[i]
-		a.items = numeric.Pick(ids, items)
-		if a.values, a.units = numeric.Pick(d.Values[0], items), d.pick(items); spec.Truth != "" {
-			a.truth = numeric.Pick(d.Values[1], items)
+		var values [][]float64
+		for _, all := range d.Values {
+			values = append(values, numeric.Pick(all, items))
 		}
+		d.arms[i].take(values, d.pick(items))
+		d.arms[i].items = numeric.Pick(ids, items)
 	}
-	d.binary = d.scale.binary(d.Values...)
-	noteDropped(&d.notes, d.Dropped, 0, "")
 	return nil
+}
+
+// take gives an arm its outcomes, which any true ones follow.
+func (a *arm) take(values [][]float64, u units) {
+	if a.values, a.units = values[0], u; len(values) > 1 {
+		a.truth = values[1]
+	}
 }
 
 func sameItems(a, b arm) bool {

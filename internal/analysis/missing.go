@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/phrase"
 	"github.com/sbstat/sbstat/internal/result"
 	"github.com/sbstat/sbstat/internal/sampling"
@@ -36,6 +37,9 @@ func (a *aligned) expect(o Options, slots ...int) { a.expectAs(o, slots, slots) 
 
 // expectAs is expect, but takes the number of repeats from some of the slots only.
 func (a *aligned) expectAs(o Options, slots, models []int) {
+	if a.Repeats == nil && !numeric.HasNaN(a.Values...) {
+		return
+	}
 	rows := func(slot, item int) float64 {
 		if a.Repeats != nil {
 			return float64(a.Repeats[slot][item])

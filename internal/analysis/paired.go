@@ -186,6 +186,9 @@ func (s PairedSpec) align(t *table.Table, o Options, cells []int, n int) (g *ali
 // keepPairs returns each arm's outcomes on the items that it is compared on, and how many items its comparison lost.
 func keepPairs(g *aligned, names []string) (kept [][]float64, unpaired []int, err error) {
 	kept, unpaired = make([][]float64, len(names)), make([]int, len(names))
+	if g.Items() > 0 && !numeric.HasNaN(g.Values...) {
+		return g.Values, unpaired, nil
+	}
 	for arm := range kept {
 		kept[arm] = absent(g.Items())
 	}

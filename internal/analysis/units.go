@@ -27,7 +27,7 @@ func (u units) pick(items []int) units {
 
 // complete leaves out the items that lack a value in either column. If there are none, nothing is copied.
 func (u units) complete(x, y []float64) ([]float64, []float64, units) {
-	if !slices.ContainsFunc(x, math.IsNaN) && !slices.ContainsFunc(y, math.IsNaN) {
+	if !numeric.HasNaN(x, y) {
 		return x, y, u
 	}
 	items := table.Complete(x, y)
@@ -124,7 +124,7 @@ func (o Options) withUnit(t *table.Table, cells []int, n int, paired bool) Optio
 		return o
 	}
 	ids, distinct, err := t.IDs(column)
-	if err != nil {
+	if err != nil || distinct == len(ids) {
 		return o
 	}
 	// A unit's cells are the bits of a mask. Cells beyond 64 share theirs, which at worst makes it a cluster.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Finite returns an error unless every value of x is finite.
@@ -24,7 +23,13 @@ func Summable(x []float64) error {
 	if len(x) == 0 {
 		return errors.New("there are no values to average")
 	}
-	return cmp.Or(Finite(x), Sum(float64(len(x)), max(-slices.Min(x), slices.Max(x))))
+	largest := 0.0
+	for _, v := range x {
+		if size := math.Abs(v); size > largest {
+			largest = size
+		}
+	}
+	return cmp.Or(Finite(x), Sum(float64(len(x)), largest))
 }
 
 // Sum returns an error if n values of up to that size could overflow as they are added and compared.

@@ -116,10 +116,13 @@ func (c *columnarSource) fill(p *source.Part, wanted []int, advance func(share f
 		pieces = append(pieces, table.Pieces(c.header[column], p.Columns[column].Use(), sizes)...)
 	}
 	errs := make([]error, len(pieces))
-	parallel.For(len(pieces), func(i int) {
-		k := i % split
-		errs[i] = c.readPiece(pieces[i], wanted[i/split], chunks*k/split, chunks*(k+1)/split)
-		advance(1 / float64(len(pieces)))
+	parallel.Workers(len(pieces), func() func(int) {
+		space := &columnar.Space{}
+		return func(i int) {
+			k := i % split
+			errs[i] = c.readPiece(pieces[i], wanted[i/split], chunks*k/split, chunks*(k+1)/split, space)
+			advance(1 / float64(len(pieces)))
+		}
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return err
@@ -134,7 +137,7 @@ func (c *columnarSource) fill(p *source.Part, wanted []int, advance func(share f
 }
 
 // readPiece reads a column's cells in the chunks [from, to).
-func (c *columnarSource) readPiece(cells *table.Column, column, from, to int) error {
+func (c *columnarSource) readPiece(cells *table.Column, column, from, to int, space *columnar.Space) error {
 	if c.Columns()[column].Floats > maxFloatsInCell*int64(c.rows()) {
 		for range c.starts[to] - c.starts[from] {
 			cells.Add(vectorCell)
@@ -143,13 +146,14 @@ func (c *columnarSource) readPiece(cells *table.Column, column, from, to int) er
 	}
 	filler := columnar.NewFiller(cells, c.limits)
 	for chunk := from; chunk < to; chunk++ {
-		values, err := c.Read(chunk, column)
+		values, err := c.Read(chunk, column, space)
 		if err != nil {
 			return c.chunkError(chunk, column, err)
 		}
 		if err := filler.Append(values); err != nil {
 			return c.cellError(c.starts[from]+cells.Len(), column, err)
 		}
+		space.Release(filler.Holds)
 		if err := c.checkMemory(); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}

@@ -14,7 +14,7 @@ func (f *Files) stack(parts []*source.Part, req Request) ([]*table.Column, error
 	if !req.All {
 		return f.stackWanted(parts, req)
 	}
-	names, positions := union(parts)
+	names, places := union(parts)
 	index, optional := table.NewIndex(names), table.NewIndex(req.Optional)
 	for _, want := range req.Columns {
 		if index.Alike(want.Name) == nil && optional.Alike(want.Name) == nil {
@@ -24,17 +24,21 @@ func (f *Files) stack(parts []*source.Part, req Request) ([]*table.Column, error
 	if len(names) > source.MaxColumns {
 		return nil, source.ErrTooManyColumns
 	}
+	pieces := make([]*table.Column, len(names)*len(parts))
+	for j, p := range parts {
+		for k, i := range places[j] {
+			pieces[i*len(parts)+j] = p.Columns[k]
+		}
+	}
 	columns := make([]*table.Column, len(names))
 	for i, name := range names {
-		pieces := make([]*table.Column, len(parts))
+		own := pieces[i*len(parts) : (i+1)*len(parts)]
 		for j, p := range parts {
-			if k, ok := positions[j][i]; ok {
-				pieces[j] = p.Columns[k]
-			} else {
-				pieces[j] = repeated(name, "", p.Rows)
+			if own[j] == nil {
+				own[j] = repeated(name, "", p.Rows)
 			}
 		}
-		columns[i] = join(name, pieces)
+		columns[i] = join(name, own)
 	}
 	return columns, nil
 }
@@ -96,35 +100,40 @@ func join(name string, pieces []*table.Column) *table.Column {
 	return &joined
 }
 
-// union lists the columns of all parts, and for each part maps a place in that list to the place
-// in its header. Across parts, names that differ only in case and padding are one column.
-func union(parts []*source.Part) (names []string, positions []map[int]int) {
-	width := 0
-	for _, p := range parts {
-		width = max(width, len(p.Header))
-	}
-	exact, loose := make(map[string]int, width), make(map[string]int, width)
-	for _, p := range parts {
-		header, position := distinct(p.Header), make(map[int]int, len(p.Header))
-		for k, name := range header {
+// union lists the columns of all parts, and for each part gives the place in that list of each name in its
+// header. Across parts, names that differ only in case and padding are one column.
+func union(parts []*source.Part) (names []string, places [][]int) {
+	exact, loose := map[string]int{}, map[string]int{}
+	for j, p := range parts {
+		if j > 0 && slices.Equal(p.Header, parts[j-1].Header) {
+			places = append(places, places[j-1])
+			continue
+		}
+		for i := len(exact); i < len(names); i++ {
+			exact[names[i]], loose[table.LooseName(names[i])] = i, i
+		}
+		header := distinct(p.Header)
+		place, taken := make([]int, len(header)), map[int]bool{}
+		for _, name := range header {
 			if i, ok := exact[name]; ok {
-				position[i] = k
+				taken[i] = true
 			}
 		}
 		for k, name := range header {
-			if _, ok := exact[name]; ok {
-				continue
+			i, ok := exact[name]
+			if !ok && j > 0 {
+				i, ok = loose[table.LooseName(name)]
+				ok = ok && !taken[i]
+				taken[i] = taken[i] || ok
 			}
-			i, ok := loose[table.LooseName(name)]
-			if _, taken := position[i]; !ok || taken {
+			if !ok {
 				i, names = len(names), append(names, name)
-				exact[name], loose[table.LooseName(name)] = i, i
 			}
-			position[i] = k
+			place[k] = i
 		}
-		positions = append(positions, position)
+		places = append(places, place)
 	}
-	return names, positions
+	return names, places
 }
 
 // distinct renames the repeats of a name, as pandas does: a, a.1, a.2.

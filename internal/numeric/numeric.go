@@ -3,12 +3,12 @@ package numeric
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/sbstat/sbstat/internal/memory"
+	"github.com/sbstat/sbstat/internal/parallel"
 )
 
 // Ties is the share of the data's scale within which two statistics count as equal. It is far above
@@ -79,11 +79,28 @@ func Largest(x []float64) float64 {
 	return largest
 }
 
+// HasNaN reports whether any value is one.
+func HasNaN(columns ...[]float64) bool {
+	for _, column := range columns {
+		for _, v := range column {
+			if math.IsNaN(v) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // IsBinary reports whether every value is 0, 1 or NaN.
 func IsBinary(columns ...[]float64) bool {
-	// One test for all three, since the processor cannot guess which comes next.
-	other := func(v float64) bool { return math.Abs(v*(v-1)) > 0 }
-	return !slices.ContainsFunc(columns, func(column []float64) bool { return slices.ContainsFunc(column, other) })
+	for _, column := range columns {
+		for _, v := range column {
+			if math.Abs(v*(v-1)) > 0 { // one test for all three, since the processor cannot guess which comes next
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Spread returns √Σ(x − x̄)² without overflow or underflow. It is 0 where x differ by rounding alone.
@@ -186,9 +203,11 @@ func Pick[T any, I int | int32](x []T, indices []I) []T {
 		return nil
 	}
 	picked := memory.Zeros[T](len(indices))
-	for k, i := range indices {
-		picked[k] = x[i]
-	}
+	parallel.Ranges(len(indices), func(from, to int) {
+		for k, i := range indices[from:to] {
+			picked[from+k] = x[i]
+		}
+	})
 	return picked
 }
 

@@ -45,13 +45,14 @@ var (
 
 func estimateSheet(by []string, rows []result.Row) sheet {
 	cells := make([][]string, len(rows))
-	for i, r := range rows {
-		cells[i] = append(append(cells[i], r.Group...), r.Statistic, r.Term)
+	parallel.For(len(rows), func(i int) {
+		r, own := &rows[i], make([]string, 0, len(by)+len(estimateHeader))
+		own = append(append(own, r.Group...), r.Statistic, r.Term)
 		for _, x := range []float64{r.At, r.Estimate, r.SE, r.Low, r.High, r.P, r.PAdjusted, r.N} {
-			cells[i] = append(cells[i], table.FormatNumber(x))
+			own = append(own, table.FormatNumber(x))
 		}
-		cells[i] = append(cells[i], r.Verdict, r.Method, r.Notes.Codes(), r.Notes.Text())
-	}
+		cells[i] = append(own, r.Verdict, r.Method, r.Notes.Codes(), r.Notes.Text())
+	})
 	s := sheet{
 		header: slices.Concat(byHeader(by), estimateHeader),
 		rows:   len(rows),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input"
+	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/pattern"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -123,11 +124,14 @@ func (l *lengthening) match(candidates []string) error {
 
 // matching returns the candidates that belong to a family, and their keys.
 func (l *lengthening) matching(f *family, candidates []string) (columns []string, keys [][]string) {
+	all, names := make([][]string, len(candidates)), l.names()
+	fits := make([]bool, len(candidates))
+	parallel.For(len(candidates), func(c int) { all[c], fits[c] = f.keyOf(candidates[c], names) })
 	var found []string
 	var matches [][]string
-	for _, column := range candidates {
-		if key, ok := f.keyOf(column, l.names()); ok {
-			found, matches = append(found, column), append(matches, key)
+	for c, column := range candidates {
+		if fits[c] {
+			found, matches = append(found, column), append(matches, all[c])
 		}
 	}
 	for i, isCompanion := range pattern.Companions(matches) {

@@ -164,8 +164,9 @@ func (p *plan) apply(read *table.Table) (*table.Table, error) {
 	if err != nil || t == read || read.Whole == nil {
 		return t, err
 	}
+	readWhole := read.Whole // which lets go of a wide table's columns
 	t.Whole = func() (*table.Table, error) {
-		whole, err := read.Whole()
+		whole, err := readWhole()
 		if err != nil {
 			return nil, err
 		}

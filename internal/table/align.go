@@ -5,10 +5,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/sbstat/sbstat/internal/cluster"
 	"github.com/sbstat/sbstat/internal/memory"
 	"github.com/sbstat/sbstat/internal/numeric"
+	"github.com/sbstat/sbstat/internal/parallel"
 )
 
 // A Unit says what the items of an analysis are.
@@ -28,7 +30,8 @@ func (u Unit) ClusterColumns() []string {
 
 // A Grid holds values by cell and item.
 type Grid struct {
-	// Values[cell*len(measures)+m][item] is measure m of an item in a cell, NaN where there is none.
+	// Values[cell*len(measures)+m][item] is measure m of an item in a cell, NaN where there is none. The
+	// slices may be the measures themselves.
 	Values [][]float64
 	// Rows[cell][item] is the first row that the values came from, or −1.
 	Rows [][]int32
@@ -43,27 +46,25 @@ type Grid struct {
 //
 // It is an error if an item has two rows in a cell, unless u.Average is set, or lies in two clusters.
 func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid, error) {
-	items, clusters, err := t.units(u)
+	ids, clusters, err := t.units(u)
 	if err != nil {
 		return nil, err
 	}
-	g := &Grid{}
-	itemOf, first, used := g.number(t.n, items, func(i int) int {
-		switch {
-		case cells != nil && cells[i] < 0:
-			return cells[i]
-		case items != nil && items[i] < 0, clusters != nil && min(clusters[i][0], clusters[i][1]) < 0,
-			!slices.ContainsFunc(measures, func(m []float64) bool { return !math.IsNaN(m[i]) }):
-			return Missing
-		}
-		return 0
-	})
+	itemOf, used, dropped := usable(t.n, cells, ids, clusters, measures)
+	g := &Grid{Dropped: dropped}
+	if ids == nil && n == 1 && used == t.n && !u.Average { // the rows are the grid
+		g.Values, g.Rows, g.Clusters = slices.Clone(measures), [][]int32{itemOf}, clusters
+		return g, nil
+	}
+	first := renumber(itemOf)
 	if n*len(first) > max(1<<22, 50*used) {
 		return nil, fmt.Errorf("%d rows name %d items in %d cells, so items hardly recur; "+
 			"check that --item names the item and not the row",
 			used, len(first), n)
 	}
-	g.allocate(n, len(measures), len(first), u.Average)
+	for range n {
+		g.Rows = append(g.Rows, numeric.Repeat[int32](-1, len(first)))
+	}
 	g.Clusters = numeric.Pick(clusters, first)
 	repeated := false
 	for i, item := range itemOf {
@@ -82,31 +83,70 @@ func (t *Table) Align(u Unit, cells []int, n int, measures ...[]float64) (*Grid,
 			return nil, t.inTwoClusters(u, clusters, int(first[item]), i)
 		}
 	}
-	for m, measure := range measures {
-		g.fill(m, measure, cells, itemOf, repeated)
+	for _, rows := range g.Rows {
+		for _, measure := range measures {
+			g.add(rows, measure, u.Average)
+		}
+	}
+	for m := 0; m < len(measures) && repeated; m++ {
+		g.average(m, measures[m], cells, itemOf)
 	}
 	return g, nil
 }
 
-// number numbers the items afresh, so that one whose rows are all left out does not exist. It returns the item of each
-// of n rows or −1, each item's first row, and how many rows are used. A row's fate is LeftOut, Missing or else 0.
-func (g *Grid) number(n int, ids []int, fate func(row int) int) (itemOf, first []int32, used int) {
-	itemOf, first = memory.Zeros[int32](n), memory.Make[int32](0, n)
-	numbers := memory.Zeros[int32](len(ids)) // from 1
-	for i := range itemOf {
-		if fate := fate(i); fate != 0 {
-			itemOf[i], g.Dropped = -1, g.Dropped+numeric.Count(fate == Missing)
-			continue
+// usable returns the id of each of n rows, which is its own index if there are none, or −1 if it is not used.
+func usable(
+	n int, cells, ids []int, clusters []cluster.ID, measures [][]float64,
+) (idOf []int32, used, dropped int) {
+	isUsable := func(i int) bool {
+		if ids != nil && ids[i] < 0 || clusters != nil && min(clusters[i][0], clusters[i][1]) < 0 {
+			return false
 		}
-		if used++; ids != nil && numbers[ids[i]] > 0 {
-			itemOf[i] = numbers[ids[i]] - 1
-			continue
+		for _, measure := range measures {
+			if !math.IsNaN(measure[i]) {
+				return true
+			}
 		}
-		if itemOf[i], first = int32(len(first)), append(first, int32(i)); ids != nil {
-			numbers[ids[i]] = int32(len(first))
-		}
+		return false
 	}
-	return itemOf, first, used
+	idOf = memory.Zeros[int32](n)
+	var leftOut, missing atomic.Int64
+	parallel.Ranges(n, func(from, to int) {
+		var out, lacking int64
+		for i := from; i < to; i++ {
+			switch cell := cellOf(cells, i); {
+			case cell == LeftOut:
+				idOf[i], out = -1, out+1
+			case cell == Missing || !isUsable(i):
+				idOf[i], lacking = -1, lacking+1
+			case ids != nil:
+				idOf[i] = int32(ids[i])
+			default:
+				idOf[i] = int32(i)
+			}
+		}
+		leftOut.Add(out)
+		missing.Add(lacking)
+	})
+	return idOf, n - int(leftOut.Load()+missing.Load()), int(missing.Load())
+}
+
+// renumber numbers ids afresh, so that an item whose rows are all left out does not exist. It returns each one's
+// first row.
+func renumber(ids []int32) (first []int32) {
+	first = memory.Make[int32](0, len(ids))
+	numbers := memory.Zeros[int32](len(ids)) // from 1
+	for i, id := range ids {
+		if id < 0 {
+			continue
+		}
+		if numbers[id] == 0 {
+			first = append(first, int32(i))
+			numbers[id] = int32(len(first))
+		}
+		ids[i] = numbers[id] - 1
+	}
+	return first
 }
 
 func cellOf(cells []int, row int) int {
@@ -116,31 +156,48 @@ func cellOf(cells []int, row int) int {
 	return cells[row]
 }
 
-// fill sets the values of measure m. If some item is repeated in a cell, they are means.
-func (g *Grid) fill(m int, measure []float64, cells []int, itemOf []int32, repeated bool) {
+// add gives the grid one more slice of Values: those of the measure in some rows.
+func (g *Grid) add(rows []int32, measure []float64, countRepeats bool) {
+	values, repeats := memory.Zeros[float64](len(rows)), []int32(nil)
+	if g.Values = append(g.Values, values); countRepeats {
+		repeats = memory.Zeros[int32](len(rows))
+		g.Repeats = append(g.Repeats, repeats)
+	}
+	parallel.Ranges(len(rows), func(from, to int) {
+		for item := from; item < to; item++ {
+			if values[item] = math.NaN(); rows[item] >= 0 {
+				values[item] = measure[rows[item]]
+			}
+			if countRepeats && !math.IsNaN(values[item]) {
+				repeats[item] = 1
+			}
+		}
+	})
+}
+
+// average replaces the values of measure m by each item's mean in each cell.
+func (g *Grid) average(m int, measure []float64, cells []int, itemOf []int32) {
 	measures, items := len(g.Values)/len(g.Rows), g.Items()
-	var totals []numeric.Total
-	if repeated {
-		totals = memory.Zeros[numeric.Total](len(g.Rows) * items)
+	totals := memory.Zeros[numeric.Total](len(g.Rows) * items)
+	for cell := range g.Rows {
+		clear(g.Repeats[cell*measures+m])
 	}
 	for i, item := range itemOf {
 		if item < 0 || math.IsNaN(measure[i]) {
 			continue
 		}
 		cell := cellOf(cells, i)
-		if g.Values[cell*measures+m][item] = measure[i]; g.Repeats != nil {
-			g.Repeats[cell*measures+m][item]++
-		}
-		if repeated {
-			total := &totals[cell*items+int(item)]
-			*total = total.Plus(measure[i])
-		}
+		total := &totals[cell*items+int(item)]
+		g.Values[cell*measures+m][item], *total = measure[i], total.Plus(measure[i])
+		g.Repeats[cell*measures+m][item]++
 	}
-	for k, total := range totals {
-		if slot, item := k/items*measures+m, k%items; g.Repeats[slot][item] > 1 {
-			g.Values[slot][item] = mean(total, g.Repeats[slot][item])
+	parallel.Ranges(len(totals), func(from, to int) {
+		for k := from; k < to; k++ {
+			if slot, item := k/items*measures+m, k%items; g.Repeats[slot][item] > 1 {
+				g.Values[slot][item] = mean(totals[k], g.Repeats[slot][item])
+			}
 		}
-	}
+	})
 }
 
 func (t *Table) inTwoClusters(u Unit, clusters []cluster.ID, first, row int) error {
@@ -175,17 +232,6 @@ func (t *Table) units(u Unit) (items []int, clusters []cluster.ID, err error) {
 		clusters = cluster.TwoWay(ways[0], ways[len(ways)-1])
 	}
 	return items, clusters, nil
-}
-
-func (g *Grid) allocate(cells, measures, items int, average bool) {
-	for range cells {
-		g.Rows = append(g.Rows, numeric.Repeat[int32](-1, items))
-		for range measures {
-			if g.Values = append(g.Values, numeric.Repeat(math.NaN(), items)); average {
-				g.Repeats = append(g.Repeats, memory.Zeros[int32](items))
-			}
-		}
-	}
 }
 
 // mean averages an item's n repeats. Ranks and counts of changes rest on ties, so the rounding error

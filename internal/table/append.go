@@ -89,10 +89,13 @@ func Pieces(name string, use Use, sizes []int) []*Column {
 
 // Reset empties a piece and keeps its memory. It must go on being appended to the same column.
 func (c *Column) Reset() {
-	if c.earlier += len(c.codes); len(c.recode) < len(c.levels) || len(c.levels) > mostSightings/4 {
+	switch {
+	case c.use != Text:
+	case len(c.recode) < len(c.levels) || len(c.levels) > mostSightings/4:
 		clear(c.slots)
-		clear(c.single[:])
-		c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots}
+		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots}
+	default:
+		c.earlier += len(c.codes)
 	}
 	c.codes, c.numbers, c.bad, c.spellings = c.codes[:0], c.numbers[:0], c.bad[:0], c.spellings[:0]
 	if c.storedAsText, c.formatted = false, 0; c.list != nil {

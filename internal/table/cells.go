@@ -87,15 +87,15 @@ func (c *Column) addKnown(text []byte, marks []int32, stride int) int {
 }
 
 func (l *list) addShort(text []byte, marks []int32, stride int) int {
-	const step = longestCopied / 2
+	const step = LongestCopied / 2
 	l.makeRoom()
 	ends, used, k := l.marks, 0, 1
-	for ; k < len(marks) && used+longestCopied <= len(l.free); k += stride {
+	for ; k < len(marks) && used+LongestCopied <= len(l.free); k += stride {
 		start, end := int(marks[k-1]+1), int(marks[k])
-		if end-start > longestCopied || start+longestCopied > len(text) || !ascii.IsPlain(text[start:end]) {
+		if end-start > LongestCopied || start+LongestCopied > len(text) || !ascii.IsPlain(text[start:end]) {
 			break
 		}
-		to, from := (*[longestCopied]byte)(l.free[used:]), (*[longestCopied]byte)(text[start:])
+		to, from := (*[LongestCopied]byte)(l.free[used:]), (*[LongestCopied]byte)(text[start:])
 		// What follows the cell is overwritten by the next one.
 		first := [step]byte(from[:])
 		if *(*[step]byte)(to[:]) = first; end-start > step {

@@ -27,12 +27,11 @@ type Column struct {
 
 	// Text: row i holds levels[codes[i]], unless there is a list.
 	codes []int32
-	dictionary
+	*dictionary
 	list         *list
 	staysCoded   bool
 	storedAsText bool
-	formatted    int         // see MarkFormatted
-	single       *[256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the map
+	formatted    int // see MarkFormatted
 
 	// Number and Outcome. A cell that is no number is an error only if its row is used, so it is
 	// NaN here and its text is kept in bad, in row order.
@@ -51,9 +50,9 @@ type badCell struct {
 // NewColumn returns an empty column with room for capacity cells.
 func NewColumn(name string, use Use, capacity int) *Column {
 	if use == Text {
-		return &Column{Name: name, codes: memory.Make[int32](0, capacity), single: new([256]int32)}
+		return &Column{Name: name, codes: memory.Make[int32](0, capacity), dictionary: &dictionary{}}
 	}
-	return &Column{Name: name, use: use, numbers: memory.Make[float64](0, capacity)}
+	return &Column{Name: name, use: use, dictionary: noTexts, numbers: memory.Make[float64](0, capacity)}
 }
 
 // TextColumn returns a column that holds cells.
@@ -67,7 +66,7 @@ func TextColumn(name string, cells []string) *Column {
 
 // NumberColumn returns a column that holds values, which it does not copy. NaN is missing.
 func NumberColumn(name string, values []float64) *Column {
-	return &Column{Name: name, use: Number, numbers: values}
+	return &Column{Name: name, use: Number, dictionary: noTexts, numbers: values}
 }
 
 // Use returns how the column stores its cells.
@@ -82,17 +81,35 @@ func (c *Column) Len() int {
 }
 
 // text returns a cell of a Text column.
-func (c *Column) text(row int) string {
+func (c *Column) text(row int) string { return c.storedText(c.storedAs(row)) }
+
+// stored returns how many texts a Text column stores: its levels, or one for each row.
+func (c *Column) stored() int {
 	if c.list != nil {
-		return c.list.at(row)
+		return c.list.len()
 	}
-	return c.levels[c.codes[row]]
+	return len(c.levels)
+}
+
+// storedAs returns a row's index among the stored texts.
+func (c *Column) storedAs(row int) int {
+	if c.list != nil {
+		return row
+	}
+	return int(c.codes[row])
+}
+
+func (c *Column) storedText(i int) string {
+	if c.list != nil {
+		return c.list.at(i)
+	}
+	return c.levels[i]
 }
 
 // Add appends a cell as it was written. An empty cell is missing. The column keeps no reference to text.
 func (c *Column) Add(text string) {
 	if c.use == Text {
-		if len(text) <= longestCopied {
+		if len(text) <= LongestCopied {
 			c.Keep(text)
 			return
 		}
@@ -121,7 +138,7 @@ func (c *Column) Keep(text string) {
 		if l.add(text); l.reviewed < l.len() {
 			c.review()
 		}
-	case len(text) > longestCopied:
+	case len(text) > LongestCopied:
 		c.addCode(c.share(text, hashOf(text)))
 	default:
 		c.addCode(c.code(text))
@@ -174,14 +191,13 @@ func (u Use) parse(text string) (float64, bool) {
 }
 
 func (c *Column) code(text string) int32 {
-	if len(text) == 1 && c.single[text[0]] > 0 {
-		return c.single[text[0]] - 1
+	if len(text) != 1 {
+		return c.intern(text, hashOf(text))
 	}
-	code := c.intern(text, hashOf(text))
-	if len(text) == 1 {
-		c.single[text[0]] = code + 1
+	if c.single[text[0]] == 0 {
+		c.single[text[0]] = 1 + c.intern(text, hashOf(text))
 	}
-	return code
+	return c.single[text[0]] - 1
 }
 
 // Concat joins pieces of one column, which share a Use and must not be used afterwards.

@@ -20,13 +20,17 @@ type dictionary struct {
 	hashes []uint32 // of each level
 	slots  []uint64 // a hash above 1 + its level's code, or 0; at most half are taken
 	block  *strings.Builder
-	memo   Memo // of AddCells
+	memo   Memo       // of AddCells
+	single [256]int32 // 1 + the code of each one-byte level, which spares 0/1 labels the search
 
 	// A piece keeps a few levels from one filling to the next.
 	into    *Column // to which it was last appended
 	recode  []int32 // the code that each level has there
 	earlier int     // how many rows have had them
 }
+
+// noTexts is the dictionary of every column of numbers, and stays empty.
+var noTexts = &dictionary{}
 
 func hashOf(text string) uint32 { return uint32(longHash(text)) }
 
@@ -84,7 +88,7 @@ func (d *dictionary) intern(text string, hash uint32) int32 {
 
 // keep is share for a long text. A short one is copied, so that it holds on to no buffer.
 func (d *dictionary) keep(text string, hash uint32) int32 {
-	if len(text) > longestCopied {
+	if len(text) > LongestCopied {
 		return d.share(text, hash)
 	}
 	return d.intern(text, hash)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // A Factor picks values of a column. Differences are Other − Reference.
@@ -80,19 +82,17 @@ func (t *Table) place(column string, values []string) ([]int, error) {
 		return nil, err
 	}
 	sideOf := MatchLabels(levels, values...)
-	sides, counts := make([]int, t.n), make([]int, len(values))
-	for i, code := range codes {
-		sides[i] = sideOf[code]
-		if sides[i] >= 0 {
-			counts[sides[i]]++
+	for absent := range values {
+		if !slices.Contains(sideOf, absent) {
+			rows := func(side int) int {
+				return t.Filter(func(i int) bool { return sideOf[codes[i]] == side }).n
+			}
+			other := max(1, absent)
+			return nil, fmt.Errorf("column %q has %d rows with %q and %d with %q, and both are needed; its values are %s",
+				column, rows(0), values[0], rows(other), values[other], List(levels, 12))
 		}
 	}
-	if absent := slices.Index(counts, 0); absent >= 0 {
-		other := max(1, absent)
-		return nil, fmt.Errorf("column %q has %d rows with %q and %d with %q, and both are needed; its values are %s",
-			column, counts[0], values[0], counts[other], values[other], List(levels, 12))
-	}
-	return sides, nil
+	return numeric.Pick(sideOf, codes), nil
 }
 
 // MatchLabels returns, for each of a column's levels, the index of the named label that it stands for.

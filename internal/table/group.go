@@ -81,8 +81,8 @@ func GroupKey(level string) string {
 // idKey joins "2" and "2.0", which is how pandas writes an integer column once it has a gap. Other
 // equal numbers stay apart, since versions 3.1 and 3.10 differ, and so do ids in another case.
 func idKey(level string) string {
-	if whole, cut := strings.CutSuffix(level, ".0"); cut && whole != "" && strings.Trim(whole, "-0123456789") == "" {
-		return whole
+	if n := len(level) - 2; n > 0 && level[n:] == ".0" && strings.Trim(level[:n], "-0123456789") == "" {
+		return level[:n]
 	}
 	return level
 }

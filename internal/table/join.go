@@ -28,18 +28,20 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 			}
 			return idKey(strings.TrimSpace(own.storedText(i - theirIDs)))
 		}
-		codes, ids := numberTexts(theirIDs+own.stored(), id)
+		codes, ids := numberTexts(theirIDs+own.stored(), id, isBlank)
 		pairs := newPairing(n, ids, t.n+other.n)
 		for i := range theirs {
-			if at := known.storedAs(other.Origin(i)); theirs[i] >= 0 && !isBlank(id(at)) {
-				theirs[i] = pairs.number(theirs[i], codes[at])
+			if code := codes[known.storedAs(other.Origin(i))]; theirs[i] >= 0 && code >= 0 {
+				theirs[i] = pairs.number(theirs[i], code)
 			} else {
 				theirs[i] = -1
 			}
 		}
 		for i := range mine {
-			if mine[i] >= 0 {
-				mine[i] = pairs.find(mine[i], codes[theirIDs+own.storedAs(t.Origin(i))])
+			if code := codes[theirIDs+own.storedAs(t.Origin(i))]; mine[i] >= 0 && code >= 0 {
+				mine[i] = pairs.find(mine[i], code)
+			} else {
+				mine[i] = -1
 			}
 		}
 		n = pairs.n
@@ -57,29 +59,6 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 		partners[i] = rowOf[id+1]
 	}
 	return partners, nil
-}
-
-// stored returns how many texts a Text column stores: its levels, or one for each row.
-func (c *Column) stored() int {
-	if c.list != nil {
-		return c.list.len()
-	}
-	return len(c.levels)
-}
-
-// storedAs returns a row's index among the stored texts.
-func (c *Column) storedAs(row int) int {
-	if c.list != nil {
-		return row
-	}
-	return int(c.codes[row])
-}
-
-func (c *Column) storedText(i int) string {
-	if c.list != nil {
-		return c.list.at(i)
-	}
-	return c.levels[i]
 }
 
 func (t *Table) twoPartners(on []string, a, b int) error {

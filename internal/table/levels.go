@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -56,109 +55,6 @@ func (t *Table) levelsOf(c *Column) (levels []string, codes []int32) {
 		}
 	}
 	return levels, codes
-}
-
-// A pairing numbers pairs of an id and a code from 0, in the order first seen.
-type pairing struct {
-	n, codes int
-	dense    []int32 // 1 + the number of each possible pair, where those are not many more than the rows
-	sparse   map[int]int32
-}
-
-func newPairing(ids, codes, rows int) *pairing {
-	if ids*codes <= 8*rows {
-		return &pairing{codes: codes, dense: memory.Zeros[int32](ids * codes)}
-	}
-	return &pairing{codes: codes, sparse: map[int]int32{}}
-}
-
-// find returns a pair's number, or −1.
-func (p *pairing) find(id int, code int32) int {
-	if p.sparse != nil {
-		return int(p.sparse[id*p.codes+int(code)]) - 1
-	}
-	return int(p.dense[id*p.codes+int(code)]) - 1
-}
-
-func (p *pairing) number(id int, code int32) int {
-	if number := p.find(id, code); number >= 0 {
-		return number
-	}
-	if p.n++; p.sparse != nil {
-		p.sparse[id*p.codes+int(code)] = int32(p.n)
-	} else {
-		p.dense[id*p.codes+int(code)] = int32(p.n)
-	}
-	return p.n - 1
-}
-
-// IDs numbers the distinct combinations of text in the named columns, in the order first seen, and
-// returns how many there are. 2 and 2.0 are the same. A row in which one of them is blank gets −1.
-func (t *Table) IDs(names ...string) (ids []int, n int, err error) { return t.numbered(idKey, names) }
-
-// GroupIDs is IDs for labels, such as clusters and strata, which match as in GroupBy.
-func (t *Table) GroupIDs(names ...string) (ids []int, n int, err error) {
-	return t.numbered(GroupKey, names)
-}
-
-// Combinations numbers the rows' GroupKeys in the columns at some indices, in the order first seen, and returns
-// how many there are. A blank is a label like any other.
-func (t *Table) Combinations(cols ...int) (ids []int, n int) {
-	ids, n = memory.Zeros[int](t.n), min(t.n, 1)
-	for _, col := range cols {
-		levels, codes := t.levelsOf(t.columns[col])
-		keys, keyOf := keyLevels(levels, GroupKey)
-		n = refine(ids, n, codes, keyOf, len(keys))
-	}
-	return ids, n
-}
-
-func (t *Table) numbered(key func(string) string, names []string) (ids []int, n int, err error) {
-	ids = memory.Zeros[int](t.n)
-	for _, name := range names {
-		levels, codes, err := t.Levels(name)
-		if err != nil {
-			return nil, 0, err
-		}
-		keyOf, keys := numberKeys(levels, key)
-		n = refine(ids, n, codes, keyOf, keys)
-	}
-	return ids, n, nil
-}
-
-// refine splits n ids by one more column, which has so many keys in the order first seen, and returns how many
-// ids there then are. A row that has −1 for its id or its key gets −1.
-func refine(ids []int, n int, codes, keyOf []int32, keys int) int {
-	if !slices.ContainsFunc(ids, func(id int) bool { return id != 0 }) { // the keys are then the ids
-		for i, code := range codes {
-			ids[i] = int(keyOf[code])
-		}
-		return keys
-	}
-	seen := newPairing(max(n, 1), keys, len(ids))
-	for i, code := range codes {
-		if ids[i] < 0 || keyOf[code] < 0 {
-			ids[i] = -1
-		} else {
-			ids[i] = seen.number(ids[i], keyOf[code])
-		}
-	}
-	return seen.n
-}
-
-// numberKeys returns the number of each level's key among the n that are not blank, or −1.
-func numberKeys(levels []string, key func(string) string) (keyOf []int32, n int) {
-	keys, keyOf := keyLevels(levels, key)
-	if !slices.ContainsFunc(keys, isBlank) {
-		return keyOf, len(keys)
-	}
-	seen := newPairing(1, len(keys), len(keys))
-	for l, k := range keyOf {
-		if keyOf[l] = -1; !isBlank(keys[k]) {
-			keyOf[l] = int32(seen.number(0, k))
-		}
-	}
-	return keyOf, seen.n
 }
 
 // isBlank is IsMissing for a name or an id, where "none" and "null" are ordinary values.

@@ -27,11 +27,14 @@ type list struct {
 	coded *Column // see distinct
 }
 
+// LongestCopied is the length up to which a column copies a text. A file can repeat a longer one at little cost to
+// itself, so that is only shared.
+const LongestCopied = 64
+
 const (
-	fewLevels     = 1024 // a dictionary of so many stays in the processor's cache
-	longestCopied = 64   // bytes: a file can repeat a longer text at little cost to itself, so a list only shares it
-	mostRepeats   = 4    // texts that come again more often take less room as levels
-	sampled       = 61   // one text in so many is looked for; a prime falls in step with no design
+	fewLevels   = 1024 // a dictionary of so many stays in the processor's cache
+	mostRepeats = 4    // texts that come again more often take less room as levels
+	sampled     = 61   // one text in so many is looked for; a prime falls in step with no design
 )
 
 func newList(capacity int) *list { return &list{marks: memory.Make[uint64](1, 1+capacity)} }
@@ -48,7 +51,7 @@ func (l *list) at(row int) string {
 
 // add copies a short text, and makes a long one a block.
 func (l *list) add(text string) {
-	if len(text) > longestCopied {
+	if len(text) > LongestCopied {
 		l.marks = append(l.marks, uint64(len(l.blocks))<<32+uint64(len(text)))
 		l.blocks, l.inFree = append(l.blocks, text), false
 		return
@@ -70,14 +73,14 @@ func (l *list) take(n int) {
 
 // makeRoom sees to it that the free bytes end the last block, and suffice for a short text.
 func (l *list) makeRoom() {
-	if !l.inFree || len(l.free) < longestCopied {
+	if !l.inFree || len(l.free) < LongestCopied {
 		l.openBlock()
 	}
 }
 
 func (l *list) openBlock() {
 	const smallest, largest = 16 << 10, 8 << 20
-	if len(l.free) < longestCopied {
+	if len(l.free) < LongestCopied {
 		l.size = min(max(2*l.size, smallest), largest)
 		l.free = memory.Zeros[byte](l.size)
 	}
@@ -125,9 +128,8 @@ func (c *Column) distinct() *Column {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.coded == nil || l.coded.Len() != l.len() {
-		codes, n := numberTexts(l.len(), l.at)
-		l.coded = &Column{Name: c.Name, codes: codes, staysCoded: true}
-		l.coded.levels = memory.Make[string](0, n)
+		codes, n := numberTexts(l.len(), l.at, nil)
+		l.coded = &Column{Name: c.Name, codes: codes, dictionary: &dictionary{levels: memory.Make[string](0, n)}}
 		for row, code := range codes {
 			if int(code) == len(l.coded.levels) {
 				l.coded.levels = append(l.coded.levels, l.at(row))
@@ -160,7 +162,7 @@ func (c *Column) makeList() {
 	for _, code := range c.codes {
 		c.list.add(c.levels[code])
 	}
-	c.codes, c.dictionary, c.single = nil, dictionary{}, new([256]int32)
+	c.codes, c.dictionary = nil, &dictionary{}
 }
 
 // makeCoded gives up the list for good.

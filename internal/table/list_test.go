@@ -48,14 +48,14 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 				buffer = fmt.Append(buffer[:0], r.IntN(values))
 				switch kind := r.IntN(20_000); {
 				case kind == 0:
-					buffer = append(buffer, strings.Repeat("x", longestCopied)...)
+					buffer = append(buffer, strings.Repeat("x", LongestCopied)...)
 				case kind < 500:
 					buffer = buffer[:0]
 				}
 				if cells = append(cells, string(buffer)); r.IntN(100) > 0 {
 					piece.AddBytes(buffer)
 				} else {
-					cells[len(cells)-1] += strings.Repeat("y", r.IntN(2*longestCopied))
+					cells[len(cells)-1] += strings.Repeat("y", r.IntN(2*LongestCopied))
 					piece.Keep(cells[len(cells)-1])
 				}
 			}
@@ -133,7 +133,7 @@ func TestOnlyTextsThatHardlyRecurAndAreCheapToHoldAreListed(t *testing.T) {
 		{"two arms", func(i int) string { return fmt.Sprint(i % (rows / 2)) }, true},
 		{"ten runs", func(i int) string { return fmt.Sprint(i % (rows / 10)) }, false},
 		{"ten rows an item", func(i int) string { return fmt.Sprint(i / 10) }, false},
-		{"a late reply", func(i int) string { return fmt.Sprint(i, strings.Repeat("x", i/(rows-1)*longestCopied)) }, false},
+		{"a late reply", func(i int) string { return fmt.Sprint(i, strings.Repeat("x", i/(rows-1)*LongestCopied)) }, false},
 	} {
 		cells := make([]string, rows)
 		for i := range cells {

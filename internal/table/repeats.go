@@ -10,14 +10,17 @@ import (
 	"github.com/sbstat/sbstat/internal/parallel"
 )
 
-// numberTexts numbers n texts from 0 in the order first seen, and returns how many differ. Rows are matched by their
-// hashes, and only then are the texts compared, in the rows' order, which spares most misses of the cache.
-func numberTexts(n int, text func(row int) string) (codes []int32, distinct int) {
-	return numberBy(n, text, longHash)
+// numberTexts numbers n texts from 0 in the order first seen, and returns how many differ. One for which isNone, if
+// given, is true gets −1. Rows are matched by their hashes, and only then are the texts compared, in the rows' order,
+// which spares most misses of the cache.
+func numberTexts(n int, text func(row int) string, isNone func(string) bool) (codes []int32, distinct int) {
+	return numberBy(n, text, isNone, longHash)
 }
 
-func numberBy(n int, text func(row int) string, hash func(string) uint64) (codes []int32, distinct int) {
-	const collides = -1
+func numberBy(
+	n int, text func(row int) string, isNone func(string) bool, hash func(string) uint64,
+) (codes []int32, distinct int) {
+	const none, collides = -1, -2
 	rowBits := uint64(1)<<bits.Len(uint(n)) - 1
 	codes = memory.Zeros[int32](n) // at first, 1 + the first row that has the same hash, if that is another
 	findRepeats(memory.Zeros[uint64](n), rowBits, func(keys []uint64, from int) {
@@ -27,7 +30,9 @@ func numberBy(n int, text func(row int) string, hash func(string) uint64) (codes
 	}, func(key, first uint64) { codes[key&rowBits-1] = int32(first & rowBits) })
 	parallel.Ranges(n, func(from, to int) {
 		for row := from; row < to; row++ {
-			if first := int(codes[row]); first > 0 && text(row) != text(first-1) {
+			if own, first := text(row), int(codes[row]); isNone != nil && isNone(own) {
+				codes[row] = none
+			} else if first > 0 && own != text(first-1) {
 				codes[row] = collides
 			}
 		}
@@ -41,7 +46,7 @@ func numberBy(n int, text func(row int) string, hash func(string) uint64) (codes
 		}
 		if first > 0 {
 			codes[row] = codes[first-1]
-		} else {
+		} else if first == 0 {
 			codes[row], distinct = int32(distinct), distinct+1
 		}
 	}

@@ -22,7 +22,7 @@ func TestTextsAreNumberedAsAMapWouldEvenIfHashesCollide(t *testing.T) {
 		}
 		poor := func(text string) uint64 { return longHash(text[1:]) }
 		for _, hash := range []func(string) uint64{longHash, poor} {
-			if got, n := numberBy(len(texts), func(i int) string { return texts[i] }, hash); n != len(seen) || !slices.Equal(got, want) {
+			if got, n := numberBy(len(texts), func(i int) string { return texts[i] }, nil, hash); n != len(seen) || !slices.Equal(got, want) {
 				t.Fatalf("%d of %d texts differ, and %d were found", len(seen), len(texts), n)
 			}
 		}

@@ -50,7 +50,7 @@ func (t *Table) Repeated(k int) *Table {
 func (c *Column) repeated(k int) *Column {
 	long := &Column{Name: c.Name, use: c.use, storedAsText: c.storedAsText, place: c.place}
 	c = c.distinct()
-	long.levels, long.spellings = c.levels, repeatEach(c.spellings, k)
+	long.dictionary, long.spellings = c.dictionary, repeatEach(c.spellings, k)
 	long.codes, long.numbers = repeatEach(c.codes, k), repeatEach(c.numbers, k)
 	for _, b := range c.bad {
 		for j := range k {

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/memory"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/result"
 )
 
@@ -26,6 +28,7 @@ type Table struct {
 	rows    []int32 // the rows in view; nil for all
 	n       int
 
+	keys       *sync.Map     // see keysOf; the views share it
 	unassigned func() *Table // see Unassigned; may be nil
 }
 
@@ -45,7 +48,7 @@ func New(places *Places, columns ...*Column) *Table {
 	if places == nil {
 		places = &Places{}
 	}
-	t := &Table{columns: columns, places: places, n: places.Len()}
+	t := &Table{columns: columns, places: places, n: places.Len(), keys: new(sync.Map)}
 	if len(columns) > 0 {
 		t.n = columns[0].Len()
 	}
@@ -118,10 +121,10 @@ func (t *Table) IsFormatted(col int) bool {
 func (t *Table) KeepsText(col int) bool { return t.columns[col].use == Text }
 
 func (t *Table) column(name string) (*Column, error) {
-	names := t.Names()
-	if t.unit != nil && name == t.unit.Name && !slices.Contains(names, name) {
+	if t.unit != nil && name == t.unit.Name && !slices.ContainsFunc(t.columns, func(c *Column) bool { return c.Name == name }) {
 		return t.unit, nil
 	}
+	names := t.Names()
 	i, err := Resolve(names, name)
 	if err != nil {
 		return nil, err
@@ -183,15 +186,10 @@ func (t *Table) floats(name string, use Use) ([]float64, error) {
 
 func (t *Table) floatsOf(c *Column, use Use) ([]float64, error) {
 	name := c.Name
-	if c.use != Text && t.rows == nil && len(c.bad) == 0 {
-		return c.numbers, t.checkSpellings(c, name, c.numbers)
-	}
-	values := memory.Zeros[float64](t.n)
+	values := t.parsedByLevel(c, use)
 	switch {
 	case c.use != Text:
-		for i := range values {
-			values[i] = c.numbers[t.Origin(i)]
-		}
+		values = inView(t, c.numbers)
 		for i := 0; i < t.n && len(c.bad) > 0; i++ {
 			if !math.IsNaN(values[i]) {
 				continue
@@ -200,7 +198,8 @@ func (t *Table) floatsOf(c *Column, use Use) ([]float64, error) {
 				return nil, t.notNumber(i, name, text, use)
 			}
 		}
-	case c.list != nil || len(c.levels) >= t.n/2 || !t.parseByLevel(c, use, values):
+	case values == nil:
+		values = memory.Zeros[float64](t.n)
 		for i := range values {
 			text, ok := c.text(t.Origin(i)), false
 			if values[i], ok = use.parse(text); !ok {
@@ -211,20 +210,28 @@ func (t *Table) floatsOf(c *Column, use Use) ([]float64, error) {
 	return values, t.checkSpellings(c, name, values)
 }
 
-// parseByLevel fills values by parsing each distinct text once. It declines if one is no number, which
+// inView returns the elements, of one for each row that was read, that are in view.
+func inView[T any](t *Table, all []T) []T {
+	if t.rows == nil {
+		return all
+	}
+	return numeric.Pick(all, t.rows)
+}
+
+// parsedByLevel parses each distinct text once, if they are few. It gives nil if one is no number, which
 // matters only where a row in view has it.
-func (t *Table) parseByLevel(c *Column, use Use, values []float64) (ok bool) {
+func (t *Table) parsedByLevel(c *Column, use Use) []float64 {
+	if c.use != Text || c.list != nil || len(c.levels) >= t.n/2 {
+		return nil
+	}
 	parsed := make([]float64, len(c.levels))
 	for l, level := range c.levels {
-		parsed[l], ok = use.parse(level)
-		if !ok {
-			return false
+		ok := false
+		if parsed[l], ok = use.parse(level); !ok {
+			return nil
 		}
 	}
-	for i := range values {
-		values[i] = parsed[c.codes[t.Origin(i)]]
-	}
-	return true
+	return numeric.Pick(parsed, inView(t, c.codes))
 }
 
 func (t *Table) notNumber(i int, name, text string, use Use) error {

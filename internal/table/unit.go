@@ -58,7 +58,7 @@ func (t *Table) unitOf(names []string) (unit *Column, items int) {
 	if err != nil {
 		return nil, 0
 	}
-	unit = &Column{Name: last, dictionary: dictionary{levels: levels}, codes: codes}
+	unit = &Column{Name: last, dictionary: &dictionary{levels: levels}, codes: codes}
 	if others, outer, _ := t.Levels(names[0]); len(names) > 1 && len(others) > 1 {
 		unit = newCoded(t.freeName(strings.Join(names, " and ")), t.n)
 		for i, code := range codes {
@@ -86,7 +86,7 @@ func (t *Table) WithLines() *Table {
 	}
 	view := *t
 	view.unit = &Column{Name: t.freeName("line"), codes: make([]int32, t.n)}
-	view.unit.levels = make([]string, t.n)
+	view.unit.dictionary = &dictionary{levels: make([]string, t.n)}
 	for i := range t.n {
 		view.unit.levels[i], view.unit.codes[i] = strconv.Itoa(i+1), int32(i)
 	}

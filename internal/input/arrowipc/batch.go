@@ -199,10 +199,10 @@ func (r *reader) buffer(f *field, i int, n, size int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := r.src.Bytes(s.offset, s.size)
+	data, err := r.src.BytesIn(r.space, s.offset, s.size)
 	if err != nil || s.codec == columnar.Uncompressed {
 		return data, err
 	}
-	decoded := make([]byte, s.decoded)
+	decoded := r.space.Take(s.decoded)
 	return decoded, s.codec.Decode(decoded, data)
 }

@@ -26,7 +26,7 @@ func (d *dictionary) load(src columnar.Source) (*array.Data, error) {
 	budget := columnar.Budget(src.Limits.Bytes)
 	pieces := make([]arrow.Array, len(d.batches))
 	for i, b := range d.batches {
-		data, err := (&reader{b, src, &budget}).load(d.field, nil)
+		data, err := (&reader{b, src, &budget, nil}).load(d.field, nil)
 		if err != nil || len(pieces) == 1 {
 			return data, err
 		}

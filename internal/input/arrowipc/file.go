@@ -194,8 +194,9 @@ func (f *File) Chunks() []int {
 }
 
 // Read implements columnar.File.
-func (f *File) Read(chunk, column int) (arrow.Array, error) {
+func (f *File) Read(chunk, column int, space *columnar.Space) (arrow.Array, error) {
 	r := f.reader(chunk)
+	r.space = space
 	present, err := r.parentsPresent(f.fields[column])
 	if err != nil {
 		return nil, err
@@ -209,5 +210,5 @@ func (f *File) Read(chunk, column int) (arrow.Array, error) {
 
 func (f *File) reader(chunk int) *reader {
 	budget := columnar.Budget(f.src.Limits.Bytes)
-	return &reader{f.batches[chunk], f.src, &budget}
+	return &reader{f.batches[chunk], f.src, &budget, nil}
 }

@@ -16,6 +16,7 @@ type reader struct {
 	*batch
 	src    columnar.Source
 	budget *columnar.Budget
+	space  *columnar.Space
 }
 
 var errOffsets = columnar.Damaged("an offset lies outside its data")

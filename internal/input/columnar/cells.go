@@ -24,6 +24,8 @@ type Filler struct {
 	maxCell int
 	budget  Budget // for text that the file does not store in full
 	buffer  []byte
+
+	Holds bool // the column points into the last array
 }
 
 // NewFiller returns a Filler of column.
@@ -34,7 +36,7 @@ func NewFiller(column *table.Column, limits Limits) *Filler {
 // Append adds a cell for each value of a. Lists and the structs in them become JSON. If it fails,
 // the column holds the rows before the fault.
 func (f *Filler) Append(a arrow.Array) error {
-	if f.column.Use() != table.Text && f.appendNumbers(a) {
+	if f.Holds = false; f.column.Use() != table.Text && f.appendNumbers(a) {
 		return nil
 	}
 	var float func(int) float64
@@ -59,6 +61,7 @@ func (f *Filler) Append(a arrow.Array) error {
 			return err
 		} else if isStored {
 			f.column.Keep(cell)
+			f.Holds = f.Holds || len(cell) > table.LongestCopied && f.column.Use() == table.Text
 		} else {
 			f.column.Add(cell)
 		}
@@ -114,7 +117,7 @@ func validUntil(a arrow.Array, i int) int {
 	return i
 }
 
-// storesText reports whether the cells of a lie in its own buffers, which nothing writes to again.
+// storesText reports whether the cells of a lie in its own buffers.
 func storesText(a arrow.Array) bool {
 	if d, ok := a.(*array.Dictionary); ok {
 		a = d.Dictionary()

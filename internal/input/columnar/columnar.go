@@ -11,7 +11,6 @@ import (
 
 	"github.com/sbstat/sbstat/internal/input/floats"
 	"github.com/sbstat/sbstat/internal/input/scratch"
-	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // A File is a table stored in chunks of rows: Arrow's record batches or Parquet's row groups. Its
@@ -23,7 +22,7 @@ type File interface {
 	Chunks() []int
 	// Read decodes one column of one chunk, and touches no other. Every offset and index in the
 	// array has been checked, and every kind of list is an *array.LargeListView.
-	Read(chunk, column int) (arrow.Array, error)
+	Read(chunk, column int, space *Space) (arrow.Array, error)
 	// Lists locates the values of a column that IsVector, without holding them in memory. If they
 	// cannot be read in place, it decodes them into space.
 	Lists(chunk, column int, space *scratch.Space) (*Lists, error)
@@ -75,11 +74,14 @@ func Within(offset, n, size int64) bool {
 }
 
 // Bytes reads n bytes from offset. It fails, before it allocates, unless they lie in the file.
-func (s Source) Bytes(offset, n int64) ([]byte, error) {
+func (s Source) Bytes(offset, n int64) ([]byte, error) { return s.BytesIn(nil, offset, n) }
+
+// BytesIn is Bytes with borrowed memory.
+func (s Source) BytesIn(space *Space, offset, n int64) ([]byte, error) {
 	if !Within(offset, n, s.Size) {
 		return nil, Damaged("it ends at byte %d, and data is missing", s.Size)
 	}
-	data := memory.Zeros[byte](int(n))
+	data := space.Take(n)
 	return data, floats.ReadAt(s, data, offset)
 }
 

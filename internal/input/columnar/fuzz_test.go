@@ -52,7 +52,7 @@ func fuzz(f *testing.F, open func(columnar.Source) (columnar.File, error), seeds
 }
 
 func checkCells(t *testing.T, file columnar.File, chunk, column, rows int) {
-	values, err := file.Read(chunk, column)
+	values, err := file.Read(chunk, column, new(columnar.Space))
 	if err != nil {
 		return
 	}

@@ -25,6 +25,7 @@ type sample struct {
 
 const (
 	sampleBytes  = 128 << 10
+	sampleCells  = 128 << 10
 	dialectRows  = 100
 	fewestSample = 8 // rows: a sample of long rows grows until it has this many
 )
@@ -78,7 +79,7 @@ func (s *splitter) declaredDelimiter() bool {
 
 func takeSample(s splitter, most int) *sample {
 	out := &sample{dialect: s.dialect}
-	for s.pos < len(s.buf) && len(out.rows) < most {
+	for s.pos < len(s.buf) && len(out.rows) < min(most, max(fewestSample, sampleCells/max(len(s.fields), 1))) {
 		out.err = s.next()
 		if out.err != nil {
 			break

@@ -9,7 +9,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/sbstat/sbstat/internal/input/columnar"
-	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // An assembler rebuilds nested arrays from the levels of their leaves.
@@ -21,6 +20,7 @@ type assembler struct {
 	file   *File
 	group  *format.RowGroup
 	budget columnar.Budget
+	space  *columnar.Space
 
 	last     *leafData // leaves are met in order, so only the latest is kept
 	lastLeaf int
@@ -30,10 +30,11 @@ func (a *assembler) leaf(i int) (*leafData, error) {
 	if a.last != nil && a.lastLeaf == i {
 		return a.last, nil
 	}
-	r, err := a.file.pages(a.group, i, &a.budget)
+	r, err := a.file.pages(a.group, i, &a.budget, a.space)
 	if err == nil && r.leaf.repeat == 0 { // the values then have one for each row at most
 		const most = 16 << 20
-		r.values = memory.Make[byte](0, int(min(r.left*int64(r.leaf.width()), most)))
+		r.values = a.space.Take(min(r.left*int64(r.leaf.width()), most))[:0]
+		r.definition = a.space.Take(min(r.left, most))[:0]
 	}
 	for err == nil && r.left > 0 {
 		err = r.next()

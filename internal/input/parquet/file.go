@@ -152,8 +152,8 @@ func (f *File) Chunks() []int {
 var errRows = columnar.Damaged("a column has the wrong number of rows")
 
 // Read implements columnar.File.
-func (f *File) Read(chunk, column int) (arrow.Array, error) {
-	a := assembler{file: f, group: f.groups[chunk], budget: columnar.Budget(f.src.Limits.Bytes)}
+func (f *File) Read(chunk, column int, space *columnar.Space) (arrow.Array, error) {
+	a := assembler{file: f, group: f.groups[chunk], budget: columnar.Budget(f.src.Limits.Bytes), space: space}
 	data, err := a.assemble(f.fields[column], 0)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ func (f *File) Lists(chunk, column int, space *scratch.Space) (*columnar.Lists, 
 	if err := budget.Spend(g.NumRows, 16); err != nil {
 		return nil, err
 	}
-	r, err := f.pages(g, list.leaf, &budget)
+	r, err := f.pages(g, list.leaf, &budget, nil)
 	if err != nil {
 		return nil, err
 	}

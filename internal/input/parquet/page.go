@@ -28,15 +28,13 @@ type pageReader struct {
 	leaf   *field
 	codec  format.CompressionCodec
 	budget *columnar.Budget
+	space  *columnar.Space
 
 	offset, end int64 // of the pages that have not been read
 	left        int64 // the entries in them, nulls and empty lists included
-	unread      int64 // about how many bytes they hold, by the file's account
 
-	dictionary       []byte
-	stored, inflated []byte // buffers that pages share, as is indices
-	indices          []uint32
-	room             []byte // see textRoom
+	dictionary                []byte
+	stored, inflated, indices []byte // buffers that pages share
 }
 
 var errPage = columnar.Damaged("a page is malformed")
@@ -51,14 +49,13 @@ var codecs = map[format.CompressionCodec]columnar.Codec{
 	format.Lz4:          columnar.LZ4Block, // as fastparquet means it; Hadoop's has frames of its own
 }
 
-func (f *File) pages(g *format.RowGroup, leaf int, budget *columnar.Budget) (*pageReader, error) {
+func (f *File) pages(g *format.RowGroup, leaf int, budget *columnar.Budget, space *columnar.Space) (*pageReader, error) {
 	c := &g.Columns[leaf].MetaData
 	if _, known := codecs[c.Codec]; !known {
 		return nil, fmt.Errorf("%v compression is not read; save the file with snappy or zstd", c.Codec)
 	}
 	r := &pageReader{src: f.src, leaf: f.leaves[leaf], codec: c.Codec, budget: budget, left: c.NumValues}
-	r.offset, r.unread = firstPage(c), c.TotalUncompressedSize
-	r.end = r.offset + c.TotalCompressedSize
+	r.offset, r.end, r.space = firstPage(c), firstPage(c)+c.TotalCompressedSize, space
 	return r, nil
 }
 
@@ -136,11 +133,11 @@ func (r *pageReader) readStored(h *format.PageHeader) ([]byte, error) {
 
 // buffer returns room for a page, in *shared if that is large enough.
 func (r *pageReader) buffer(shared *[]byte, size int64) ([]byte, error) {
-	if size < 0 || size+columnar.Slack > int64(cap(*shared)) {
+	if size < 0 || size > int64(len(*shared)) {
 		if err := r.budget.Spend(size, 1); err != nil {
 			return nil, err
 		}
-		*shared = make([]byte, size, size+size/8+columnar.Slack)
+		*shared = r.space.Take(size)
 	}
 	return (*shared)[:size], nil
 }
@@ -153,7 +150,7 @@ func (r *pageReader) inflate(codec format.CompressionCodec, stored []byte, size 
 	case codec == format.Uncompressed && int64(len(stored)) != size:
 		return nil, errPage
 	case isPlain && r.leaf.physical == format.ByteArray:
-		data, err = r.textRoom(size)
+		data, err = r.buffer(new([]byte), size)
 	case codec == format.Uncompressed:
 		return stored, nil
 	default:

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/parquet-go/parquet-go/encoding"
@@ -14,7 +13,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/sbstat/sbstat/internal/input/columnar"
-	"github.com/sbstat/sbstat/internal/memory"
 )
 
 // oldDictionary is what writers of version 1 call both a dictionary and its indices.
@@ -85,7 +83,7 @@ func (r *pageReader) decodeTexts(e encoding.Encoding, views, text []byte) ([]byt
 	const size = arrow.ViewHeaderSizeBytes
 	var offsets []uint32 // nil where each text follows its length
 	if e.Encoding() != format.Plain {
-		room, err := r.textRoom(int64(len(text)))
+		room, err := r.buffer(new([]byte), int64(len(text)))
 		if err != nil {
 			return nil, err
 		}
@@ -116,21 +114,6 @@ func (r *pageReader) decodeTexts(e encoding.Encoding, views, text []byte) ([]byt
 	}
 	r.texts = append(r.texts, text)
 	return views, nil
-}
-
-// textRoom returns room for the n bytes of a page's texts. It takes room for several pages at once, since
-// large arrays are cheaper to get from the system.
-func (r *pageReader) textRoom(n int64) ([]byte, error) {
-	const mostPages, mostBytes = 32, 32 << 20
-	if err := r.budget.Spend(n, 1); err != nil {
-		return nil, err
-	}
-	if n+columnar.Slack > int64(len(r.room)) {
-		r.room = memory.Zeros[byte](int(max(n, min(r.unread, mostPages*n, mostBytes)) + columnar.Slack))
-	}
-	room := r.room[: n : n+columnar.Slack]
-	r.room, r.unread = r.room[n:], r.unread-n
-	return room, nil
 }
 
 // admitDeltas holds the delta encodings to the page's count and to the budget, as the library
@@ -168,11 +151,12 @@ func (r *pageReader) lookUp(dst, src []byte, n int) error {
 	if len(src) == 0 || src[0] > 32 {
 		return errPage
 	}
-	if err := r.budget.Spend(int64(max(n-cap(r.indices), 0)), 4); err != nil {
+	room, err := r.buffer(&r.indices, 4*int64(n))
+	if err != nil {
 		return err
 	}
-	r.indices = slices.Grow(r.indices[:0], n)[:n]
-	highest, err := decodeRuns(r.indices, src[1:], int(src[0]))
+	indices := arrow.GetData[uint32](room)
+	highest, err := decodeRuns(indices, src[1:], int(src[0]))
 	if err != nil {
 		return err
 	}
@@ -182,15 +166,15 @@ func (r *pageReader) lookUp(dst, src []byte, n int) error {
 	}
 	switch width {
 	case 2:
-		gather[uint16](dst, r.dictionary, r.indices)
+		gather[uint16](dst, r.dictionary, indices)
 	case 4:
-		gather[uint32](dst, r.dictionary, r.indices)
+		gather[uint32](dst, r.dictionary, indices)
 	case 8:
-		gather[uint64](dst, r.dictionary, r.indices)
+		gather[uint64](dst, r.dictionary, indices)
 	case 16:
-		gather[arrow.ViewHeader](dst, r.dictionary, r.indices)
+		gather[arrow.ViewHeader](dst, r.dictionary, indices)
 	default:
-		for i, index := range r.indices {
+		for i, index := range indices {
 			copy(dst[i*width:(i+1)*width], r.dictionary[int(index)*width:])
 		}
 	}
