@@ -20,18 +20,20 @@ func Ranks(x []float64) ([]float64, error) {
 	return ranks, nil
 }
 
-// A ranking numbers a variable's distinct values from the lowest, as levels.
+// A ranking numbers a variable's distinct values from the lowest, as levels. It lists the items level by level, so
+// that a pass over it jumps about in only one array.
 type ranking struct {
-	level  []int32 // by item
+	items  []int32
+	level  []int32 // of each of them
 	levels int
 }
 
 func newRanking(x []float64) ranking {
 	sorted, order := numeric.Order(x)
-	r := ranking{level: memory.Zeros[int32](len(x))}
-	for k, item := range order {
+	r := ranking{items: order, level: memory.Zeros[int32](len(x))}
+	for k := range order {
 		r.levels += numeric.Count(k == 0 || sorted[k] != sorted[k-1])
-		r.level[item] = int32(r.levels - 1)
+		r.level[k] = int32(r.levels - 1)
 	}
 	return r
 }
@@ -39,8 +41,8 @@ func newRanking(x []float64) ranking {
 // totals adds up the items' values by level. With nil values, it counts them.
 func (r ranking) totals(values []float64) []float64 {
 	totals := memory.Zeros[float64](r.levels)
-	for i, level := range r.level {
-		totals[level] += weightAt(values, i)
+	for k, level := range r.level {
+		totals[level] += weightAt(values, int(r.items[k]))
 	}
 	return totals
 }
@@ -52,8 +54,8 @@ func (r ranking) centred(ranks, totals []float64) []float64 {
 	for level, tied := range totals {
 		totals[level], below = below+tied/2, below+tied
 	}
-	for i, level := range r.level {
-		ranks[i] = totals[level]
+	for k, level := range r.level {
+		ranks[r.items[k]] = totals[level]
 	}
 	return ranks
 }

@@ -172,11 +172,11 @@ func bonettWright(rho, n float64) float64 { return (1 - rho*rho) * math.Sqrt((1+
 func (p *rankedPairs) fewLevelClusters(set cluster.Set) (clusters float64, few bool) {
 	n := len(set.Sizes)
 	return float64(n), n > 3 && n < 10 && slices.ContainsFunc(p.by[:], func(r ranking) bool {
-		own := make([]int32, n)
-		for i, g := range set.Of {
-			own[g] = r.level[i]
+		own, clusters := make([]int32, n), numeric.Pick(set.Of, r.items)
+		for k, g := range clusters {
+			own[g] = r.level[k]
 		}
-		return slices.EqualFunc(set.Of, r.level, func(g int, level int32) bool { return own[g] == level })
+		return slices.EqualFunc(clusters, r.level, func(g int, level int32) bool { return own[g] == level })
 	})
 }
 
@@ -192,6 +192,8 @@ func (p *rankedPairs) withCorners() *rankedPairs {
 	x, y := p.by[0], p.by[1]
 	topX, topY := int32(x.levels-1), int32(y.levels-1)
 	x.level, y.level = append(slices.Clip(x.level), 0, 0, topX, topX), append(slices.Clip(y.level), 0, topY, 0, topY)
+	n := int32(len(x.items))
+	x.items, y.items = append(slices.Clip(x.items), n, n+1, n+2, n+3), append(slices.Clip(y.items), n, n+1, n+2, n+3)
 	if p.weights == nil {
 		return weighPairs([2]ranking{x, y}, nil)
 	}

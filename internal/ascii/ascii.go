@@ -46,6 +46,14 @@ func DecimalRun(text []byte) int {
 // none, and of no earlier byte.
 func NotDigits(word uint64) uint64 { return (word | (word + 6*LowBits)) & (0xf0 * LowBits) }
 
+// InLiteral says which bytes may be in a number or a bare word.
+var InLiteral = func() (in [256]bool) {
+	for b := byte(0); b < 128; b++ {
+		in[b] = b-'0' <= 9 || b|0x20-'a' < 26 || b == '-' || b == '+' || b == '.'
+	}
+	return in
+}()
+
 // IsExponent reports whether text is such as e-7.
 func IsExponent(text []byte) bool {
 	if len(text) < 2 || text[0]|0x20 != 'e' {

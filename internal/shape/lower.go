@@ -8,26 +8,24 @@ import (
 	"unsafe"
 
 	"github.com/sbstat/sbstat/internal/ascii"
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
-// A lowerer is strings.ToLower at eight letters a step, which is several times as fast on long replies.
+// A lowerer is strings.ToLower at 32 letters a step, which is several times as fast on long replies.
 type lowerer struct{ buffer []byte }
 
 // lower stands in for the library's. It allocates only for a text that has capitals.
 func (l *lowerer) lower(args ...any) (any, error) {
 	text := args[0].(string)
-	const fromA, pastZ = (0x80 - 'A') * ascii.LowBits, (0x7f - 'Z') * ascii.LowBits // they carry into the high bit
 	rest, lowered := unsafe.Slice(unsafe.StringData(text), len(text)), l.buffer[:0]
 	for len(rest) > 0 {
 		lowered = slices.Grow(lowered, len(rest))
 		room, at := lowered[len(lowered):][:len(rest)], 0
-		for ; at+8 <= len(rest); at += 8 {
-			word := binary.LittleEndian.Uint64(rest[at : at+8])
-			if word&ascii.HighBits != 0 {
-				break
-			}
-			capitals := (word + fromA) &^ (word + pastZ) & ascii.HighBits
-			binary.LittleEndian.PutUint64(room[at:at+8], word|capitals>>2)
+		for at+32 <= len(rest) && lowerWords((*[32]byte)(room[at:]), (*[32]byte)(rest[at:])) {
+			at += 32
+		}
+		for ; at < len(rest) && rest[at] < utf8.RuneSelf; at++ {
+			room[at] = rest[at] | byte(numeric.Count(rest[at]-'A' < 26))<<5
 		}
 		rest, lowered = rest[at:], lowered[:len(lowered)+at]
 		if r, size := utf8.DecodeRune(rest); size > 0 {
@@ -38,4 +36,15 @@ func (l *lowerer) lower(args ...any) (any, error) {
 		return args[0], nil
 	}
 	return string(lowered), nil
+}
+
+// lowerWords reports whether the text is ASCII, without which what it writes is of no use.
+func lowerWords(lowered, text *[32]byte) bool {
+	const fromA, pastZ = (0x80 - 'A') * ascii.LowBits, (0x7f - 'Z') * ascii.LowBits // they carry into the high bit
+	eight := func(at int) uint64 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		binary.LittleEndian.PutUint64(lowered[at:], word|(word+fromA)&^(word+pastZ)&ascii.HighBits>>2)
+		return word
+	}
+	return (eight(0)|eight(8)|eight(16)|eight(24))&ascii.HighBits == 0
 }

@@ -19,17 +19,17 @@ func TestLowerAndTheSieveAgreeWithTheStandardLibrary(t *testing.T) {
 		return text
 	}
 	for i := range 1500 {
-		text := draw(rng.IntN(40), 1+rng.IntN(len(pieces)))
+		text := draw(rng.IntN(100), 1+rng.IntN(len(pieces)))
 		if got, _ := l.lower(text); got != strings.ToLower(text) {
 			t.Fatalf("%q in lower case is not %q", text, got)
 		}
-		if i%10 > 0 {
+		if i%5 > 0 {
 			continue
 		}
 		words := kit.Map(make([]int, 1+rng.IntN(12)), func(int) string { return draw(1+rng.IntN(12), 5+rng.IntN(6)) })
 		s, exact := newSieve(words, true), newSieve(words, false)
 		for range 20 {
-			text := draw(rng.IntN(9), 5) + strings.ToUpper(words[rng.IntN(len(words))][rng.IntN(2):]) + draw(rng.IntN(5), 5)
+			text := draw(rng.IntN(1<<rng.IntN(8)), 2) + strings.ToUpper(words[rng.IntN(len(words))][rng.IntN(2):]) + draw(rng.IntN(1<<rng.IntN(8)), 2)
 			holds := func(word string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(word)) }
 			holdsExactly := func(word string) bool { return strings.Contains(text, word) }
 			if s.finds(text) != slices.ContainsFunc(words, holds) || exact.finds(text) != slices.ContainsFunc(words, holdsExactly) {

@@ -13,6 +13,14 @@ type sieve struct {
 	words [8][]string
 	// Bit b of byte p is set in misfits[c] unless one of words[b] may have c at place p of the five.
 	misfits [256]uint64
+	glance  glance
+}
+
+// A glance rules out most of a text 32 bytes at a time, where the processor can. It looks at the lower half of four
+// bytes, which are spread over the length of the shortest word. Those halves are the same in either case.
+type glance struct {
+	fits [4][16]byte // bit b is set if one of words[b] has that half at the place
+	back [4]int      // how far each place is from a word's last byte, the farthest last
 }
 
 const sievePlaces = 5
@@ -26,7 +34,13 @@ func newSieve(words []string, anyCase bool) *sieve {
 	for c := range s.misfits {
 		s.misfits[c] = 1<<(8*sievePlaces) - 1
 	}
+	for place := range s.glance.back {
+		s.glance.back[place] = (shortest(words) - 1) * place / 3
+	}
 	for i, word := range words {
+		for place, back := range s.glance.back {
+			s.glance.fits[place][word[len(word)-1-back]%16] |= 1 << (i % 8)
+		}
 		s.words[i%8] = append(s.words[i%8], word)
 		for place := range sievePlaces {
 			at := len(word) - sievePlaces + place
@@ -40,23 +54,36 @@ func newSieve(words []string, anyCase bool) *sieve {
 	return s
 }
 
-// finds takes four letters a step. The state's upper four bytes then say which words may end at each.
 func (s *sieve) finds(text string) bool {
-	m, state := &s.misfits, uint64(0)
+	for from := s.glance.back[3]; from < len(text); {
+		var to int
+		if from, to = s.glance.next(text, from); s.findsEnding(text, from, to) {
+			return true
+		}
+		from = to
+	}
+	return false
+}
+
+// findsEnding finds the words whose last byte is in text[from:to]. It takes four letters a step, after which the
+// state's upper four bytes say which words may end at each.
+func (s *sieve) findsEnding(text string, from, to int) bool {
+	m, at, state := &s.misfits, 0, uint64(0)
+	if from >= 4 {
+		at, state = from-4, ^state
+	}
 	step := func(a, b, c, d byte) (possible uint32) {
 		state = state<<32 | (m[a]<<24 | m[b]<<16 | m[c]<<8 | m[d])
 		return ^uint32(state >> 32)
 	}
-	at := 0
-	for ; at < len(text)-3; at += 4 {
+	for text = text[:to]; at < len(text)-3; at += 4 {
 		if possible := step(text[at], text[at+1], text[at+2], text[at+3]); possible != 0 &&
 			s.confirms(text, at+4, possible) {
 			return true
 		}
 	}
 	var last [4]byte
-	copy(last[:], text[at:])
-	return s.confirms(text, at+4, step(last[0], last[1], last[2], last[3]))
+	return copy(last[:], text[at:]) > 0 && s.confirms(text, at+4, step(last[0], last[1], last[2], last[3]))
 }
 
 // confirms compares the words that may end at end, or up to three letters before it.

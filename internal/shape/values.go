@@ -132,6 +132,9 @@ func kindsOf(texts []string, areNumbers bool) []cellKind {
 	kinds := make([]cellKind, len(texts))
 	parallel.For(len(texts)/pieceRows+1, func(k int) {
 		for i := k * pieceRows; i < min((k+1)*pieceRows, len(texts)); i++ {
+			if text := texts[i]; len(text) > 10 && text[0]|0x20-'a' < 26 && max(text[9], text[10])-'!' < 94 {
+				continue // no other kind starts with a letter and is so long; the end of a reply is not in the cache
+			}
 			switch word := strings.TrimSpace(texts[i]); {
 			case table.IsMissingLabel(word):
 				kinds[i] = missingCell

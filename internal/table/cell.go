@@ -30,8 +30,8 @@ func ParseNumber(text string) (x float64, ok bool) {
 	if IsMissing(text) {
 		return math.NaN(), true
 	}
-	if first := text[0] | 0x20; first >= 'a' && first <= 'z' && first != 'i' { // spare a long reply the rest
-		return 0, false
+	if first := text[0] | 0x20; first-'a' < 26 && (first != 'i' || len(text) > len("infinity")) {
+		return 0, false // which spares a long reply the rest
 	}
 	text = strings.Replace(strings.Replace(text, "−", "-", 2), "∞", "inf", 1)
 	if digits, percent := strings.CutSuffix(text, "%"); percent {

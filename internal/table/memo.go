@@ -10,6 +10,7 @@ type Stored struct{ First, Last uint64 }
 type Memo struct {
 	slots []sighting // a power of two of them, of which at most a quarter are taken
 	taken int
+	shift int // leaves an index of slots from a hash
 }
 
 type sighting struct {
@@ -21,8 +22,7 @@ const mostSightings = 1 << 15
 
 // slot returns where a cell is, or belongs. There must be slots.
 func (m *Memo) slot(s Stored) *sighting {
-	high, low := bits.Mul64(s.First^0x9e3779b97f4a7c15, s.Last^0xbf58476d1ce4e5b9)
-	for at := (high ^ low) * 0x94d049bb133111eb >> 48; ; at++ {
+	for at := (s.First*0x9e3779b97f4a7c15 + s.Last*0xbf58476d1ce4e5ba) >> (m.shift & 63); ; at++ {
 		if slot := &m.slots[at&uint64(len(m.slots)-1)]; slot.Stored == s || slot.code == 0 {
 			return slot
 		}
@@ -35,7 +35,8 @@ func (m *Memo) Learn(s Stored, c *Column) {
 		return
 	}
 	if old := m.slots; 4*m.taken >= len(old) {
-		m.slots = make([]sighting, max(8, 4*len(old)))
+		m.slots = make([]sighting, max(32, 4*len(old)))
+		m.shift = 64 - bits.TrailingZeros(uint(len(m.slots)))
 		for _, known := range old {
 			if known.code > 0 {
 				*m.slot(known.Stored) = known

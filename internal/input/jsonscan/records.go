@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/source"
 	"github.com/sbstat/sbstat/internal/table"
 )
@@ -28,6 +29,7 @@ type Slot struct {
 	Column *table.Column // nil if it is not wanted
 	filled bool          // some cell is not empty
 	isText bool          // some cell is a string
+	key    string        // as JSON writes it before a value, if it is in plain ASCII
 	after  *Slot         // the slot that was looked up next, last time
 }
 
@@ -52,6 +54,9 @@ func (r *Records) Slot(name []byte) *Slot {
 
 func (r *Records) add(name string) *Slot {
 	s := &Slot{Name: name}
+	if textRun([]byte(name), ascii.HighBits) == len(name) {
+		s.key = `"` + name + `":`
+	}
 	if use, wanted := r.Req.Use(name); wanted {
 		s.Column = r.spare[name]
 		if s.Column == nil {
@@ -105,25 +110,38 @@ func (s *Slot) pad(rows int) {
 // Read takes the value at the scanner into a row, under the name prefix, or as prefix.child if it
 // is an object.
 func (r *Records) Read(s *Scanner, prefix string, row int) {
-	s.Flatten(append(r.path, prefix...), func(name []byte) {
-		slot := r.Slot(name)
-		if slot.Column == nil {
-			s.Skip()
-			return
+	leaf := func(name []byte) { r.readCell(s, r.Slot(name), row) }
+	if prefix != "" || s.Peek() != '{' {
+		s.Flatten(append(r.path, prefix...), leaf)
+		return
+	}
+	for more := s.open('{'); more; more = s.next('}') {
+		if next := r.last.after; next != nil && s.passKey(next.key) {
+			r.last = next
+			r.readCell(s, next, row)
+		} else {
+			s.flattenMember(r.path, leaf)
 		}
-		isText := s.Peek() == '"'
-		cell := s.Cell()
-		if isText && slot.Column.Use() == table.Text && !slot.isText && !table.IsMissing(string(cell)) {
-			slot.Column.MarkText()
-			slot.isText = true
-		}
-		if s.Err == source.ErrLongCell { //nolint:errorlint // only the bare error lacks its column
-			s.Err = fmt.Errorf("column %q: %w", slot.Name, s.Err)
-		}
-		if err := r.Set(slot, row, cell); err != nil {
-			s.Fail(err)
-		}
-	})
+	}
+}
+
+func (r *Records) readCell(s *Scanner, slot *Slot, row int) {
+	if slot.Column == nil {
+		s.Skip()
+		return
+	}
+	isText := s.Peek() == '"'
+	cell := s.Cell()
+	if isText && slot.Column.Use() == table.Text && !slot.isText && !table.IsMissing(string(cell)) {
+		slot.Column.MarkText()
+		slot.isText = true
+	}
+	if s.Err == source.ErrLongCell { //nolint:errorlint // only the bare error lacks its column
+		s.Err = fmt.Errorf("column %q: %w", slot.Name, s.Err)
+	}
+	if err := r.Set(slot, row, cell); err != nil {
+		s.Fail(err)
+	}
 }
 
 // Append adds the rows of other, which start at row from.

@@ -18,6 +18,7 @@ import (
 	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/charset"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // A Scanner reads JSON from a stream, with Python's NaN and Infinity, and keeps nothing of what it
@@ -238,6 +239,24 @@ func (s *Scanner) key() []byte {
 	}
 	s.pos++
 	return s.keyBuf
+}
+
+// passKey moves past a member's name and colon if they are spelt as key, and its value is no object.
+func (s *Scanner) passKey(key string) bool {
+	rest := s.buf[s.pos:]
+	if len(rest) < len(key)+3 || key == "" {
+		return false
+	}
+	start := numeric.Count(rest[0] == ' ') // which Python puts after a comma and after a colon
+	end := start + len(key)
+	if string(rest[start:end]) != key {
+		return false
+	}
+	if end += numeric.Count(rest[end] == ' '); rest[end] <= ' ' || rest[end] == '{' {
+		return false
+	}
+	s.pos += end
+	return true
 }
 
 // textRun returns the length of the text at the start of buf that needs no decoding. It also ends at a byte that

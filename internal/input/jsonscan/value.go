@@ -1,18 +1,26 @@
 package jsonscan
 
 import (
+	"bytes"
+
 	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/columnar"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/numeric"
 )
 
 // literal reads a number, true, false, null, NaN or an infinity, as it is written, after a Peek. The
 // result is valid until the scanner's next call.
 func (s *Scanner) literal() []byte {
-	n := 0
+	rest := s.buf[s.pos:]
+	n := ascii.DecimalRun(rest)
+	if n > 0 && n <= source.MaxCell && !ascii.InLiteral[rest[n]] && !hasLeadingZero(rest) { // as most are
+		s.pos += n
+		return rest[:n]
+	}
 	for {
 		rest := s.buf[s.pos:]
-		for n < len(rest) && inLiteral[rest[n]] {
+		for n < len(rest) && ascii.InLiteral[rest[n]] {
 			n++
 		}
 		if n < len(rest) || n > source.MaxCell || !s.fill() {
@@ -37,13 +45,6 @@ func (s *Scanner) literal() []byte {
 	return nil
 }
 
-var inLiteral = func() (in [256]bool) {
-	for b := byte(0); b < 128; b++ {
-		in[b] = b-'0' <= 9 || b|0x20-'a' < 26 || b == '-' || b == '+' || b == '.'
-	}
-	return in
-}()
-
 func isJSONWord(word []byte) bool {
 	switch string(word) {
 	case "true", "false", "null", "NaN", "Infinity", "-Infinity":
@@ -53,22 +54,27 @@ func isJSONWord(word []byte) bool {
 }
 
 func isJSONNumber(word []byte) bool {
-	if len(word) > 0 && word[0] == '-' {
-		word = word[1:]
-	}
-	n := ascii.DigitRun(word)
-	if n == 0 || n > 1 && word[0] == '0' {
+	digits := bytes.TrimPrefix(word, []byte("-"))
+	n := ascii.DigitRun(digits)
+	if n == 0 || n > 1 && hasLeadingZero(word) {
 		return false
 	}
-	word = word[n:]
-	if len(word) > 0 && word[0] == '.' {
-		n = ascii.DigitRun(word[1:])
+	rest := digits[n:]
+	if len(rest) > 0 && rest[0] == '.' {
+		n = ascii.DigitRun(rest[1:])
 		if n == 0 {
 			return false
 		}
-		word = word[1+n:]
+		rest = rest[1+n:]
 	}
-	return len(word) == 0 || ascii.IsExponent(word)
+	return len(rest) == 0 || ascii.IsExponent(rest)
+}
+
+// hasLeadingZero takes a number that has two more bytes after any sign. Signs and zeros are as good as random, so it
+// has no branch.
+func hasLeadingZero(number []byte) bool {
+	at := numeric.Count(number[0] == '-')
+	return (uint16(number[at])<<8|uint16(number[at+1]))-('0'<<8|'0') <= 9
 }
 
 // Skip passes over a value, and checks its syntax.
@@ -84,7 +90,12 @@ func (s *Scanner) Skip() {
 			s.Skip()
 		}
 	case '"':
-		s.text(false)
+		rest := s.buf[s.pos+1:]
+		if n := textRun(rest, 0); n < len(rest) && rest[n] == '"' { // as most are
+			s.pos += n + len(`""`)
+		} else {
+			s.text(false)
+		}
 	default:
 		s.literal()
 	}
@@ -173,14 +184,15 @@ func (s *Scanner) Flatten(path []byte, leaf func(path []byte)) {
 		path = append(path, '.')
 	}
 	for more := s.open('{'); more; more = s.next('}') {
-		name := append(path, s.key()...) //nolint:gocritic // each member's name overwrites the last one's
-		if len(name) > source.MaxName {
-			s.Fail(source.ErrLongName)
-		}
-		if s.Peek() == '{' {
-			s.Flatten(name, leaf)
-		} else {
-			leaf(name)
-		}
+		s.flattenMember(path, leaf)
 	}
+}
+
+// flattenMember is Flatten for the member at the scanner. path is empty or ends in its dot.
+func (s *Scanner) flattenMember(path []byte, leaf func(path []byte)) {
+	name := append(path, s.key()...) //nolint:gocritic // each member's name overwrites the last one's
+	if len(name) > source.MaxName {
+		s.Fail(source.ErrLongName)
+	}
+	s.Flatten(name, leaf)
 }

@@ -1,11 +1,8 @@
 package xlsx
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -44,6 +41,10 @@ type rowWalker struct {
 	column int
 	merges []merge // that start in this row or later
 	spans  []merge // that reach this row
+	found  []merge // after the rows
+
+	tag     []byte
+	scratch [32]byte
 }
 
 // A merge is a cell that reaches down over several rows, as pandas writes the labels of an index.
@@ -52,22 +53,31 @@ type merge struct {
 	cell        sheetCell
 }
 
-// eachRow calls visit for each row that is not empty. The row's cells are valid during the call.
-func (w *workbook) eachRow(s sheet, merges []merge, visit func(sheetRow) error) error {
+// eachRow calls visit for each row that is not empty. The row's cells are valid during the call. It fills in the
+// merged cells that it is given, and returns the tall ones that the sheet lists, from the top.
+func (w *workbook) eachRow(s sheet, merges []merge, visit func(sheetRow) error) ([]merge, error) {
 	r := &rowWalker{workbook: w, visit: visit, merges: merges}
-	err := w.eachElement(s.part, func(x *xmlReader) error {
+	err := w.eachElement(s.part, func(x *xmlReader) (err error) {
 		switch string(x.name) {
 		case "row":
-			return r.startRow(x.attribute("r"))
+			err = r.startRow(x.attribute("r"))
 		case "c":
-			return r.readCell(x)
+			err = r.readCell(x)
+		case "mergeCell":
+			return r.noteMerge(x.attribute("ref"))
+		default:
+			return nil
 		}
-		return nil
+		for c := (storedCell{}); err == nil && x.plainCell(&c); {
+			err = r.addCell(&c)
+		}
+		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return r.endRow()
+	slices.SortStableFunc(r.found, func(a, b merge) int { return a.first - b.first })
+	return r.found, r.endRow()
 }
 
 func (r *rowWalker) startRow(reference string) error {
@@ -111,31 +121,48 @@ func (row sheetRow) find(column int) (int, bool) {
 	return slices.BinarySearchFunc(row.cells, column, func(c sheetCell, column int) int { return c.column - column })
 }
 
-func (r *rowWalker) readCell(x *xmlReader) error {
-	var reference, stated, style []byte
-	for name, value, rest := cutAttribute(x.tag); name != nil; name, value, rest = cutAttribute(rest) {
-		switch {
-		case string(name) == "r" && reference == nil:
-			reference = value
-		case string(name) == "t" && stated == nil:
-			stated = value
-		case string(name) == "s" && style == nil:
-			style = value
+// A storedCell is a cell as the XML has it.
+type storedCell struct {
+	reference, kind, style, value []byte
+	formula                       bool
+}
+
+// set takes an attribute, unless it has come before.
+func (c *storedCell) set(name byte, value []byte) {
+	switch {
+	case name == 'r' && c.reference == nil:
+		c.reference = value
+	case name == 't' && c.kind == nil:
+		c.kind = value
+	case name == 's' && c.style == nil:
+		c.style = value
+	}
+}
+
+func (r *rowWalker) readCell(x *xmlReader) (err error) {
+	var c storedCell
+	r.tag = append(r.tag[:0], x.tag...) // reading on may overwrite it
+	for name, value, rest := cutAttribute(r.tag); name != nil; name, value, rest = cutAttribute(rest) {
+		if len(name) == 1 {
+			c.set(name[0], value)
 		}
 	}
-	column, kind, isDate := r.column+1, string(stated), r.showsDate(style)
-	if len(reference) > 0 {
-		column, _ = parseColumn(reference)
-	}
-	if column <= r.column || column >= sheetColumns {
-		return damagedWorkbook(fmt.Errorf("row %d has a cell %q out of place", r.row.number, x.attribute("r")))
-	}
-	r.column = column
-	stored, formula, err := x.value()
-	if err != nil {
+	if c.value, c.formula, err = x.value(); err != nil {
 		return err
 	}
-	cell, text := sheetCell{column: column}, ascii.View(stored)
+	return r.addCell(&c)
+}
+
+func (r *rowWalker) addCell(c *storedCell) error {
+	column := r.column + 1
+	if len(c.reference) > 0 {
+		column, _ = parseColumn(c.reference)
+	}
+	if column <= r.column || column >= sheetColumns {
+		return damagedWorkbook(fmt.Errorf("row %d has a cell %q out of place", r.row.number, c.reference))
+	}
+	r.column = column
+	cell, text, kind, formula := sheetCell{column: column}, ascii.View(c.value), ascii.View(c.kind), c.formula
 	switch {
 	case text == "":
 		cell.uncomputed = formula && kind != "str"
@@ -150,9 +177,9 @@ func (r *rowWalker) readCell(x *xmlReader) error {
 	case kind == "b":
 		cell.text = strconv.FormatBool(text != "0" && text != "false")
 	case kind == "" || kind == "n":
-		cell.text = r.number(stored, isDate)
+		cell.text = r.keep(r.appendNumber(r.scratch[:0], c.value, r.showsDate(c.style)))
 	default:
-		cell.text, cell.isText = string(stored), true
+		cell.text, cell.isText = r.keep(c.value), true
 	}
 	if cell.text != "" || cell.uncomputed {
 		r.row.cells = append(r.row.cells, cell)
@@ -169,18 +196,26 @@ func (w *workbook) showsDate(style []byte) bool {
 	return i >= 0 && i < len(w.isDate) && w.isDate[i]
 }
 
-// number writes a stored number in its shortest form, or as the date that its style shows.
-func (w *workbook) number(stored []byte, isDate bool) string {
+// keep copies a text. One allocation serves many.
+func (w *workbook) keep(text []byte) string {
+	if w.texts.Cap()-w.texts.Len() < len(text) {
+		w.texts.Reset()
+		w.texts.Grow(max(len(text), 4<<10))
+	}
+	w.texts.Write(text)
+	return w.texts.String()[w.texts.Len()-len(text):]
+}
+
+// appendNumber writes a stored number in its shortest form, or as the date that its style shows.
+func (w *workbook) appendNumber(text, stored []byte, isDate bool) []byte {
 	x, ok := table.ParseNumber(ascii.View(stored))
 	switch {
-	case !ok:
-		return string(stored)
-	case isDate && x >= 0 && x < 3e6:
-		return w.date(x)
-	case ascii.DigitRun(stored) == len(stored):
-		return string(stored) // a long id keeps its digits
+	case ok && isDate && x >= 0 && x < 3e6:
+		return append(text, w.date(x)...)
+	case !ok, ascii.DigitRun(stored) == len(stored): // a long id keeps its digits
+		return stored
 	}
-	return table.FormatNumber(x)
+	return table.AppendNumber(text, x)
 }
 
 func (w *workbook) date(days float64) string {
@@ -212,36 +247,15 @@ func parseReference(reference string) (column, row int) {
 	return column, row
 }
 
-// merges lists a sheet's tall merged cells, from the top. They come after the rows, so this is a
-// pass of its own, which searches the bytes as that is ten times quicker than parsing them.
-func (w *workbook) merges(s sheet) ([]merge, error) {
-	r, err := w.open(s.part)
-	if err != nil {
-		return nil, err
+// noteMerge records a merged cell if it is tall.
+func (r *rowWalker) noteMerge(reference string) error {
+	from, to, _ := strings.Cut(reference, ":")
+	column, first := parseReference(from)
+	if _, last := parseReference(to); last > first {
+		r.found = append(r.found, merge{first, last, sheetCell{column: column}})
 	}
-	defer func() { _ = r.Close() }()
-	var merges []merge
-	for in := bufio.NewReaderSize(r, w.bufferSize(s.part)); len(merges) <= 4*sheetRows; {
-		ahead, _ := in.Peek(in.Buffered())
-		ahead, _, _ = bytes.Cut(ahead, []byte("mergeCell"))
-		_, _ = in.Discard(bytes.LastIndexByte(ahead, '<') + 1)
-		tag, err := in.ReadSlice('<')
-		if errors.Is(err, io.EOF) {
-			slices.SortStableFunc(merges, func(a, b merge) int { return a.first - b.first })
-			return merges, nil
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, damagedWorkbook(err)
-		}
-		name, rest, _ := bytes.Cut(tag, []byte(" "))
-		if !bytes.HasSuffix(name, []byte("mergeCell")) || bytes.IndexByte(name, '>') >= 0 {
-			continue
-		}
-		_, rest, _ = bytes.Cut(rest, []byte("ref="))
-		from, to, _ := strings.Cut(strings.Trim(string(rest), "\"'/>< \r\n"), ":")
-		column, first := parseReference(from)
-		if _, last := parseReference(to); last > first {
-			merges = append(merges, merge{first, last, sheetCell{column: column}})
-		}
+	if len(r.found) > 4*sheetRows {
+		return errors.New("the sheet has millions of merged cells, which is past the limit; save it as CSV")
 	}
-	return nil, errors.New("the sheet has millions of merged cells, which is past the limit; save it as CSV")
+	return nil
 }

@@ -20,6 +20,7 @@ type workbook struct {
 	strings  []string
 	isDate   []bool // for each cell style
 	from1904 bool
+	texts    strings.Builder // see keep
 	// unopened says that the formulas are to be computed on opening, as a library asks. Their stored 0
 	// is then a placeholder.
 	unopened bool
@@ -92,7 +93,7 @@ func (w *workbook) readStrings(part string) error {
 			return fmt.Errorf("the workbook has more than %s of text, the limit; save the sheet as CSV",
 				source.ByteSize(source.MaxRecord))
 		}
-		w.strings = append(w.strings, string(text))
+		w.strings = append(w.strings, w.keep(text))
 		return err
 	})
 }

@@ -100,7 +100,7 @@ var errEnough = errors.New("no more rows are needed")
 // firstRows returns up to most rows, and fewer if they are very wide.
 func (w *workbook) firstRows(s sheet, merges []merge, most int) (rows []sheetRow, err error) {
 	width := 0
-	err = w.eachRow(s, merges, func(row sheetRow) error {
+	_, err = w.eachRow(s, merges, func(row sheetRow) error {
 		rows = append(rows, sheetRow{row.number, slices.Clone(row.cells)})
 		width = max(width, row.cells[len(row.cells)-1].column)
 		if len(rows) == most || len(rows)*width > grid.MostTitleRows*sheetColumns {
@@ -130,29 +130,42 @@ func layOut(rows []sheetRow, text func(sheetCell) string) [][]string {
 	return cells
 }
 
+// readSheet learns of merged cells only after the rows, and so reads a sheet that has tall ones twice.
 func (w *workbook) readSheet(s sheet, file string, q *source.Query) (*source.Part, error) {
-	merges, err := w.merges(s)
-	if err != nil {
-		return nil, err
+	trial := *q
+	trial.Places = &table.Places{}
+	p, merges, err := w.readRows(s, nil, file, &trial)
+	if err != nil { // they may be what was lacking
+		merges, _ = w.eachRow(s, nil, func(sheetRow) error { return nil })
 	}
+	if merges != nil {
+		p, _, err = w.readRows(s, merges, file, q)
+		return p, err
+	}
+	q.Places.Append(trial.Places)
+	return p, cmp.Or(err, q.CheckRows(q.Places.Len()))
+}
+
+// readRows also returns what eachRow does.
+func (w *workbook) readRows(s sheet, merges []merge, file string, q *source.Query) (*source.Part, []merge, error) {
 	first, err := w.firstRows(s, merges, grid.SampleRows)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(first) == 0 {
-		return nil, fmt.Errorf("sheet %q is empty; pick another with --rows", s.name)
+		return nil, nil, fmt.Errorf("sheet %q is empty; pick another with --rows", s.name)
 	}
 	l := grid.FindLayout(layOut(first, shown))
 	p, err := q.Pick(l.Header, 0)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	columns, err := grid.Columns(p, l, layOut(first[l.Row+1:], typedAsText), '\t', q.Decimal)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rows, given := 0, 0
-	err = w.eachRow(s, merges, func(row sheetRow) error {
+	merges, err = w.eachRow(s, merges, func(row sheetRow) error {
 		if row.number <= first[l.Row].number {
 			return nil
 		}
@@ -177,7 +190,7 @@ func (w *workbook) readSheet(s sheet, file string, q *source.Query) (*source.Par
 		}
 		return row.addTo(columns)
 	})
-	return p, err
+	return p, merges, err
 }
 
 func shown(c sheetCell) string { return cmp.Or(c.text, "formula") }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
 )
@@ -231,6 +232,37 @@ func (x *xmlReader) value() (text []byte, formula bool, _ error) {
 		text = unescapeCell([]byte(html.UnescapeString(string(lines))))
 	}
 	return grid.TrimPadding(text), formula, nil
+}
+
+// plainCell reads the next element in one step if it is a number or a shared text as every program writes them:
+// <c r="A1" t="s"><v>12</v></c>. The cell lies in the buffer.
+func (x *xmlReader) plainCell(c *storedCell) bool {
+	rest := x.buf[x.pos:]
+	if len(rest) < 2 || string(rest[:2]) != "<c" || x.starts && x.tag[len(x.tag)-1] == '/' {
+		return false
+	}
+	run := func(at int) int {
+		for at < len(rest) && ascii.InLiteral[rest[at]] {
+			at++
+		}
+		return at
+	}
+	at := len("<c")
+	for *c = (storedCell{}); at+4 < len(rest) && rest[at] == ' ' && string(rest[at+2:at+4]) == `="`; at++ {
+		name, start := rest[at+1], at+4
+		if at = run(start); at == len(rest) || rest[at] != '"' || !ascii.InLiteral[name] {
+			return false
+		}
+		c.set(name, rest[start:at])
+	}
+	const opens, closes = "><v>", "</v></c>"
+	start := at + len(opens)
+	end := run(start)
+	if end+len(closes) > len(rest) || string(rest[at:start]) != opens || string(rest[end:end+len(closes)]) != closes {
+		return false
+	}
+	c.value, x.pos = rest[start:end], x.pos+end+len(closes)
+	return true
 }
 
 // unescapeCell decodes _x000D_, which is how a workbook holds characters that XML cannot.
