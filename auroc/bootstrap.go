@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/bootstrap"
+	"github.com/sbstat/sbstat/internal/numeric"
 	"github.com/sbstat/sbstat/internal/sampling"
 	"github.com/sbstat/sbstat/stats"
 )
@@ -128,7 +129,7 @@ func (r *ROC) independentUnits() (units, pools []int) {
 	for k, s := range r.strata {
 		first := len(units)
 		for i := range len(s.negatives.scores) + len(s.positives.scores) {
-			unit, pool := first+i, 2*k+count(i >= len(s.negatives.scores))
+			unit, pool := first+i, 2*k+numeric.Count(i >= len(s.negatives.scores))
 			if whole(s) {
 				unit, pool = first, -1
 			}
@@ -149,10 +150,10 @@ func (r *ROC) sortedClusters(all []int) (sorted, pools []int) {
 		order := make([]int, len(scores))
 		for i, id := range clusters {
 			order[i] = i
-			holds[id] |= 1 << count(positive[i])
+			holds[id] |= 1 << numeric.Count(positive[i])
 		}
 		slices.SortStableFunc(order, func(i, j int) int {
-			return cmp.Or(count(positive[i])-count(positive[j]), cmp.Compare(scores[i], scores[j]))
+			return cmp.Or(numeric.Count(positive[i])-numeric.Count(positive[j]), cmp.Compare(scores[i], scores[j]))
 		})
 		sorted = append(sorted, pick(clusters, order)...)
 	}

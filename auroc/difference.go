@@ -67,7 +67,7 @@ func pairedDeLong(a, b *ROC, wins [2][]float64) (e stats.Estimate, shape samplin
 			own := wins[1][i] - wins[0][i]
 			pairs := before.pairsOf(positive)
 			distance := numeric.Difference(gain*pairs/before.pairs(), own)
-			variances[count(positive)] += items * distance * distance
+			variances[numeric.Count(positive)] += items * distance * distance
 			errors[i] = numeric.Difference(value*pairs, own)
 		})
 		m, n := after.sizes()

@@ -15,7 +15,7 @@ func (r *ROC) classWeights(set cluster.Set) [2][]float64 {
 	weights := [2][]float64{make([]float64, len(set.Sizes)), make([]float64, len(set.Sizes))}
 	r.each(func(s *stratum, i int, items float64) {
 		positive := r.design.Positive[i]
-		weights[count(positive)][set.Of[i]] += items * s.pairsOf(positive)
+		weights[numeric.Count(positive)][set.Of[i]] += items * s.pairsOf(positive)
 	})
 	return weights
 }

@@ -77,13 +77,13 @@ func (r *ROC) itemWins() []float64 {
 		for start, end := 0, 0; start < len(sorted); start = end {
 			below := upTo
 			for score := sorted[start]; end < len(sorted) && sorted[end] == score; end++ {
-				upTo[count(positive[end])]++
+				upTo[numeric.Count(positive[end])]++
 			}
 			byClass := [2]float64{
 				s.positives.size() - s.positives.between(below[1], upTo[1]), s.negatives.between(below[0], upTo[0]),
 			}
 			for k := start; k < end; k++ {
-				sorted[k] = byClass[count(positive[k])]
+				sorted[k] = byClass[numeric.Count(positive[k])]
 			}
 		}
 		for k, item := range order { // in a loop of their own, these misses of the cache overlap
@@ -155,8 +155,6 @@ func pick[T any](x []T, items []int) []T {
 	return numeric.Pick(x, items)
 }
 
-func count(b bool) int { return numeric.Count(b) }
-
 // place counts, for each item of one class, the items of the other below it, ties half. It returns the total
 // of those counts, their sum of squares about their mean, and the class's share of Σ(t³ − t).
 func place(class, against class) (wins, squares, ties float64) {
@@ -172,7 +170,7 @@ func place(class, against class) (wins, squares, ties float64) {
 		// Most steps are short, and taking four at a time spares the processor a guess at each.
 		for below+4 <= len(other) {
 			next := other[below : below+4]
-			step := count(next[0] < score) + count(next[1] < score) + count(next[2] < score) + count(next[3] < score)
+			step := numeric.Count(next[0] < score) + numeric.Count(next[1] < score) + numeric.Count(next[2] < score) + numeric.Count(next[3] < score)
 			below += step
 			if step < 4 {
 				break

@@ -83,7 +83,7 @@ func (r *ROC) Monitor(controls []float64, d stats.Design, fpr float64, o stats.O
 	above := func(limit float64) flags {
 		f := flags{design: stats.Design{Clusters: d.Clusters, Crossed: d.Crossed, Counts: d.Counts}}
 		for _, score := range controls {
-			f.values = append(f.values, float64(count(score > limit)))
+			f.values = append(f.values, float64(numeric.Count(score > limit)))
 		}
 		return f
 	}
@@ -143,7 +143,7 @@ func (r *ROC) flagged(positive bool, threshold func(*stratum) float64) (f flags)
 		limit := threshold(&r.strata[k])
 		r.eachIn(k, func(_ *stratum, i int, _ float64) {
 			if r.design.Positive[i] == positive {
-				items, f.values = append(items, i), append(f.values, float64(count(r.scores[i] > limit)))
+				items, f.values = append(items, i), append(f.values, float64(numeric.Count(r.scores[i] > limit)))
 			}
 		})
 	}

@@ -10,7 +10,7 @@ import (
 // layers lists the packages from the bottom up. One may import only those of lower layers and its own
 // subpackages, which belong to its layer.
 var layers = [][]string{
-	{"internal/parallel", "internal/memory"},
+	{"internal/parallel", "internal/memory", "internal/ascii"},
 	{"internal/check", "internal/numeric", "internal/fault", "internal/atomicfile", "internal/progress", "internal/pattern", "internal/result", "internal/testkit"},
 	{"internal/random", "internal/cluster", "internal/rates", "internal/tensor"},
 	{"internal/sampling"},

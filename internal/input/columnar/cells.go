@@ -240,13 +240,16 @@ func (f *Filler) validTextsOf(a arrow.Array) texts {
 	return func(i int) (string, error) { return ascii.View(appendText(text, i)), nil }
 }
 
+// LongestInView is the length up to which a text lies in its view. arrow.IsViewInline is wrong about it, by one.
+const LongestInView = 12
+
 // viewsOf is a.Value, in a quarter of the time.
 func viewsOf(a *array.StringView) func(i int) string {
 	buffers := a.Data().Buffers()
 	return func(i int) string {
 		view := buffers[1].Bytes()[i*arrow.ViewHeaderSizeBytes:][:arrow.ViewHeaderSizeBytes]
 		text, size := view[4:], int(binary.LittleEndian.Uint32(view))
-		if !arrow.IsViewInline(size) {
+		if size > LongestInView {
 			text = buffers[2+binary.LittleEndian.Uint32(view[8:])].Bytes()[binary.LittleEndian.Uint32(view[12:]):]
 		}
 		return ascii.View(text[:size])

@@ -103,7 +103,7 @@ func (r *pageReader) decodeTexts(e encoding.Encoding, views, text []byte) ([]byt
 		}
 		view := (*[size]byte)(views[i*size:])
 		le.PutUint32(view[:], uint32(end-start))
-		if arrow.IsViewInline(end - start) {
+		if end-start <= columnar.LongestInView {
 			clear(view[4:])
 			copy(view[4:], text[start:end])
 			continue
