@@ -145,30 +145,23 @@ func sameItems(a, b arm) bool {
 
 // sideBySide returns two arms over the items of either, with NaN where one lacks an item.
 func sideBySide(a, b arm) (arm, arm) {
-	type key struct {
-		item    int
-		cluster cluster.ID // ids that start again in each arm may lie in other clusters
-	}
-	keyOf := func(a arm, i int) (k key) {
-		if k.item = a.items[i]; a.clusters != nil {
-			k.cluster = a.clusters[i]
-		}
-		return k
-	}
 	if a.items != nil && slices.Equal(a.items, b.items) && slices.Equal(a.clusters, b.clusters) {
 		return a, b
 	}
-	inA := make(map[key]int, len(a.items))
-	for i := range a.items {
-		inA[keyOf(a, i)] = i
+	var inA []int32 // by item, 1 + its place
+	if a.items != nil {
+		inA = memory.Zeros[int32](1 + max(slices.Max(a.items), slices.Max(b.items)))
 	}
+	for i, item := range a.items {
+		inA[item] = int32(i + 1)
+	}
+	inA = numeric.Pick(inA, b.items)
 	places, own := make([]int, len(b.values)), []int{}
 	for i := range places {
-		shared := false
-		if b.items != nil {
-			places[i], shared = inA[keyOf(b, i)]
-		}
-		if !shared {
+		// Ids that start again in each arm may lie in other clusters.
+		if inA != nil && inA[i] > 0 && (a.clusters == nil || a.clusters[inA[i]-1] == b.clusters[i]) {
+			places[i] = int(inA[i] - 1)
+		} else {
 			places[i], own = len(a.values)+len(own), append(own, i)
 		}
 	}

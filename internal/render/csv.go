@@ -2,7 +2,7 @@ package render
 
 import (
 	"bufio"
-	"runtime"
+	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,9 +14,6 @@ import (
 )
 
 const cellsInBlock = 1 << 15
-
-// blocksPerCore is how many are spelt before any is written. Tests shrink it.
-var blocksPerCore = 16
 
 // writeCSV spells blocks of rows side by side, and writes them in order. encoding/csv, whose quoting this
 // follows, takes several times as long.
@@ -32,15 +29,11 @@ func writeCSV(w *bufio.Writer, s sheet, terminal bool) {
 			c.few[col].Spans = append(c.few[col].Spans, c.few[col].Put(c.spell(s.shown(text, col))))
 		}
 	}
-	_, err := w.WriteString(strings.Join(names, ",") + "\n")
+	_, _ = w.WriteString(strings.Join(names, ",") + "\n")
 	size := cellsInBlock/max(len(s.header), 1) + 1
-	blocks := make([]block, min(blocksPerCore*runtime.GOMAXPROCS(0), 128, (s.rows+size-1)/size))
-	for start := 0; start < s.rows && err == nil; start += size * len(blocks) {
-		parallel.For(len(blocks), func(i int) { c.fill(&blocks[i], start+i*size, min(start+(i+1)*size, s.rows)) })
-		for _, b := range blocks {
-			_, err = w.Write(b.text) // an error stays with w
-		}
-	}
+	_ = parallel.InOrder((s.rows+size-1)/size, func() parallel.Worker { // an error stays with w
+		return &block{speller: c, to: w, rows: size, columns: make([]table.Packed, len(s.header))}
+	})
 }
 
 // A speller turns a sheet's cells into CSV.
@@ -52,23 +45,30 @@ type speller struct {
 
 // A block is some rows of CSV, and scratch space.
 type block struct {
+	*speller
+	to      io.Writer
+	rows    int
 	text    []byte
 	columns []table.Packed
 }
 
-// fill takes the rows a few at a time and column by column, in which order branches can be predicted.
-func (c *speller) fill(b *block, from, to int) {
+// Prepare takes the rows a few at a time and column by column, in which order branches can be predicted.
+func (b *block) Prepare(i int) {
 	const cellsInCache = 1 << 9
-	if b.text = b.text[:0]; b.columns == nil {
-		b.columns = make([]table.Packed, len(c.header))
-	}
-	for size := max(cellsInCache/max(len(c.header), 1), 8); from < to; from += size {
-		rows := min(size, to-from)
+	b.text = b.text[:0]
+	size, end := max(cellsInCache/max(len(b.header), 1), 8), min((i+1)*b.rows, b.sheet.rows)
+	for from := i * b.rows; from < end; from += size {
+		rows := min(size, end-from)
 		for col := range b.columns {
-			c.pack(&b.columns[col], from, rows, col)
+			b.pack(&b.columns[col], from, rows, col)
 		}
 		b.text = appendRows(b.text, b.columns, rows)
 	}
+}
+
+func (b *block) Commit(int) error {
+	_, err := b.to.Write(b.text)
+	return err
 }
 
 // pack fills p with some of a column's cells, as they are written.

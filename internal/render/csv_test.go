@@ -28,8 +28,6 @@ func TestCSVIsWhatTheStandardLibraryWrites(t *testing.T) {
 		records = append(records, row)
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	defer func(n int) { blocksPerCore = n }(blocksPerCore)
-	blocksPerCore = 1 // so that there is more than one round
 	var got, want strings.Builder
 	if err := csv.NewWriter(&want).WriteAll(records); err != nil {
 		t.Fatal(err)

@@ -189,7 +189,7 @@ func (s *syntax) adaptSearch(slot *ast.Node) {
 	if pattern, ok := n.Right.(*ast.StringNode); ok {
 		if found, err := newSearch(pattern.Value); err == nil {
 			expr.Function("matches "+pattern.Value, found.matches, new(func(string) bool))(s.config)
-			ast.Patch(slot, call("matches "+pattern.Value, n.Left))
+			ast.Patch(slot, call("matches "+pattern.Value, lent(n.Left)))
 		}
 	}
 }
@@ -207,8 +207,16 @@ func (s *syntax) adaptContains(slot *ast.Node) {
 			return words.finds(text), nil
 		}
 		expr.Function("contains "+word.Value, finds, new(func(string) bool))(s.config)
-		ast.Patch(slot, call("contains "+word.Value, n.Left))
+		ast.Patch(slot, call("contains "+word.Value, lent(n.Left)))
 	}
+}
+
+// lent spares a copy of a text that is put into lower case only to be searched.
+func lent(text ast.Node) ast.Node {
+	if n, ok := text.(*ast.CallNode); ok && n.Callee.String() == "lower" {
+		return call("lent lower", n.Arguments...)
+	}
+	return text
 }
 
 func isTruthInQuotes(slot *ast.Node) bool {

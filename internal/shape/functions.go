@@ -33,6 +33,7 @@ func newConfig() *conf.Config {
 	expr.Function("string", func(args ...any) (any, error) { return asString(args[0]), nil },
 		new(func(any) string))(config)
 	expr.Function("lower", new(lowerer).lower, new(func(string) string))(config)
+	expr.Function("lent lower", (&lowerer{lends: true}).lower, new(func(string) string))(config)
 	expr.Function("replace", replace, new(func(string, string, string) string))(config)
 	expr.Function("indexOf", indexOf, new(func(string, string) int))(config)
 	expr.Function("slice", slice, new(func(any, any, any) any))(config)

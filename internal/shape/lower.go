@@ -12,7 +12,10 @@ import (
 )
 
 // A lowerer is strings.ToLower at 32 letters a step, which is several times as fast on long replies.
-type lowerer struct{ buffer []byte }
+type lowerer struct {
+	buffer []byte
+	lends  bool // a result is needed only until the next call
+}
 
 // lower stands in for the library's. It allocates only for a text that has capitals.
 func (l *lowerer) lower(args ...any) (any, error) {
@@ -32,7 +35,10 @@ func (l *lowerer) lower(args ...any) (any, error) {
 			rest, lowered = rest[size:], utf8.AppendRune(lowered, unicode.ToLower(r))
 		}
 	}
-	if l.buffer = lowered; string(lowered) == text {
+	if l.buffer = lowered; l.lends {
+		return ascii.View(lowered), nil
+	}
+	if string(lowered) == text {
 		return args[0], nil
 	}
 	return string(lowered), nil

@@ -234,11 +234,15 @@ func TestASearchMatchesWhatItsExpressionDoes(t *testing.T) {
 		return text
 	}
 	for range 3000 {
-		s, err := newSearch(draw(`a B s k i é ( ) | ? * + \b [ab] (?i) (as|bk) {0}`, 1+rng.IntN(6)))
+		pattern := draw(`a B s k i é ( ) | ? * + \b \B ^ $ . (?m) (?U) [ab] (?i) (as|bk) {0} {2,3}`, 1+rng.IntN(6))
+		s, err := newSearch(pattern)
 		for i := 0; i < 20 && err == nil; i++ {
 			text := draw("a A b B s S ſ k \u212a i İ é É -", rng.IntN(6+i))
-			if got, _ := s.matches(text); got != s.MatchString(text) {
-				t.Fatalf("%s on %q gives %v", s, text, got)
+			if filler := []string{"-", "é", "z", "\n", "𝄞", "\x80"}[rng.IntN(6)]; i%2 == 1 { // so that a match is sought in a part
+				text = strings.Repeat(filler, rng.IntN(2)*40) + draw("a A b B s k é - "+filler, i) + strings.Repeat(filler, rng.IntN(2)*40)
+			}
+			if got, _ := s.matches(text); got != s.within[0][0].MatchString(text) {
+				t.Fatalf("%s on %q gives %v", pattern, text, got)
 			}
 		}
 	}

@@ -54,10 +54,13 @@ func newSieve(words []string, anyCase bool) *sieve {
 	return s
 }
 
-func (s *sieve) finds(text string) bool {
+func (s *sieve) finds(text string) bool { return s.until(text, func(int) bool { return true }) }
+
+// until tells enough where each word in a text ends, until it returns true, and reports whether it has.
+func (s *sieve) until(text string, enough func(end int) bool) bool {
 	for from := s.glance.back[3]; from < len(text); {
 		var to int
-		if from, to = s.glance.next(text, from); s.findsEnding(text, from, to) {
+		if from, to = s.glance.next(text, from); s.untilWithin(text, from, to, enough) {
 			return true
 		}
 		from = to
@@ -65,9 +68,9 @@ func (s *sieve) finds(text string) bool {
 	return false
 }
 
-// findsEnding finds the words whose last byte is in text[from:to]. It takes four letters a step, after which the
+// untilWithin is until for the words whose last byte is in text[from:to]. It takes four letters a step, after which the
 // state's upper four bytes say which words may end at each.
-func (s *sieve) findsEnding(text string, from, to int) bool {
+func (s *sieve) untilWithin(text string, from, to int, enough func(int) bool) bool {
 	m, at, state := &s.misfits, 0, uint64(0)
 	if from >= 4 {
 		at, state = from-4, ^state
@@ -78,21 +81,21 @@ func (s *sieve) findsEnding(text string, from, to int) bool {
 	}
 	for text = text[:to]; at < len(text)-3; at += 4 {
 		if possible := step(text[at], text[at+1], text[at+2], text[at+3]); possible != 0 &&
-			s.confirms(text, at+4, possible) {
+			s.confirms(text, at+4, possible, enough) {
 			return true
 		}
 	}
 	var last [4]byte
-	return copy(last[:], text[at:]) > 0 && s.confirms(text, at+4, step(last[0], last[1], last[2], last[3]))
+	return copy(last[:], text[at:]) > 0 && s.confirms(text, at+4, step(last[0], last[1], last[2], last[3]), enough)
 }
 
 // confirms compares the words that may end at end, or up to three letters before it.
-func (s *sieve) confirms(text string, end int, possible uint32) bool {
+func (s *sieve) confirms(text string, end int, possible uint32, enough func(int) bool) bool {
 	for ; possible != 0; possible &= possible - 1 {
 		bit := bits.TrailingZeros32(possible)
 		end := end - bit/8
 		for _, word := range s.words[bit%8] {
-			if len(word) <= end && end <= len(text) && s.equal(text[end-len(word):end], word) {
+			if len(word) <= end && end <= len(text) && s.equal(text[end-len(word):end], word) && enough(end) {
 				return true
 			}
 		}

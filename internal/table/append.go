@@ -91,9 +91,10 @@ func Pieces(name string, use Use, sizes []int) []*Column {
 func (c *Column) Reset() {
 	switch {
 	case c.use != Text:
-	case len(c.recode) < len(c.levels) || len(c.levels) > mostSightings/4:
+	case len(c.recode) < len(c.levels) || len(c.levels) > mostSightings:
 		clear(c.slots)
-		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots}
+		isOff := len(c.levels) > mostSightings
+		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots, memo: Memo{isOff: isOff}}
 	default:
 		c.earlier += len(c.codes)
 	}

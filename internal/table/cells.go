@@ -49,19 +49,19 @@ func (c *Column) addNumbers(text []byte, marks []int32, stride int) int {
 	numbers, k := slices.Grow(c.numbers, len(marks)/stride+1), 1
 	for ; k < len(marks); k += stride {
 		start, end := int(marks[k-1]+1), int(marks[k])
-		x, n := 0.0, -1
-		if start+24 <= len(text) && end-start <= 16 {
-			x, n = parseLeading((*[24]byte)(text[start:]))
+		cell, first, x, ok := text[start:end], text[start], 0.0, false
+		if len(cell) == 1 {
+			x, ok = float64(first-'0'), first-'0' <= 9
+		} else if len(cell) <= len("-1.234567") && end >= 8 {
+			x, ok = parseWord(binary.LittleEndian.Uint64(text[end-8:end]), first, len(cell))
 		}
-		if cell, ok := text[start:end], n == end-start; !ok {
-			if c.use != Key {
-				x, ok = parseShort(ascii.View(cell))
-			} else if ok = ascii.IsPlain(cell); ok {
-				x = fingerprint(ascii.View(cell))
-			}
-			if !ok {
-				break
-			}
+		if !ok && c.use != Key {
+			x, ok = parseShort(ascii.View(cell))
+		} else if !ok && ascii.IsPlain(cell) {
+			x, ok = fingerprint(ascii.View(cell)), true
+		}
+		if !ok {
+			break
 		}
 		numbers = append(numbers, x)
 	}
@@ -70,17 +70,22 @@ func (c *Column) addNumbers(text []byte, marks []int32, stride int) int {
 }
 
 func (c *Column) addKnown(text []byte, marks []int32, stride int) int {
-	codes, k := c.codes, 1
+	codes, memo, k := c.codes, &c.memo, 1
 	for ; k < len(marks); k += stride {
-		stored, ok := storedAt(text, marks[k-1]+1, marks[k])
+		start, end := marks[k-1]+1, marks[k]
+		if end == start+1 && c.single[text[start]] > 0 {
+			codes = append(codes, c.single[text[start]]-1)
+			continue
+		}
+		stored, ok := storedAt(text, start, end)
 		if !ok {
 			break
 		}
-		code := c.memo.slot(stored).code
-		if code == 0 {
+		known := *memo.slot(stored)
+		if known == 0 {
 			break
 		}
-		codes = append(codes, code-1)
+		codes = append(codes, memo.seen[known].code)
 	}
 	c.codes = codes
 	return k - 1

@@ -72,29 +72,27 @@ func parseShort(text string) (float64, bool) {
 	return math.Float64frombits(sign | scale(digits, exponent)), true
 }
 
-// parseLeading reads what a text starts with, if that has up to seven digits on each side of a point, as counts and
-// rounded measurements do, and returns its length. Both parts of the quotient are exact, so it is rounded correctly.
-func parseLeading(text *[24]byte) (x float64, n int) {
-	n = numeric.Count(text[0] == '-')
-	sign := uint64(n) << 63
-	whole, count := leadingDigits(text[n:])
-	if count == 0 {
-		return 0, -1
+// parseWord reads a cell in one step if it has up to eight digits and points after any sign, as most ids, counts and
+// rounded measurements do. word is the eight bytes that end with it. Both parts of the quotient are exact, so it is
+// rounded correctly.
+func parseWord(word uint64, first byte, n int) (float64, bool) {
+	sign := numeric.Count(first == '-')
+	if n -= sign; uint(n-1) >= 8 {
+		return 0, false
 	}
-	x, n = float64(int64(whole)), n+count
-	if text[n] == '.' {
-		decimals, count := leadingDigits(text[n+1:])
-		power := powersOfTen[count]
-		x, n = float64(int64(whole*power+decimals))/float64(int64(power)), n+1+count
+	word = (word ^ '0'*ascii.LowBits) & (math.MaxUint64 << ((64 - 8*n) & 63))
+	var x float64
+	if others := ascii.NotDigits(word); others == 0 {
+		x = float64(int64(wordValue(word)))
+	} else {
+		at := bits.TrailingZeros64(others) & 56
+		whole := word & (1<<at - 1)
+		if word ^= ('.' ^ '0') << at; word>>at&0xff != 0 || ascii.NotDigits(word) != 0 || n == 1 {
+			return 0, false
+		}
+		x = float64(int64(wordValue(word^whole|whole<<8))) / float64(int64(powersOfTen[7-at/8]))
 	}
-	return math.Float64frombits(sign | math.Float64bits(x)), n
-}
-
-// leadingDigits reads up to seven.
-func leadingDigits(text []byte) (value uint64, count int) {
-	word := binary.LittleEndian.Uint64(text) ^ '0'*ascii.LowBits
-	count = bits.TrailingZeros64(ascii.NotDigits(word)|1<<63) >> 3
-	return wordValue(word << 8 << (56 - 8*count&63)), count
+	return math.Float64frombits(uint64(sign)<<63 | math.Float64bits(x)), true
 }
 
 // appendDigits reads the run of digits at i onto the end of n, eight at a time while it can.

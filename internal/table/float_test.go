@@ -41,7 +41,7 @@ func TestParseShortAgreesWithStrconv(t *testing.T) {
 
 func TestNumbersAddedTogetherAgreeWithStrconv(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	cells := []string{"-0", "007", "1.", ".5", "-", ".", "1.2.3", "--1", "1:", "/1", "1 2", "9999999.9999999", "12345678", "é"}
+	cells := []string{"-0", "007", "1.", ".5", "-", ".", "1.2.3", "--1", "1:", "/1", "1 2", "9999999.9999999", "12345678", "é", "-.", "-.5", "..", "1..", "-1234.567", "1,"}
 	for range 20_000 {
 		x := random.NormFloat64() * math.Pow10(random.IntN(10))
 		cells = append(cells, strconv.FormatFloat(x, 'f', random.IntN(10), 64))
@@ -100,5 +100,34 @@ func TestAppendShortAgreesWithStrconv(t *testing.T) {
 				t.Fatalf("%s: got %q and %t", want, got, ok)
 			}
 		}
+	}
+}
+
+func BenchmarkAddCells(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		name string
+		use  Use
+		cell func() string
+	}{
+		{"bits", Number, func() string { return strconv.Itoa(random.IntN(2)) }},
+		{"counts", Number, func() string { return strconv.Itoa(random.IntN(1e6)) }},
+		{"rounded", Number, func() string { return strconv.FormatFloat(random.NormFloat64(), 'f', 6, 64) }},
+		{"full", Number, func() string { return FormatNumber(random.NormFloat64()) }},
+		{"letters", Text, func() string { return string(rune('A' + random.IntN(4))) }},
+		{"topics", Text, func() string { return "topic " + strconv.Itoa(random.IntN(500)) }},
+	} {
+		cells := make([]string, 1<<15)
+		for i := range cells {
+			cells[i] = c.cell()
+		}
+		b.Run(c.name, func(b *testing.B) {
+			spans, piece := spansOf(cells), NewColumn("x", c.use, 0)
+			for b.Loop() {
+				piece.Reset()
+				piece.AddCells(spans)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(cells)), "ns/cell")
+		})
 	}
 }

@@ -91,16 +91,16 @@ func (t *Table) keysOf(c *Column, m matching) keys {
 
 func (m matching) number(c *Column) (k keys) {
 	if c = c.AsText(); c.list != nil && m == asID {
-		k.of, k.n = numberTexts(c.Len(), func(row int) string { return idKey(c.list.at(row)) }, isBlank)
+		k.of, k.n = texts{c.Len(), c.list.at, asItem}.number(longHash)
 		return k
 	}
 	key := GroupKey
 	if c = c.distinct(); m == asID {
 		key = idKey
 	}
-	texts, textOf := keyLevels(c.levels, key)
-	numbers := make([]int32, len(texts))
-	for i, text := range texts {
+	spelt, textOf := keyLevels(c.levels, key)
+	numbers := make([]int32, len(spelt))
+	for i, text := range spelt {
 		if numbers[i] = -1; m == asLabelOrBlank || !isBlank(text) {
 			numbers[i], k.n = int32(k.n), k.n+1
 		}
@@ -110,6 +110,9 @@ func (m matching) number(c *Column) (k keys) {
 	}
 	return k
 }
+
+// asItem returns the idKey of a text, and whether it names an item.
+func asItem(text string) (string, bool) { return idKey(text), !isBlank(text) }
 
 // A pairing numbers pairs of an id and a code from 0, in the order first seen.
 type pairing struct {

@@ -24,11 +24,12 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 		theirIDs := known.stored()
 		id := func(i int) string {
 			if i < theirIDs {
-				return idKey(strings.TrimSpace(known.storedText(i)))
+				return known.storedText(i)
 			}
-			return idKey(strings.TrimSpace(own.storedText(i - theirIDs)))
+			return own.storedText(i - theirIDs)
 		}
-		codes, ids := numberTexts(theirIDs+own.stored(), id, isBlank)
+		key := func(text string) (string, bool) { return asItem(strings.TrimSpace(text)) }
+		codes, ids := texts{theirIDs + own.stored(), id, key}.number(longHash)
 		pairs := newPairing(n, ids, t.n+other.n)
 		for i := range theirs {
 			if code := codes[known.storedAs(other.Origin(i))]; theirs[i] >= 0 && code >= 0 {

@@ -128,7 +128,7 @@ func (c *Column) distinct() *Column {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.coded == nil || l.coded.Len() != l.len() {
-		codes, n := numberTexts(l.len(), l.at, nil)
+		codes, n := texts{l.len(), l.at, asWritten}.number(longHash)
 		l.coded = &Column{Name: c.Name, codes: codes, dictionary: &dictionary{levels: memory.Make[string](0, n)}}
 		for row, code := range codes {
 			if int(code) == len(l.coded.levels) {

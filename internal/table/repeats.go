@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"math/bits"
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -10,38 +11,44 @@ import (
 	"github.com/sbstat/sbstat/internal/parallel"
 )
 
-// numberTexts numbers n texts from 0 in the order first seen, and returns how many differ. One for which isNone, if
-// given, is true gets −1. Rows are matched by their hashes, and only then are the texts compared, in the rows' order,
-// which spares most misses of the cache.
-func numberTexts(n int, text func(row int) string, isNone func(string) bool) (codes []int32, distinct int) {
-	return numberBy(n, text, isNone, longHash)
+// texts are what is to be numbered.
+type texts struct {
+	n   int
+	at  func(i int) string
+	key func(text string) (key string, ok bool) // the same for texts that count as the same; not ok for none
 }
 
-func numberBy(
-	n int, text func(row int) string, isNone func(string) bool, hash func(string) uint64,
-) (codes []int32, distinct int) {
-	const none, collides = -1, -2
-	rowBits := uint64(1)<<bits.Len(uint(n)) - 1
-	codes = memory.Zeros[int32](n) // at first, 1 + the first row that has the same hash, if that is another
-	findRepeats(memory.Zeros[uint64](n), rowBits, func(keys []uint64, from int) {
+func asWritten(text string) (string, bool) { return text, true }
+
+// number numbers the keys from 0 in the order first seen, with −1 for none, and returns how many differ. They are
+// matched by their hashes, and only then are the texts compared, in their own order, which spares most misses of
+// the cache.
+func (t texts) number(hash func(string) uint64) (codes []int32, distinct int) {
+	rowBits := uint64(1)<<bits.Len(uint(t.n)) - 1
+	codes = memory.Zeros[int32](t.n) // at first, 1 + the first row that has the same hash, if that is another
+	findRepeats(memory.Zeros[uint64](t.n), rowBits, func(keys []uint64, from int) {
 		for i := range keys {
-			keys[i] = hash(text(from+i))&^rowBits | uint64(from+i+1)
-		}
-	}, func(key, first uint64) { codes[key&rowBits-1] = int32(first & rowBits) })
-	parallel.Ranges(n, func(from, to int) {
-		for row := from; row < to; row++ {
-			if own, first := text(row), int(codes[row]); isNone != nil && isNone(own) {
-				codes[row] = none
-			} else if first > 0 && own != text(first-1) {
-				codes[row] = collides
+			key, ok := t.key(t.at(from + i))
+			if keys[i] = hash(key)&^rowBits | uint64(from+i+1); !ok {
+				codes[from+i] = none
 			}
+		}
+	}, func(key, first uint64) {
+		if code := &codes[key&rowBits-1]; *code != none {
+			*code = int32(first & rowBits)
+		}
+	})
+	parallel.Ranges(t.n, func(from, to int) {
+		for ; from < to; from += batch {
+			t.compare(codes[from:min(from+batch, to)], from)
 		}
 	})
 	colliding := map[string]int32{}
 	for row, first := range codes {
 		if first == collides {
-			if first = colliding[text(row)]; first == 0 {
-				colliding[text(row)] = int32(row + 1)
+			key, _ := t.key(t.at(row))
+			if first = colliding[key]; first == 0 {
+				colliding[key] = int32(row + 1)
 			}
 		}
 		if first > 0 {
@@ -51,6 +58,35 @@ func numberBy(
 		}
 	}
 	return codes, distinct
+}
+
+const none, collides = -1, -2
+
+// compare marks those of a batch of rows whose key is not that of the first with their hash. It fetches the texts in
+// loops whose misses of the cache overlap.
+func (t texts) compare(firsts []int32, from int) {
+	var others [batch]string
+	for i, first := range firsts {
+		if first > 0 {
+			others[i] = t.at(int(first) - 1)
+		}
+	}
+	var sum byte
+	for _, other := range &others {
+		if other != "" {
+			sum += other[0]
+		}
+	}
+	runtime.KeepAlive(sum)
+	for i, first := range firsts {
+		if first <= 0 || t.at(from+i) == others[i] {
+			continue
+		}
+		own, _ := t.key(t.at(from + i))
+		if other, ok := t.key(others[i]); !ok || own != other {
+			firsts[i] = collides
+		}
+	}
 }
 
 // IsDistinct reports whether a Key column is sure to have another value in every row. It spoils the column.

@@ -12,18 +12,22 @@ import (
 
 func TestTextsAreNumberedAsAMapWouldEvenIfHashesCollide(t *testing.T) {
 	kit.Seeded(t, 8, func(t *testing.T, r *rand.Rand) {
-		texts, want, seen := make([]string, r.IntN(1<<r.IntN(18))), []int32{}, map[string]int32{}
-		for i := range texts {
-			texts[i] = fmt.Sprint(r.IntN(len(texts)))
-			if _, known := seen[texts[i]]; !known {
-				seen[texts[i]] = int32(len(seen))
+		cells, want, seen := make([]string, r.IntN(1<<r.IntN(18))), []int32{}, map[string]int32{}
+		for i := range cells {
+			cells[i] = fmt.Sprint(r.IntN(len(cells)))
+			if _, known := seen[cells[i]]; !known {
+				seen[cells[i]] = int32(len(seen))
 			}
-			want = append(want, seen[texts[i]])
+			want = append(want, seen[cells[i]])
+			if r.IntN(9) == 0 {
+				cells[i] += ".0"
+			}
 		}
-		poor := func(text string) uint64 { return longHash(text[1:]) }
+		cells, want = slices.Concat([]string{"NA"}, cells, []string{"NA", ""}), slices.Concat([]int32{-1}, want, []int32{-1, -1})
+		poor := func(text string) uint64 { return longHash(text[len(text)/2:]) }
 		for _, hash := range []func(string) uint64{longHash, poor} {
-			if got, n := numberBy(len(texts), func(i int) string { return texts[i] }, nil, hash); n != len(seen) || !slices.Equal(got, want) {
-				t.Fatalf("%d of %d texts differ, and %d were found", len(seen), len(texts), n)
+			if got, n := (texts{len(cells), func(i int) string { return cells[i] }, asItem}).number(hash); n != len(seen) || !slices.Equal(got, want) {
+				t.Fatalf("%d of %d cells differ, and %d were found", len(seen), len(cells), n)
 			}
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/sbstat/sbstat/internal/ascii"
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/parallel"
 	"github.com/sbstat/sbstat/internal/table"
 )
 
@@ -24,7 +25,7 @@ type chunk struct {
 	scratch    [64]byte
 }
 
-func (r *reader) newChunk() source.Worker {
+func (r *reader) newChunk() parallel.Worker {
 	c := &chunk{reader: r, splitter: splitter{dialect: r.dialect}}
 	for _, column := range r.columns {
 		column.Column = table.NewColumn(column.Name, column.Use(), 0)

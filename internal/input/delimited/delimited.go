@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/parallel"
 )
 
 var errLongRecord = fmt.Errorf("a row is longer than %s, the limit; look for a quote or a bracket that is never closed",
@@ -62,7 +63,7 @@ func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 	}
 	r.chunkSize = source.ChunkSize * int64(1+r.width>>14) // each chunk has a cost for every column
 	chunks := (src.Size - r.body + r.chunkSize - 1) / r.chunkSize
-	if err := source.InOrder(int(chunks), r.newChunk); err != nil {
+	if err := parallel.InOrder(int(chunks), r.newChunk); err != nil {
 		return nil, err
 	}
 	return p, nil

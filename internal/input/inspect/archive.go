@@ -9,6 +9,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/input/jsonscan"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/parallel"
 )
 
 const (
@@ -39,7 +40,7 @@ func Read(src *source.Source, q *source.Query) (*source.Part, error) {
 		return nil, err
 	}
 	batches := (len(samples) + evalBatch - 1) / evalBatch
-	err = source.InOrder(batches, func() source.Worker {
+	err = parallel.InOrder(batches, func() parallel.Worker {
 		return &evalWorker{src: src, q: q, log: log, members: members, names: samples}
 	})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbstat/sbstat/internal/input/jsonscan"
 	"github.com/sbstat/sbstat/internal/input/source"
+	"github.com/sbstat/sbstat/internal/parallel"
 )
 
 // A linesReader reads JSON Lines, and objects that follow one another with any other spacing. As
@@ -21,7 +22,7 @@ type linesReader struct {
 func readJSONLines(src *source.Source, q *source.Query) (*source.Part, error) {
 	r := &linesReader{src: src, q: q, all: jsonscan.NewRecords(q.Request), at: source.Position{Line: 1}}
 	chunks := (src.Size + source.ChunkSize - 1) / source.ChunkSize
-	if err := source.InOrder(int(chunks), func() source.Worker { return &linesChunk{linesReader: r} }); err != nil {
+	if err := parallel.InOrder(int(chunks), func() parallel.Worker { return &linesChunk{linesReader: r} }); err != nil {
 		return nil, err
 	}
 	return r.all.Part(src, r.rows)
