@@ -57,7 +57,7 @@ func (r *ROC) resample(clusters []int, o bootstrap.Options) (stats.Interval, err
 			if l.whole { // each copy is a stratum of its own, and is not compared with the others
 				copies = max(1, int64(counts[l.start]))
 			}
-			ownWins, ownPairs := weightedWins(counts[l.start:l.end], l.runs)
+			ownWins, ownPairs := l.wins(counts[l.start:l.end])
 			halfWins += ownWins / copies
 			pairs += ownPairs / copies
 		}
@@ -68,58 +68,19 @@ func (r *ROC) resample(clusters []int, o bootstrap.Options) (stats.Interval, err
 // A layout is a stratum's place in the order of resampling.
 type layout struct {
 	start, end int
-	runs       []run // from the highest score down
-	whole      bool  // all its items are one unit of resampling
-}
-
-// A run is a stretch of positives that no negative tells apart, so that they win the same pairs.
-type run struct {
-	first       uint32 // its place among the stratum's items
-	below, upTo uint32 // how many negatives are below it, and how many are not above it
+	*placements
+	whole bool // all its items are one unit of resampling
 }
 
 func (r *ROC) layouts(units []int) (layouts []layout) {
 	start := 0
 	for _, s := range r.strata {
-		l := layout{start: start, end: start + len(s.negatives.scores) + len(s.positives.scores), runs: s.runs()}
+		l := layout{start: start, end: start + len(s.negatives.scores) + len(s.positives.scores)}
+		l.placements = newPlacements(s.negatives.scores, s.positives.scores)
 		l.whole = units != nil && slices.Min(units[l.start:l.end]) == slices.Max(units[l.start:l.end])
 		layouts, start = append(layouts, l), l.end
 	}
 	return layouts
-}
-
-func (s *stratum) runs() []run {
-	runs := make([]run, len(s.positives.scores))
-	for i, score := range s.positives.scores {
-		below, upTo := bracket(s.negatives.scores, score)
-		runs[i] = run{uint32(len(s.negatives.scores) + i), uint32(below), uint32(upTo)}
-	}
-	runs = slices.CompactFunc(runs, func(a, b run) bool { return a.below == b.below && a.upTo == b.upTo })
-	slices.Reverse(runs)
-	return runs
-}
-
-// weightedWins returns twice a stratum's wins, and its pairs, when each item occurs counts times. It
-// overwrites counts.
-func weightedWins(counts []int32, runs []run) (halfWins, pairs int64) {
-	all := runningTotals(counts)
-	before, end := counts, all
-	for _, r := range runs {
-		start := int64(before[r.first])
-		halfWins += (end - start) * (int64(before[r.below]) + int64(before[r.upTo]))
-		end = start
-	}
-	negatives := end // they come before the lowest run
-	return halfWins, negatives * (all - negatives)
-}
-
-// runningTotals replaces each count by the sum of those before it, and returns the sum of all.
-func runningTotals(counts []int32) int64 {
-	done, total := firstTotals(counts)
-	for i, count := range counts[done:] {
-		counts[done+i], total = total, total+count
-	}
-	return int64(total)
 }
 
 // independentUnits returns each item's unit of resampling, or nil if each is its own, and the pool that
