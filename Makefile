@@ -35,9 +35,9 @@ lint: $(VENV)/installed
 	$(TOOLS)/mypy $$(git ls-files '*.py' ':!capture' ':!python/tests' ':!*/testdata/*')
 
 # BENCH passes jobs and flags to bench/run.py, as in BENCH="'auroc*' --scale 0.1". BENCH=--update rewrites docs/speed.md.
-bench: build bench/.venv/installed
+bench: build bench/.venv/installed $(VENV)/installed
 	go build -o bin/ ./bench/library
-	bench/.venv/bin/python bench/run.py $(BENCH)
+	PATH="$(TOOLS):$$PATH" bench/.venv/bin/python bench/run.py $(BENCH)
 
 bench-capture: $(VENV)/installed
 	$(TOOLS)/python capture/bench/replies.py

@@ -170,7 +170,8 @@ func place(class, against class) (wins, squares, ties float64) {
 		// Most steps are short, and taking four at a time spares the processor a guess at each.
 		for below+4 <= len(other) {
 			next := other[below : below+4]
-			step := numeric.Count(next[0] < score) + numeric.Count(next[1] < score) + numeric.Count(next[2] < score) + numeric.Count(next[3] < score)
+			step := numeric.Count(next[0] < score) + numeric.Count(next[1] < score) +
+				numeric.Count(next[2] < score) + numeric.Count(next[3] < score)
 			below += step
 			if step < 4 {
 				break

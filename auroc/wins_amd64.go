@@ -29,7 +29,8 @@ func (p *placements) intoWindows() (windows []window) {
 		return nil
 	}
 	for i := 1; i < len(p.below); {
-		w := window{first: uint32(p.negatives + i), low: min(p.below[i], uint32(last)), high: min(p.upTo[i], uint32(last))}
+		w := window{first: uint32(p.negatives + i)}
+		w.low, w.high = min(p.below[i], uint32(last)), min(p.upTo[i], uint32(last))
 		for k := 0; k < 8 && i < len(p.below) && max(p.below[i]-w.low, p.upTo[i]-w.high) < 8; k, i = k+1, i+1 {
 			w.below[k], w.upTo[k] = 0x80|uint8(p.below[i]-w.low), 0x80|uint8(p.upTo[i]-w.high)
 		}

@@ -3,6 +3,8 @@
 import gzip
 import json
 import shutil
+import struct
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -155,7 +157,18 @@ def write_inspect(rng: Random, n: int, path: Path) -> None:
 def write_activations(rng: Random, n: int, path: Path) -> None:
     x = rng.standard_normal((n, WIDTH), dtype=np.float32)
     x[1::2] += 0.05 * rng.standard_normal(WIDTH, dtype=np.float32)
-    np.save(path, x)
+    if path.suffix == ".npy":
+        np.save(path, x)
+    elif path.suffix == ".npz":
+        np.savez(path, x=x)
+    elif path.suffix == ".gguf":
+        head = struct.pack("<4sIQQQ1sIQQIQ", b"GGUF", 3, 1, 0, 1, b"x", 2, WIDTH, n, 0, 0)
+        path.write_bytes(head.ljust(96, b"\0") + x.tobytes())
+    else:  # the companion's Python has PyTorch
+        save = {".pt": "torch.save", ".safetensors": "safetensors.torch.save_file"}[path.suffix]
+        tensor = f"torch.frombuffer(bytearray(sys.stdin.buffer.read()), dtype=torch.float32).view(-1, {WIDTH})"
+        script = f"import sys, torch, safetensors.torch; {save}({{'x': {tensor}}}, sys.argv[1])"
+        subprocess.run(["python", "-c", script, path], input=x.tobytes(), check=True)
 
 
 def write_study(rng: Random, n: int, path: Path) -> None:
@@ -184,16 +197,16 @@ FORMATS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
     "md": write_markdown,
     "npy": lambda table, path: np.save(path, np.ascontiguousarray(table.select("score", "label").to_numpy())),
 }
-FILES = {"inspect.json": write_inspect, "activations.npy": write_activations, "study": write_study}
+FILES = {"inspect": write_inspect, "activations": write_activations, "study": write_study}
 
 
 def write(name: str, n: int, seed: int) -> None:
     rng, partial = np.random.default_rng(seed), Path(f"partial-{name}")
-    if name in FILES:
-        FILES[name](rng, n, partial)
+    stem, _, form = name.partition(".")
+    if stem in FILES:
+        FILES[stem](rng, n, partial)
     else:
-        table, form = name.split(".", 1)
-        FORMATS[form](TABLES[table](rng, n), partial)
+        FORMATS[form](TABLES[stem](rng, n), partial)
     partial.rename(name)
 
 

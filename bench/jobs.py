@@ -14,6 +14,8 @@ class Job:
     answer: str = ""  # the cells that the rival prints too, as "STATISTIC:COLUMN ..."; with none, it prints the table
     tolerance: float = 1e-9
     program: str = "sbstat"  # or "go" or "python", which time one call and print its seconds
+    stdin: str = ""  # the file that is piped in
+    fixture: str = ""  # is copied to {new}. Such a job runs a model, and is timed once at one size
 
 
 SCORE = "--score score --label label"
@@ -83,9 +85,11 @@ OTHERS = [
     Job("describe", "table evals.csv --describe"),
     Job("pivot", "table arms.csv --columns item,correct --pivot arm --digits 2 --rename item=question"),
     Job("gzip", f"auroc evals.csv.gz {SCORE}"),
+    Job("pipe", f"auroc {SCORE}", stdin="evals.csv"),
     Job("json", f"auroc evals.json {SCORE}"),
     Job("markdown", f"auroc evals.md {SCORE}", 20_000),
     Job("array", "auroc evals.npy --score 0 --label 1"),
+    *(Job(kind, f"{PROBE.replace('npy', kind)} --nulls 0", 10_000) for kind in ("npz", "safetensors", "pt", "gguf")),
     Job("inspect", "mean inspect.json --outcome score", 100_000),
     Job("lm_eval", "mean samples.jsonl --outcome acc", 100_000),
     Job("bars", f"{PLOT} published.csv --kind bars --x family --y area --series method", 400),
@@ -93,6 +97,9 @@ OTHERS = [
     Job("distribution", f"{PLOT} evals.csv --kind distribution --x score --series label"),
     Job("init", "init {new} --preset paper"),
     Job("dry_run", "run study --dry-run"),
+    Job("run", "run {new}/framing-locked", fixture="tiny"),
+    Job("organism", "organism {new}/framing-locked --kind framing-locked --steps 100", fixture="tiny"),
+    Job("completion", "completion bash"),
     Job("report", "report study --out {new}"),
     *(Job(f"go_{name}", f"{name} {{n}}", program="go") for name in ("auroc", "did", "kappa", "spearman", "plots")),
     *(Job(f"go_{name}", f"{name} {{n}}", 10_000, program="go") for name in ("bootstrap", "nulls", "logistic")),

@@ -9,6 +9,7 @@ import fnmatch
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from pathlib import Path
 from jobs import EVERYDAY, HEAVY, OTHERS, Job
 
 HERE = Path(__file__).resolve().parent
-INPUT = re.compile(r"[a-z]+\.(csv(\.gz)?|jsonl?|parquet|arrow|xlsx|md|npy)|study")
+INPUT = re.compile(r"[a-z]+\.(csv(\.gz)?|jsonl?|parquet|arrow|xlsx|md|np[yz]|safetensors|pt|gguf)|study")
 MOST_GROWTH = 13  # of time and of memory, for ten times the rows
 # These slow numpy or its imports, which would flatter sbstat.
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
@@ -82,7 +83,8 @@ class Bench:
         """A child's peak memory starts at its parent's, so the inputs are made in a process of their own."""
         folder = HERE / "data" / f"{rows}-rows-seed-{self.options.seed}"
         folder.mkdir(parents=True, exist_ok=True)
-        if lacking := [word for word in job.command.split() if INPUT.fullmatch(word) and not (folder / word).exists()]:
+        words = [*job.command.split(), job.stdin]
+        if lacking := [word for word in words if INPUT.fullmatch(word) and not (folder / word).exists()]:
             self.run(python("inputs.py", rows, self.options.seed, *lacking), folder, self.scratch / "ours")
             os.sync()  # or the system would write them during the runs
         return folder
@@ -92,17 +94,24 @@ class Bench:
         rows = max(100, round(job.rows * share * self.options.scale))
         folder, ours, theirs = self.prepare(job, rows), self.scratch / "ours", self.scratch / "theirs"
         turns: list[list[Cost]] = []
-        start = time.perf_counter()
-        while not turns or (len(turns) <= self.options.runs and time.perf_counter() - start < self.options.patience):
-            arguments = job.command.format(n=rows, new=Path(tempfile.mkdtemp(dir=self.scratch)) / "new")
-            own = self.run(self.programs[job.program] + shlex.split(arguments), folder, ours)
+        start, patience = time.perf_counter(), self.options.patience
+        # A run that finds memory or files cold can take twice as long, so every size gets one to warm up.
+        fewest = 1 if job.fixture else 2
+        while len(turns) < fewest or (len(turns) <= self.options.runs and time.perf_counter() - start < patience):
+            new = Path(tempfile.mkdtemp(dir=self.scratch)) / "new"
+            command = self.programs[job.program] + shlex.split(job.command.format(n=rows, new=new))
+            if job.fixture:
+                shutil.copytree(HERE.parent / "fixtures" / job.fixture, new)
+            if job.stdin:
+                command = ["sh", "-c", f"cat {job.stdin} | {shlex.join(command)}"]
+            own = self.run(command, folder, ours)
             if job.program != "sbstat":
                 own = Cost(float(ours.read_text()), own.megabytes)
             turns.append([own, self.run(rival, folder, theirs)] if rival else [own])
             if rival and len(turns) == 1:
                 check(job, ours, theirs)
                 ours = theirs = Path(os.devnull)
-        turns = turns[1:] or turns  # the first warms up, unless it has taken all the time
+        turns = turns[1:] or turns
         costs = [
             Cost(statistics.median(cost.seconds for cost in side), statistics.median(cost.megabytes for cost in side))
             for side in zip(*turns, strict=True)
@@ -139,6 +148,9 @@ class Bench:
         across, cells = 3, []
         yield ["other job", "ms"] * across
         for job in self.chosen(OTHERS):
+            if job.fixture:
+                cells += [f"`{job.name}`", self.measure(job, 1)[0].milliseconds()]
+                continue
             (small,), (large,) = self.measure(job, 0.1), self.measure(job, 1)
             cells += [f"`{job.name}`", f"{small.milliseconds()}/{with_growth(small, large)}"]
         for start in range(0, len(cells), 2 * across):

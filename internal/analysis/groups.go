@@ -46,7 +46,8 @@ func ByGroup[R Result](
 		return nil, nil, err
 	}
 	isFatal := func(err error) bool {
-		return err != nil && (len(by) == 0 || fault.Code(err) != fault.CodeData || errors.As(err, new(*table.CellError)))
+		return err != nil &&
+			(len(by) == 0 || fault.Code(err) != fault.CodeData || errors.As(err, new(*table.CellError)))
 	}
 	results, errs := make([]R, len(parts)), make([]error, len(parts))
 	var last atomic.Int64 // of the groups that are still needed

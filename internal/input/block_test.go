@@ -18,7 +18,7 @@ func TestBlocksOfRowsReadAsSingleRowsDo(t *testing.T) {
 		",1,2", " x , 1 , 2 ", "x,,", "x,NA,'=1", "x\ty,1e-3,\x00", "caf\xe9,−1,\xe9", "x,1,2\rx,3,4", "x,1,2\r",
 		"\ufeffa,s,b", "Total,1,2",
 	}
-	badRows := []string{"x,1", "x,1,2,3", "s,a,b", "x,one,2", "x,5%,2", "x,1\r,2"}
+	badRows := []string{"x,1", "x,1,2,3", "s,a,b", "x,one,2", "x,5%,2", "x,1\r,2", "x\n1,2", "x\x001,2"}
 	kit.Seeded(t, 60, func(t *testing.T, r *rand.Rand) {
 		rows := []string{"a,s,b"}
 		for i := range 50 + r.IntN(1+r.IntN(1500)) {

@@ -18,6 +18,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/sbstat/sbstat/internal/table"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
 // columnarData holds the files that its make.py wrote. COLUMNAR_DATA can name a folder of larger ones.
@@ -135,6 +136,32 @@ func nullStream(t *testing.T, typ arrow.DataType, rows int) string {
 		t.Fatal(err)
 	}
 	return stream.String()
+}
+
+// Batches are decoded into the same memory, unless the column holds on to a long text of theirs.
+func TestTextsOfEveryLengthOutlastTheirBatch(t *testing.T) {
+	for _, typ := range []arrow.DataType{arrow.BinaryTypes.String, arrow.BinaryTypes.StringView} {
+		var stream strings.Builder
+		var want []string
+		schema := arrow.NewSchema([]arrow.Field{{Name: "x", Type: typ}}, nil)
+		w := ipc.NewWriter(&stream, ipc.WithSchema(schema))
+		for batch := range 60 {
+			cells := array.NewBuilder(memory.DefaultAllocator, typ)
+			for n := range table.LongestCopied + batch%3 {
+				want = append(want, strings.Repeat(string(rune('A'+batch%26)), n+1))
+				_ = cells.AppendValueFromString(want[len(want)-1])
+			}
+			column := cells.NewArray()
+			if err := w.Write(array.NewRecord(schema, []arrow.Array{column}, int64(column.Len()))); err != nil {
+				t.Fatal(err)
+			}
+		}
+		_ = w.Close()
+		got := kit.Must(readText(stream.String(), Request{All: true}))
+		if !slices.Equal(kit.Must(got.Texts("x")), want) {
+			t.Errorf("%v: the texts differ", typ)
+		}
+	}
 }
 
 func TestColumnarRefusals(t *testing.T) {

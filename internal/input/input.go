@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -145,6 +146,9 @@ func (f *Files) Table(req Request) (*table.Table, error) {
 			"to tell them apart, add --name '{file}' or name the files", f.sources[0].Typed, len(f.sources))
 	}
 	t.Whole = func() (*table.Table, error) { return f.Table(req.Whole()) }
+	if distinct && t.Len() > 1<<20 {
+		runtime.GC() // so that the analysis gets the ids' memory, which is cheaper than more from the system
+	}
 	return t, nil
 }
 

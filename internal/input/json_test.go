@@ -1,8 +1,12 @@
 package input
 
 import (
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	kit "github.com/sbstat/sbstat/internal/testkit"
 
 	"github.com/sbstat/sbstat/internal/fault"
 	"github.com/sbstat/sbstat/internal/input/source"
@@ -81,4 +85,35 @@ func TestJSONNamesThePlaceOfABadCell(t *testing.T) {
 			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
 	}
+}
+
+// A row that is spelt like the one before is read by its keys' bytes, which a space before each colon prevents.
+func TestRowsLikeTheLastReadAsOthersDo(t *testing.T) {
+	keys := []string{`"a"`, `"a.b"`, `"ab"`, `"\u0061b"`, `"é"`, `""`}
+	values := []string{"1", "-0.25", "1e-3", "12345678901234567890", `"x"`, `"\n"`, "null", "[1]", `{"b":2}`, "{}", " 3", "\n4"}
+	wrong := []string{"01", "-01.5", "1.", "1.2.3", "-", "1x", `"open`}
+	kit.Seeded(t, 100, func(t *testing.T, r *rand.Rand) {
+		var rows strings.Builder
+		for range 12 {
+			var members []string
+			for k := range 3 {
+				key, value := keys[2*k+r.IntN(8)/7], values[r.IntN(1+r.IntN(len(values)))]
+				if r.IntN(100) == 0 {
+					value = wrong[r.IntN(len(wrong))]
+				}
+				members = append(members, key+":"+value)
+			}
+			rows.WriteString("{" + strings.Join(members, []string{",", ", "}[r.IntN(2)]) + "}\n")
+		}
+		for _, req := range []Request{{All: true}, {Columns: []Want{{Name: "ab"}}}} {
+			got, err := readText(rows.String(), req)
+			want, errWant := readText(strings.ReplaceAll(rows.String(), `":`, `" :`), req)
+			hasWrong := slices.ContainsFunc(wrong, func(v string) bool {
+				return strings.Contains(rows.String(), ":"+v+",") || strings.Contains(rows.String(), ":"+v+"}")
+			})
+			if (err == nil) != (errWant == nil) || err == nil && (hasWrong || sketch(got) != sketch(want)) {
+				t.Fatalf("%s: %v, and with spaces %v", rows.String(), err, errWant)
+			}
+		}
+	})
 }

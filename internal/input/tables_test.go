@@ -81,6 +81,8 @@ var sheetCases = []textCase{
 func TestSheets(t *testing.T) {
 	for _, c := range sheetCases {
 		checkTexts(t, Request{All: true}, []textCase{{c.name, workbookOf(sheetHeader+c.content, sharedStrings, sheetStyles), c.want}})
+		spaced := strings.ReplaceAll(c.content, "<v>", "<v >") // which no cell is read in one step with
+		checkTexts(t, Request{All: true}, []textCase{{c.name, workbookOf(sheetHeader+spaced, sharedStrings, sheetStyles), c.want}})
 	}
 }
 

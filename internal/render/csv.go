@@ -94,7 +94,7 @@ func (c *speller) pack(p *table.Packed, from, rows, col int) {
 		text := p.Text[span.Start:cap(p.Text)]
 		isWord := text[0]|0x20-'a' < 26
 		if !isWord && span.End > span.Start && ascii.DecimalRun(text) == span.End-span.Start ||
-			isWord && !quotes && !(c.asRead && c.numbers[col]()) {
+			isWord && !quotes && (!c.asRead || !c.numbers[col]()) {
 			continue
 		}
 		cell := ascii.View(p.Text[span.Start:span.End])

@@ -37,6 +37,17 @@ func TestCSVIsWhatTheStandardLibraryWrites(t *testing.T) {
 	}
 }
 
+func TestOnlyNumbersMayStartWithAMinus(t *testing.T) {
+	cells := []string{"-1", "-0.123456789012345678901234567890123", "-1e-3", "-1.", "-", "-.", "-1.2.3", "-1-2", "--1", "-1+A1"}
+	var got strings.Builder
+	if err := Table(&got, table.New(nil, table.TextColumn("x", cells)), Options{Format: "csv"}); err != nil {
+		t.Fatal(err)
+	}
+	if want := "x\n" + strings.Join(cells[:4], "\n") + "\n'" + strings.Join(cells[4:], "\n'") + "\n"; got.String() != want {
+		t.Errorf("got %q", got.String())
+	}
+}
+
 func TestStoredTextIsNotReadAsNumbers(t *testing.T) {
 	stored := table.TextColumn("stored", []string{"45%", "NA"})
 	stored.MarkText()

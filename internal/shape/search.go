@@ -34,7 +34,8 @@ func newSearch(pattern string) (s *search, err error) {
 	}
 	for k := 1; k < 4 && s.words != nil && s.reach < farthest; k++ {
 		context := [2]string{"", "(?s:.)"}
-		if s.within[k/2][k%2], err = regexp.Compile(context[k/2] + "(?:" + tree.String() + ")" + context[k%2]); err != nil {
+		s.within[k/2][k%2], err = regexp.Compile(context[k/2] + "(?:" + tree.String() + ")" + context[k%2])
+		if err != nil {
 			s.reach = farthest // the pattern was at the library's limit
 		}
 	}

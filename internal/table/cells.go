@@ -7,9 +7,9 @@ import (
 	"github.com/sbstat/sbstat/internal/ascii"
 )
 
-// Spans are a column's cells in a piece of UTF-8 without control characters. Cell i lies between the bytes at
+// Cells are a column's cells in a piece of UTF-8 without control characters. Cell i lies between the bytes at
 // Marks[i×Stride] and Marks[i×Stride+1].
-type Spans struct {
+type Cells struct {
 	Text   []byte
 	Marks  []int32
 	Stride int
@@ -17,7 +17,7 @@ type Spans struct {
 }
 
 // AddCells is AddBytes for each. Cells are read in whole words, so the last few bytes of the text take longer.
-func (c *Column) AddCells(cells Spans) {
+func (c *Column) AddCells(cells Cells) {
 	for k := 1; k < len(cells.Marks); k += cells.Stride {
 		switch rest := cells.Marks[k-1:]; {
 		case c.use != Text:
@@ -119,7 +119,8 @@ func storedAt(text []byte, start, end int32) (s Stored, ok bool) {
 		return s, false
 	}
 	cell, mask := (*[16]byte)(text[start:]), &firstBytes[end-start]
-	return Stored{binary.LittleEndian.Uint64(cell[:]) & mask.First, binary.LittleEndian.Uint64(cell[8:]) & mask.Last}, true
+	first, last := binary.LittleEndian.Uint64(cell[:]), binary.LittleEndian.Uint64(cell[8:])
+	return Stored{first & mask.First, last & mask.Last}, true
 }
 
 var firstBytes = func() (masks [17]Stored) {

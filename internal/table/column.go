@@ -81,25 +81,25 @@ func (c *Column) Len() int {
 }
 
 // text returns a cell of a Text column.
-func (c *Column) text(row int) string { return c.storedText(c.storedAs(row)) }
+func (c *Column) text(row int) string { return c.textAt(c.textIndex(row)) }
 
-// stored returns how many texts a Text column stores: its levels, or one for each row.
-func (c *Column) stored() int {
+// textCount returns how many texts a Text column stores: its levels, or one for each row.
+func (c *Column) textCount() int {
 	if c.list != nil {
 		return c.list.len()
 	}
 	return len(c.levels)
 }
 
-// storedAs returns a row's index among the stored texts.
-func (c *Column) storedAs(row int) int {
+// textIndex returns a row's index among the stored texts.
+func (c *Column) textIndex(row int) int {
 	if c.list != nil {
 		return row
 	}
 	return int(c.codes[row])
 }
 
-func (c *Column) storedText(i int) string {
+func (c *Column) textAt(i int) string {
 	if c.list != nil {
 		return c.list.at(i)
 	}

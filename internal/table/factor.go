@@ -82,14 +82,11 @@ func (t *Table) place(column string, values []string) ([]int, error) {
 		return nil, err
 	}
 	sideOf := MatchLabels(levels, values...)
-	for absent := range values {
-		if !slices.Contains(sideOf, absent) {
-			rows := func(side int) int {
-				return t.Filter(func(i int) bool { return sideOf[codes[i]] == side }).n
-			}
-			other := max(1, absent)
-			return nil, fmt.Errorf("column %q has %d rows with %q and %d with %q, and both are needed; its values are %s",
-				column, rows(0), values[0], rows(other), values[other], List(levels, 12))
+	rows := func(side int) int { return t.Filter(func(i int) bool { return sideOf[codes[i]] == side }).n }
+	for side := range values {
+		if other := max(1, side); !slices.Contains(sideOf, side) {
+			return nil, fmt.Errorf("column %q has %d rows with %q and %d with %q, and both are needed; "+
+				"its values are %s", column, rows(0), values[0], rows(other), values[other], List(levels, 12))
 		}
 	}
 	return numeric.Pick(sideOf, codes), nil

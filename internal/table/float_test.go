@@ -47,7 +47,7 @@ func TestNumbersAddedTogetherAgreeWithStrconv(t *testing.T) {
 		cells = append(cells, strconv.FormatFloat(x, 'f', random.IntN(10), 64))
 	}
 	c := NewColumn("x", Number, 0)
-	c.AddCells(spansOf(cells))
+	c.AddCells(cellsOf(cells))
 	for i, cell := range cells {
 		want, err := strconv.ParseFloat(cell, 64)
 		if _, bad := c.badAt(i); bad != (err != nil) || !bad && math.Float64bits(c.numbers[i]) != math.Float64bits(want) {
@@ -122,7 +122,7 @@ func BenchmarkAddCells(b *testing.B) {
 			cells[i] = c.cell()
 		}
 		b.Run(c.name, func(b *testing.B) {
-			spans, piece := spansOf(cells), NewColumn("x", c.use, 0)
+			spans, piece := cellsOf(cells), NewColumn("x", c.use, 0)
 			for b.Loop() {
 				piece.Reset()
 				piece.AddCells(spans)

@@ -21,25 +21,25 @@ func (t *Table) Partners(other *Table, on, otherOn []string) ([]int32, error) {
 			return nil, err
 		}
 		own, known = own.AsText(), known.AsText()
-		theirIDs := known.stored()
+		theirIDs := known.textCount()
 		id := func(i int) string {
 			if i < theirIDs {
-				return known.storedText(i)
+				return known.textAt(i)
 			}
-			return own.storedText(i - theirIDs)
+			return own.textAt(i - theirIDs)
 		}
 		key := func(text string) (string, bool) { return asItem(strings.TrimSpace(text)) }
-		codes, ids := texts{theirIDs + own.stored(), id, key}.number(longHash)
+		codes, ids := texts{theirIDs + own.textCount(), id, key}.number(longHash)
 		pairs := newPairing(n, ids, t.n+other.n)
 		for i := range theirs {
-			if code := codes[known.storedAs(other.Origin(i))]; theirs[i] >= 0 && code >= 0 {
+			if code := codes[known.textIndex(other.Origin(i))]; theirs[i] >= 0 && code >= 0 {
 				theirs[i] = pairs.number(theirs[i], code)
 			} else {
 				theirs[i] = -1
 			}
 		}
 		for i := range mine {
-			if code := codes[theirIDs+own.storedAs(t.Origin(i))]; mine[i] >= 0 && code >= 0 {
+			if code := codes[theirIDs+own.textIndex(t.Origin(i))]; mine[i] >= 0 && code >= 0 {
 				mine[i] = pairs.find(mine[i], code)
 			} else {
 				mine[i] = -1

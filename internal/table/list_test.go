@@ -68,9 +68,9 @@ func TestCellsAndLevelsHoweverPiecesAreAppended(t *testing.T) {
 	})
 }
 
-// spansOf sets cells out as one column of two.
-func spansOf(cells []string) Spans {
-	s := Spans{Marks: []int32{-1}, Stride: 2, Clean: bytes.TrimSpace}
+// cellsOf sets cells out as one column of two.
+func cellsOf(cells []string) Cells {
+	s := Cells{Marks: []int32{-1}, Stride: 2, Clean: bytes.TrimSpace}
 	for _, cell := range cells {
 		s.Text = append(append(s.Text, cell...), ",7\n"...)
 		s.Marks = append(s.Marks, int32(len(s.Text)-3), int32(len(s.Text)-1))
@@ -92,7 +92,7 @@ func TestCellsAddedTogetherAreThoseAddedOneByOne(t *testing.T) {
 				cells[i] = []string{"", " " + cell, cell + " ", cell}[min(r.IntN(50), 3)]
 			}
 			piece.Reset()
-			if piece.AddCells(spansOf(cells)); r.IntN(4) > 0 {
+			if piece.AddCells(cellsOf(cells)); r.IntN(4) > 0 {
 				whole.Append(piece)
 				want = append(want, kit.Map(cells, strings.TrimSpace)...)
 			}

@@ -95,7 +95,8 @@ func (c *Column) IsDistinct() bool {
 		return true
 	}
 	var spoilt atomic.Bool
-	findRepeats(unsafe.Slice((*uint64)(unsafe.Pointer(&c.numbers[0])), len(c.numbers)), 0, func(keys []uint64, from int) {
+	room := unsafe.Slice((*uint64)(unsafe.Pointer(&c.numbers[0])), len(c.numbers))
+	findRepeats(room, 0, func(keys []uint64, from int) {
 		for i, x := range c.numbers[from:][:len(keys)] {
 			// Each step can be undone, so only equal numbers get equal keys. Adding 0 takes the sign off −0.
 			key := ^math.Float64bits(x+0) * (seed | 1)

@@ -121,7 +121,8 @@ func (t *Table) IsFormatted(col int) bool {
 func (t *Table) KeepsText(col int) bool { return t.columns[col].use == Text }
 
 func (t *Table) column(name string) (*Column, error) {
-	if t.unit != nil && name == t.unit.Name && !slices.ContainsFunc(t.columns, func(c *Column) bool { return c.Name == name }) {
+	isNamed := func(c *Column) bool { return c.Name == name }
+	if t.unit != nil && isNamed(t.unit) && !slices.ContainsFunc(t.columns, isNamed) {
 		return t.unit, nil
 	}
 	names := t.Names()

@@ -94,6 +94,8 @@ def read(file: Path, given: Mapping[str, pa.Table]) -> pa.Table:
 
 def _unguarded(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Takes off the ' that the program puts before a spreadsheet's formula, or before text that is so guarded."""
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
     return pc.replace_substring_regex(text, r"^'('*[-=+@\t\r])", r"\1")
 
 

@@ -43,7 +43,7 @@ func (c *chunk) readBlock(end int) {
 	}
 	for _, piece := range c.pieces {
 		marks := b.marks[piece.Cell : b.rows*b.stride+1]
-		piece.AddCells(table.Spans{Text: b.text, Marks: marks, Stride: b.stride, Clean: grid.Clean})
+		piece.AddCells(table.Cells{Text: b.text, Marks: marks, Stride: b.stride, Clean: grid.Clean})
 	}
 	c.runs = source.AddLine(c.runs, c.lines)
 	c.runs[len(c.runs)-1].N += b.rows - 1

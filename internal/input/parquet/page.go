@@ -49,7 +49,9 @@ var codecs = map[format.CompressionCodec]columnar.Codec{
 	format.Lz4:          columnar.LZ4Block, // as fastparquet means it; Hadoop's has frames of its own
 }
 
-func (f *File) pages(g *format.RowGroup, leaf int, budget *columnar.Budget, space *columnar.Space) (*pageReader, error) {
+func (f *File) pages(
+	g *format.RowGroup, leaf int, budget *columnar.Budget, space *columnar.Space,
+) (*pageReader, error) {
 	c := &g.Columns[leaf].MetaData
 	if _, known := codecs[c.Codec]; !known {
 		return nil, fmt.Errorf("%v compression is not read; save the file with snappy or zstd", c.Codec)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -117,6 +119,35 @@ func TestUnpackAtEveryWidth(t *testing.T) {
 			}
 			if value != want {
 				t.Fatalf("width %d: value %d is %#x, want %#x", width, i, value, want)
+			}
+		}
+	}
+}
+
+func TestTextsOfEveryLengthInEveryEncoding(t *testing.T) {
+	var text []byte
+	offsets := []uint32{0}
+	for n := range 30 {
+		text = append(text, "abcdefghijklmnopqrstuvwxyz0123"[:n]...)
+		offsets = append(offsets, uint32(len(text)))
+	}
+	for _, e := range []format.Encoding{format.Plain, format.DeltaLengthByteArray, format.DeltaByteArray} {
+		page, _ := decoders[e].EncodeByteArray(nil, text, offsets)
+		budget := columnar.Budget(1 << 20)
+		r := pageReader{leaf: &field{physical: format.ByteArray}, budget: &budget}
+		views, err := r.appendValues(nil, e, page, 30)
+		if err != nil {
+			t.Fatal(err)
+		}
+		a := array.NewBinaryViewData(columnar.NewData(arrow.BinaryTypes.BinaryView, 30, nil, append([][]byte{views}, r.texts...)...))
+		for n := range 30 {
+			if !bytes.Equal(a.Value(n), text[offsets[n]:offsets[n+1]]) {
+				t.Errorf("%v: text %d is %q", e, n, a.Value(n))
+			}
+		}
+		for cut := 0; cut < len(page) && e == format.Plain; cut++ {
+			if _, err := r.appendValues(nil, e, page[:cut], 30); !errors.Is(err, errPage) {
+				t.Errorf("%d of %d bytes gave %v", cut, len(page), err)
 			}
 		}
 	}

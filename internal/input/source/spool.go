@@ -35,15 +35,14 @@ func (limit tooLarge) Error() string {
 
 // spool reads r to its end, which must come within limit bytes.
 func (s *Spooler) spool(r io.Reader, limit int64) (*io.SectionReader, error) {
-	var memory bytes.Buffer
 	room := spoolMemory - s.held
-	n, err := memory.ReadFrom(io.LimitReader(r, room+1))
+	head, err := io.ReadAll(io.LimitReader(r, room+1))
 	if err != nil {
 		return nil, err
 	}
-	if n <= room {
+	if n := int64(len(head)); n <= room {
 		s.held += n
-		return io.NewSectionReader(bytes.NewReader(memory.Bytes()), 0, n), nil
+		return io.NewSectionReader(bytes.NewReader(head), 0, n), nil
 	}
 	if s.temporary == nil {
 		if s.temporary, err = os.CreateTemp("", "sbstat-"); err != nil {
@@ -53,7 +52,7 @@ func (s *Spooler) spool(r io.Reader, limit int64) (*io.SectionReader, error) {
 		// Unlinked at once, the file goes with the process however that ends. Windows forbids it.
 		_ = os.Remove(s.temporary.Name())
 	}
-	n, err = io.Copy(s.temporary, io.LimitReader(io.MultiReader(&memory, r), limit+1))
+	n, err := io.Copy(s.temporary, io.LimitReader(io.MultiReader(bytes.NewReader(head), r), limit+1))
 	if err == nil && n > limit {
 		err = tooLarge(limit)
 	}
