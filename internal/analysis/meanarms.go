@@ -92,7 +92,7 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 			d.arms[0].take(d.Values, d.units)
 		}
 	} else {
-		err = d.alignArms(t, cells, spec.Arm.Column, o, columns)
+		err = d.alignArms(t, cells, o, columns)
 	}
 	if err == nil {
 		d.binary = d.scale.binary(d.Values...)
@@ -103,7 +103,7 @@ func (d *armData) readItems(t *table.Table, cells []int, spec MeanSpec, o Option
 
 // alignArms allows for arms that share few items or none. All go into one cell, where the same id in another arm is
 // another item.
-func (d *armData) alignArms(t *table.Table, cells []int, column string, o Options, columns [][]float64) (err error) {
+func (d *armData) alignArms(t *table.Table, cells []int, o Options, columns [][]float64) (err error) {
 	together := memory.Zeros[int](len(cells))
 	for i, cell := range cells {
 		together[i] = min(cell, 0)
@@ -111,7 +111,7 @@ func (d *armData) alignArms(t *table.Table, cells []int, column string, o Option
 	var ids []int
 	if len(o.Item) > 0 && len(d.arms) > 1 {
 		ids, _, err = t.IDs(o.Item...)
-		o.Item = append(slices.Clip(o.Item), column)
+		o.Apart = cells
 	}
 	if err := cmp.Or(err, d.align(t, o, together, 1, columns...)); err != nil {
 		return err

@@ -35,7 +35,8 @@ func (o Options) filled(s scale, margin float64, high func(slot int) bool) Optio
 // dropped before the table was read, so those outcomes count as missing too.
 func (a *aligned) expect(o Options, slots ...int) { a.expectAs(o, slots, slots) }
 
-// expectAs is expect, but takes the number of repeats from some of the slots only.
+// expectAs is expect, but takes the number of repeats from some of the slots only. It fills only values that
+// Align has averaged, which are never the table's own.
 func (a *aligned) expectAs(o Options, slots, models []int) {
 	if a.Repeats == nil && !numeric.HasNaN(a.Values...) {
 		return

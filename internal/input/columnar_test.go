@@ -147,7 +147,7 @@ func TestTextsOfEveryLengthOutlastTheirBatch(t *testing.T) {
 		w := ipc.NewWriter(&stream, ipc.WithSchema(schema))
 		for batch := range 60 {
 			cells := array.NewBuilder(memory.DefaultAllocator, typ)
-			for n := range table.LongestCopied + batch%3 {
+			for n := range table.LongestCopied + batch%3*batch {
 				want = append(want, strings.Repeat(string(rune('A'+batch%26)), n+1))
 				_ = cells.AppendValueFromString(want[len(want)-1])
 			}

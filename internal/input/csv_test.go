@@ -3,12 +3,14 @@ package input
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/sbstat/sbstat/internal/input/grid"
 	"github.com/sbstat/sbstat/internal/table"
+	kit "github.com/sbstat/sbstat/internal/testkit"
 )
 
 var delimitedCases = []textCase{
@@ -129,5 +131,20 @@ func TestChunksAgreeOnCellsOverSeveralLines(t *testing.T) {
 		if got.Cell(row, 0) != strconv.Itoa(row) || got.Cell(row, 1) != text || got.Place(row) != fmt.Sprint("stdin:", lines[row]) {
 			t.Fatalf("row %d is %q, %q at %s", row, got.Cell(row, 0), got.Cell(row, 1), got.Place(row))
 		}
+	}
+}
+
+func TestTitlesAboveAVeryWideHeader(t *testing.T) {
+	const width = 20_000
+	var header []string
+	for i := range width {
+		header = append(header, fmt.Sprint("c", i))
+	}
+	title := "a title" + strings.Repeat("\t", width-1) + "\n"
+	row := "1,5" + strings.Repeat("\t2", width-1) + "\n"
+	text := strings.Repeat(title, 12) + strings.Join(header, "\t") + "\n" + strings.Repeat(row, 3)
+	got := kit.Must(kit.Must(readText(text, Request{All: true})).Numbers("c0"))
+	if !slices.Equal(got, []float64{1.5, 1.5, 1.5}) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -35,7 +35,6 @@ func Workers(n int, start func() func(i int)) {
 		workers.Go(func() {
 			defer func() {
 				if r := recover(); r != nil {
-
 					failure.Store(&r)
 					next.Store(int64(n))
 				}

@@ -75,7 +75,7 @@ func (b *block) Commit(int) error {
 func (c *speller) pack(p *table.Packed, from, rows, col int) {
 	if few := c.few[col]; few.Spans != nil {
 		p.Text, p.Spans = few.Text, slices.Grow(p.Spans[:0], rows)[:rows]
-		c.table.Pick(p.Spans, few.Spans, from, col)
+		c.table.Spans(p.Spans, few.Spans, from, col)
 		return
 	}
 	if c.table == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/checker/nature"
 	"github.com/expr-lang/expr/compiler"
 	"github.com/expr-lang/expr/optimizer"
 	"github.com/expr-lang/expr/vm"
@@ -41,12 +42,12 @@ func compile(expression string, columns map[string]*values, at *cursor) (*vm.Pro
 	ast.Walk(&s.tree.Node, visitor(allowMissing))
 	ast.Walk(&s.tree.Node, visitor(adaptText))
 	ast.Walk(&s.tree.Node, visitor(s.adaptSearch))
-	_, _ = checker.Check(s.tree, s.config) // for the types; adaptArithmetic may mend what it objects to
+	_ = s.check() // for the types; adaptArithmetic may mend what it objects to
 	ast.Walk(&s.tree.Node, visitor(adaptArithmetic))
-	_, _ = checker.Check(s.tree, s.config)
+	_ = s.check()
 	ast.Walk(&s.tree.Node, visitor(noticeUndefined))
 	ast.Walk(&s.tree.Node, visitor(s.adaptContains))
-	if _, err := checker.Check(s.tree, s.config); err != nil {
+	if err := s.check(); err != nil {
 		for _, m := range s.mentions {
 			v := columns[m.name]
 			if v.why != "" && v.truths == nil && m.context != asText { // text where a number was likely meant
@@ -59,6 +60,13 @@ func compile(expression string, columns map[string]*values, at *cursor) (*vm.Pro
 		return nil, err
 	}
 	return compiler.Compile(s.tree, s.config)
+}
+
+// check gives each node its type. The library would not look again into a call that has one.
+func (s *syntax) check() error {
+	ast.Walk(&s.tree.Node, visitor(func(slot *ast.Node) { (*slot).SetNature(nature.Nature{}) }))
+	_, err := checker.Check(s.tree, s.config)
+	return err
 }
 
 func call(function string, arguments ...ast.Node) ast.Node {
@@ -213,8 +221,8 @@ func (s *syntax) adaptContains(slot *ast.Node) {
 
 // lent spares a copy of a text that is put into lower case only to be searched.
 func lent(text ast.Node) ast.Node {
-	if n, ok := text.(*ast.CallNode); ok && n.Callee.String() == "lower" {
-		return call("lent lower", n.Arguments...)
+	if name, arguments := called(text); name == "lower" && len(arguments) == 1 { // else it is named in an error
+		return call("lent lower", arguments...)
 	}
 	return text
 }

@@ -16,6 +16,7 @@ import (
 // A Unit says what the items of an analysis are.
 type Unit struct {
 	Item    []string // the columns that identify an item; with none, each row is one
+	Apart   []int    // if set, each row's arm, where an id in another arm is another item; negative for none
 	Cluster string   // the column that groups items which are not independent, if any
 	Crossed string   // a second such column, as topics are crossed with templates, if any
 	Average bool     // several rows for one item in one cell are averaged, not refused
@@ -212,8 +213,12 @@ func (t *Table) inTwoClusters(u Unit, clusters []cluster.ID, first, row int) err
 // units returns each row's item and cluster, −1 where it is blank. The items are nil if each row is one.
 func (t *Table) units(u Unit) (items []int, clusters []cluster.ID, err error) {
 	if len(u.Item) > 0 || u.Single {
-		if items, _, err = t.IDs(u.Item...); err != nil {
+		var n int
+		if items, n, err = t.IDs(u.Item...); err != nil {
 			return nil, nil, err
+		}
+		if len(u.Apart) > 0 {
+			split(items, n, slices.Max(u.Apart)+1, func(i int) int32 { return int32(u.Apart[i]) })
 		}
 	}
 	var ways [][]int

@@ -89,12 +89,12 @@ func Pieces(name string, use Use, sizes []int) []*Column {
 
 // Reset empties a piece and keeps its memory. It must go on being appended to the same column.
 func (c *Column) Reset() {
-	switch {
+	// Levels are kept in proportion to the rows, or each column of a wide table would hold all of its own again.
+	switch tooMany := len(c.levels) > min(mostSightings, cap(c.codes)); {
 	case c.use != Text:
-	case len(c.recode) < len(c.levels) || len(c.levels) > mostSightings:
+	case tooMany || len(c.recode) < len(c.levels):
 		clear(c.slots)
-		isOff := len(c.levels) > mostSightings
-		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots, memo: Memo{isOff: isOff}}
+		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots, memo: Memo{isOff: tooMany}}
 	default:
 		c.earlier += len(c.codes)
 	}

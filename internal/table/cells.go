@@ -7,7 +7,7 @@ import (
 	"github.com/sbstat/sbstat/internal/ascii"
 )
 
-// Cells are a column's cells in a piece of UTF-8 without control characters. Cell i lies between the bytes at
+// Cells are a column's cells in a piece of UTF-8 without NUL. Cell i lies between the bytes at
 // Marks[i×Stride] and Marks[i×Stride+1].
 type Cells struct {
 	Text   []byte

@@ -57,17 +57,22 @@ func (t *Table) numbered(m matching, columns []*Column) (ids []int, n int) {
 			n = keys.n
 			continue
 		}
-		seen := newPairing(max(n, 1), keys.n, t.n)
-		for i, id := range ids {
-			if key := keys.of[t.Origin(i)]; id < 0 || key < 0 {
-				ids[i] = -1
-			} else {
-				ids[i] = seen.number(id, key)
-			}
-		}
-		n = seen.n
+		n = split(ids, n, keys.n, func(i int) int32 { return keys.of[t.Origin(i)] })
 	}
 	return ids, n
+}
+
+// split numbers n ids afresh, so that rows with different keys differ, and returns how many there are then.
+func split(ids []int, n, keys int, keyOf func(row int) int32) int {
+	seen := newPairing(max(n, 1), keys, len(ids))
+	for i, id := range ids {
+		if key := keyOf(i); id < 0 || key < 0 {
+			ids[i] = -1
+		} else {
+			ids[i] = seen.number(id, key)
+		}
+	}
+	return seen.n
 }
 
 // keys number the texts of all rows that were read, in the order first seen.

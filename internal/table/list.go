@@ -165,7 +165,7 @@ func (c *Column) makeList() {
 	c.codes, c.dictionary = nil, &dictionary{}
 }
 
-// makeCoded gives up the list for good.
+// makeCoded gives up the list for good. Levels regain the codes that they had before it, as a Memo expects.
 func (c *Column) makeCoded() {
 	l := c.list
 	c.list, c.staysCoded, c.codes = nil, true, memory.Make[int32](0, cap(l.marks))

@@ -68,8 +68,8 @@ func (t *Table) FewTexts(col int) []string {
 	return nil
 }
 
-// Pick fills spans with those of the cells from row i on, given the span of each of the column's FewTexts.
-func (t *Table) Pick(spans, few []Span, i, col int) {
+// Spans fills spans with those of the cells from row i on, given the span of each of the column's FewTexts.
+func (t *Table) Spans(spans, few []Span, i, col int) {
 	codes := t.columns[col].codes
 	for k := range spans {
 		spans[k] = few[codes[t.Origin(i+k)]]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 	"unsafe"
@@ -24,6 +25,7 @@ type Filler struct {
 	maxCell int
 	budget  Budget // for text that the file does not store in full
 	buffer  []byte
+	copies  int // how many more bytes of the array's long texts may be copied
 
 	Holds bool // the column points into the last array
 }
@@ -36,7 +38,8 @@ func NewFiller(column *table.Column, limits Limits) *Filler {
 // Append adds a cell for each value of a. Lists and the structs in them become JSON. If it fails,
 // the column holds the rows before the fault.
 func (f *Filler) Append(a arrow.Array) error {
-	if f.Holds = false; f.column.Use() != table.Text && f.appendNumbers(a) {
+	f.Holds, f.copies = false, arrow.ViewHeaderSizeBytes*a.Len()
+	if f.column.Use() != table.Text && f.appendNumbers(a) {
 		return nil
 	}
 	var float func(int) float64
@@ -60,8 +63,7 @@ func (f *Filler) Append(a arrow.Array) error {
 		} else if cell, err := text(i); err != nil {
 			return err
 		} else if isStored {
-			f.column.Keep(cell)
-			f.Holds = f.Holds || len(cell) > table.LongestCopied && f.column.Use() == table.Text
+			f.keep(cell)
 		} else {
 			f.column.Add(cell)
 		}
@@ -73,6 +75,17 @@ func (f *Filler) Append(a arrow.Array) error {
 		f.column.MarkFormatted(a.Len())
 	}
 	return nil
+}
+
+// keep adds a text that lies in the array. The first few long ones are copied, so that they do not hold on to all of it.
+func (f *Filler) keep(cell string) {
+	if len(cell) > table.LongestCopied && f.column.Use() == table.Text {
+		if f.copies -= len(cell); f.copies >= 0 {
+			cell = strings.Clone(cell)
+		}
+		f.Holds = f.copies < 0
+	}
+	f.column.Keep(cell)
 }
 
 // appendNumbers reports whether a holds numbers or booleans, and if so adds them.

@@ -43,9 +43,6 @@ var (
 	}}
 )
 
-// Slack is the spare capacity with which Decode is fastest.
-const Slack = 64
-
 // Decode decompresses src, which must fill dst exactly. It may write to all of dst's capacity.
 func (c Codec) Decode(dst, src []byte) error {
 	var (

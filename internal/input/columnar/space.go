@@ -9,13 +9,15 @@ type Space struct {
 	kept, used int
 }
 
-// Take returns n bytes of any content, with the capacity for Slack more.
+const slack = 64
+
+// Take returns n bytes of any content, and the spare capacity with which Decode is fastest.
 func (s *Space) Take(n int64) []byte {
-	const largest, aligned = 32 << 20, 64
-	size := (int(n) + Slack + aligned - 1) &^ (aligned - 1)
 	if s == nil {
 		return memory.Zeros[byte](int(n))
 	}
+	const largest, aligned = 32 << 20, 64
+	size := (int(n) + slack + aligned - 1) &^ (aligned - 1)
 	if size > len(s.block)-s.used {
 		*s = Space{block: memory.Zeros[byte](max(size, min(4*max(size, len(s.block)), largest)))}
 	}

@@ -25,7 +25,7 @@ type sample struct {
 
 const (
 	sampleBytes  = 128 << 10
-	sampleCells  = 128 << 10
+	sampleCells  = 128 << 10 // that are not empty
 	dialectRows  = 100
 	fewestSample = 8 // rows: a sample of long rows grows until it has this many
 )
@@ -79,7 +79,7 @@ func (s *splitter) declaredDelimiter() bool {
 
 func takeSample(s splitter, most int) *sample {
 	out := &sample{dialect: s.dialect}
-	for s.pos < len(s.buf) && len(out.rows) < min(most, max(fewestSample, sampleCells/max(len(s.fields), 1))) {
+	for filled := 0; s.pos < len(s.buf) && len(out.rows) < most && filled < max(sampleCells, fewestSample*len(s.fields)); {
 		out.err = s.next()
 		if out.err != nil {
 			break
@@ -88,6 +88,7 @@ func takeSample(s splitter, most int) *sample {
 			continue
 		}
 		out.rows, out.ends, out.lines = append(out.rows, s.row()), append(out.ends, s.pos), append(out.lines, s.lines)
+		filled += grid.Filled(out.rows[len(out.rows)-1])
 	}
 	out.strays = s.strays
 	return out

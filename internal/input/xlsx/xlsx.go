@@ -136,7 +136,9 @@ func (w *workbook) readSheet(s sheet, file string, q *source.Query) (*source.Par
 	trial.Places = &table.Places{}
 	p, merges, err := w.readRows(s, nil, file, &trial)
 	if err != nil { // they may be what was lacking
-		merges, _ = w.eachRow(s, nil, func(sheetRow) error { return nil })
+		var damage error
+		merges, damage = w.eachRow(s, nil, func(sheetRow) error { return nil })
+		err = cmp.Or(damage, err)
 	}
 	if merges != nil {
 		p, _, err = w.readRows(s, merges, file, q)
