@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbstat/sbstat/internal/memory"
+	"github.com/sbstat/sbstat/internal/parallel"
 )
 
 // The methods here change the columns of a table as it was read, before any selection of rows.
@@ -111,23 +112,25 @@ func (t *Table) Interleaved(name string, names []string) (*Column, error) {
 	return long, nil
 }
 
-// interleaveNumbers fills an empty column from others of n numbers. It takes a band of rows at a time, so that
-// neither side leaves the cache.
+// interleaveNumbers fills an empty column from others of n numbers. It takes a tile at a time, so that neither side
+// leaves the cache.
 func (c *Column) interleaveNumbers(columns []*Column, n int) {
-	const band = 64
+	const band, wide = 64, 1024
 	k, missing := len(columns), slices.Repeat([]float64{math.NaN()}, band)
+	across := (k + wide - 1) / wide
 	c.numbers = c.numbers[:n*k]
-	for start := 0; start < n; start += band {
-		for j, from := range columns {
+	parallel.For(across*((n+band-1)/band), func(tile int) {
+		start, left := tile/across*band, tile%across*wide
+		for j := left; j < min(left+wide, k); j++ {
 			values := missing
-			if from != nil {
-				values = from.numbers[start:]
+			if columns[j] != nil {
+				values = columns[j].numbers[start:]
 			}
 			for i, x := range values[:min(band, n-start)] {
 				c.numbers[(start+i)*k+j] = x
 			}
 		}
-	}
+	})
 	for j, from := range columns {
 		if from == nil {
 			continue
