@@ -96,7 +96,7 @@ OTHERS = [
     Job("heatmap", f"{PLOT} published.csv --kind heatmap --x family --y method --value area", 10_000),
     Job("distribution", f"{PLOT} evals.csv --kind distribution --x score --series label"),
     Job("init", "init {new} --preset paper"),
-    Job("dry_run", "run study --dry-run"),
+    Job("dry_run", "run study --dry-run --capture absent"),  # the companion would look the model up
     Job("run", "run {new}/framing-locked", fixture="tiny"),
     Job("organism", "organism {new}/framing-locked --kind framing-locked --steps 100", fixture="tiny"),
     Job("completion", "completion bash"),
