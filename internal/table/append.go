@@ -94,7 +94,8 @@ func (c *Column) Reset() {
 	case c.use != Text:
 	case tooMany || len(c.recode) < len(c.levels):
 		clear(c.slots)
-		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots, memo: Memo{isOff: tooMany}}
+		*c.dictionary = dictionary{levels: c.levels[:0], hashes: c.hashes[:0], slots: c.slots}
+		c.memo.isOff = tooMany
 	default:
 		c.earlier += len(c.codes)
 	}

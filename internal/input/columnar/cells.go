@@ -77,7 +77,7 @@ func (f *Filler) Append(a arrow.Array) error {
 	return nil
 }
 
-// keep adds a text that lies in the array. The first few long ones are copied, so that they do not hold on to all of it.
+// keep adds a text that lies in the array. The first few long ones are copied, lest they hold on to all of it.
 func (f *Filler) keep(cell string) {
 	if len(cell) > table.LongestCopied && f.column.Use() == table.Text {
 		if f.copies -= len(cell); f.copies >= 0 {

@@ -79,7 +79,8 @@ func (s *splitter) declaredDelimiter() bool {
 
 func takeSample(s splitter, most int) *sample {
 	out := &sample{dialect: s.dialect}
-	for filled := 0; s.pos < len(s.buf) && len(out.rows) < most && filled < max(sampleCells, fewestSample*len(s.fields)); {
+	filled := 0
+	for s.pos < len(s.buf) && len(out.rows) < most && filled < max(sampleCells, fewestSample*len(s.fields)) {
 		out.err = s.next()
 		if out.err != nil {
 			break
