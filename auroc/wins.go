@@ -10,14 +10,8 @@ type placements struct {
 // newPlacements takes each class's scores in rising order.
 func newPlacements(negatives, positives []float64) *placements {
 	p := &placements{negatives: len(negatives)}
-	below, upTo := 0, 0
 	for _, score := range positives {
-		for below < len(negatives) && negatives[below] < score {
-			below++
-		}
-		for upTo < len(negatives) && negatives[upTo] <= score {
-			upTo++
-		}
+		below, upTo := bracket(negatives, score)
 		p.below, p.upTo = append(p.below, uint32(below)), append(p.upTo, uint32(upTo))
 	}
 	p.windows = p.intoWindows()

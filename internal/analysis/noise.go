@@ -261,7 +261,7 @@ func meanAcross(runs [][]float64) []float64 {
 }
 
 func meanPresent(x []float64) float64 {
-	if slices.ContainsFunc(x, math.IsNaN) {
+	if numeric.HasNaN(x) {
 		x = slices.DeleteFunc(slices.Clone(x), math.IsNaN)
 	}
 	return numeric.Mean(x)

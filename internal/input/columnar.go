@@ -153,7 +153,7 @@ func (c *columnarSource) readPiece(cells *table.Column, column, from, to int, sp
 		if err := filler.Append(values); err != nil {
 			return c.cellError(c.starts[from]+cells.Len(), column, err)
 		}
-		space.Release(filler.Holds)
+		space.Release(filler.Holds())
 		if err := c.checkMemory(); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}

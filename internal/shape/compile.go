@@ -56,6 +56,7 @@ func compile(expression string, columns map[string]*values, at *cursor) (*vm.Pro
 		}
 		return nil, err
 	}
+	ast.Walk(&s.tree.Node, visitor(lendLower))
 	if err := optimizer.Optimize(&s.tree.Node, s.config); err != nil {
 		return nil, err
 	}
@@ -197,7 +198,7 @@ func (s *syntax) adaptSearch(slot *ast.Node) {
 	if pattern, ok := n.Right.(*ast.StringNode); ok {
 		if found, err := newSearch(pattern.Value); err == nil {
 			expr.Function("matches "+pattern.Value, found.matches, new(func(string) bool))(s.config)
-			ast.Patch(slot, call("matches "+pattern.Value, lent(n.Left)))
+			ast.Patch(slot, call("matches "+pattern.Value, n.Left))
 		}
 	}
 }
@@ -215,16 +216,20 @@ func (s *syntax) adaptContains(slot *ast.Node) {
 			return words.finds(text), nil
 		}
 		expr.Function("contains "+word.Value, finds, new(func(string) bool))(s.config)
-		ast.Patch(slot, call("contains "+word.Value, lent(n.Left)))
+		ast.Patch(slot, call("contains "+word.Value, n.Left))
 	}
 }
 
-// lent spares a copy of a text that is put into lower case only to be searched.
-func lent(text ast.Node) ast.Node {
-	if name, arguments := called(text); name == "lower" && len(arguments) == 1 { // else it is named in an error
-		return call("lent lower", arguments...)
+// lendLower spares a copy of a text that is put into lower case only to be searched. It follows the last check, whose
+// errors name the function.
+func lendLower(slot *ast.Node) {
+	name, arguments := called(*slot)
+	if !strings.HasPrefix(name, "matches ") && !strings.HasPrefix(name, "contains ") {
+		return
 	}
-	return text
+	if name, inner := called(arguments[0]); name == "lower" {
+		ast.Patch(&arguments[0], call("lent lower", inner...))
+	}
 }
 
 func isTruthInQuotes(slot *ast.Node) bool {

@@ -143,6 +143,7 @@ func TestMistakesAndLimits(t *testing.T) {
 		`lower(lower(reply, reply))`:              "too many arguments to call lower",
 		`lower() matches "a"`:                     "not enough arguments to call lower",
 		`replace(reply) == "true"`:                "not enough arguments to call replace",
+		`lower(a > 1) matches "a"`:                "to call lower",
 		`now()`:                                   "no function now",
 		`repeat("x", 1000000000)`:                 "no function repeat",
 		`let s = reply; s + s`:                    "no variables",

@@ -26,8 +26,6 @@ type Filler struct {
 	budget  Budget // for text that the file does not store in full
 	buffer  []byte
 	copies  int // how many more bytes of the array's long texts may be copied
-
-	Holds bool // the column points into the last array
 }
 
 // NewFiller returns a Filler of column.
@@ -38,7 +36,7 @@ func NewFiller(column *table.Column, limits Limits) *Filler {
 // Append adds a cell for each value of a. Lists and the structs in them become JSON. If it fails,
 // the column holds the rows before the fault.
 func (f *Filler) Append(a arrow.Array) error {
-	f.Holds, f.copies = false, arrow.ViewHeaderSizeBytes*a.Len()
+	f.copies = arrow.ViewHeaderSizeBytes * a.Len()
 	if f.column.Use() != table.Text && f.appendNumbers(a) {
 		return nil
 	}
@@ -77,13 +75,15 @@ func (f *Filler) Append(a arrow.Array) error {
 	return nil
 }
 
+// Holds reports whether the column points into the last array.
+func (f *Filler) Holds() bool { return f.copies < 0 }
+
 // keep adds a text that lies in the array. The first few long ones are copied, lest they hold on to all of it.
 func (f *Filler) keep(cell string) {
 	if len(cell) > table.LongestCopied && f.column.Use() == table.Text {
 		if f.copies -= len(cell); f.copies >= 0 {
 			cell = strings.Clone(cell)
 		}
-		f.Holds = f.copies < 0
 	}
 	f.column.Keep(cell)
 }

@@ -57,7 +57,8 @@ func (f *File) pages(
 		return nil, fmt.Errorf("%v compression is not read; save the file with snappy or zstd", c.Codec)
 	}
 	r := &pageReader{src: f.src, leaf: f.leaves[leaf], codec: c.Codec, budget: budget, left: c.NumValues}
-	r.offset, r.end, r.space = firstPage(c), firstPage(c)+c.TotalCompressedSize, space
+	r.offset, r.space = firstPage(c), space
+	r.end = r.offset + c.TotalCompressedSize
 	return r, nil
 }
 
